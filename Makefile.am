@@ -1,0 +1,34 @@
+# Each folder lists its own files in a local.mk.
+
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir) $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla $(WERROR)
+LDADD = libwaystone.a $(DEPS_LIBS) -lm
+
+noinst_LIBRARIES = libwaystone.a
+libwaystone_a_SOURCES =
+nodist_libwaystone_a_SOURCES =
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+EXTRA_DIST =
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+include src/base/local.mk
+include src/world/local.mk
+include src/import/local.mk
+include src/sim/local.mk
+include src/stream/local.mk
+include src/store/local.mk
+include src/wire/local.mk
+include src/feed/local.mk
+include src/net/local.mk
+include src/server/local.mk
+include src/cli/local.mk
+include src/clients/local.mk
+include etc/local.mk
+include tests/local.mk
+include tests/unit/local.mk
+include tests/bench/local.mk
+include tests/fuzz/local.mk

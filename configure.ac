@@ -1,0 +1,22 @@
+AC_INIT([Waystone], [0.1.0], [], [waystone])
+AC_CONFIG_SRCDIR([src/base/error.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_DEFINE([_GNU_SOURCE])
+
+PKG_CHECK_MODULES([DEPS],
+    [libpq >= 14 libmicrohttpd >= 0.9.75 jansson >= 2.13 libsodium inih expat zlib libzstd gnutls])
+AC_CHECK_LIB([wslay], [wslay_event_recv], [], [AC_MSG_ERROR([wslay is missing (Debian: libwslay-dev)])])
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check is missing: "make check" needs it])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

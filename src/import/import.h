@@ -1,0 +1,35 @@
+/* Map files to a catalog. */
+#ifndef WAYSTONE_IMPORT_IMPORT_H
+#define WAYSTONE_IMPORT_IMPORT_H
+#include "base/buffer.h"
+#include "base/embedded.h"
+#include "world/catalog.h"
+
+enum { IMPORT_DEFAULT_CHUNK_SIZE = 32 };
+
+typedef ARRAY(const char *) NameList;
+
+typedef struct {
+    int32_t chunk_size; /* 0 for the default. */
+    NameList solid_layers, solid_properties;
+    bool solid_void;
+    bool with_assets;          /* Also collect what draws the world. */
+    bool show_progress;        /* On standard error. */
+    const EmbeddedFile *files; /* Read from these instead of the disk. */
+} ImportOptions;
+
+typedef struct {
+    char *name;
+    const char *content_type;
+    Buffer content;
+} Asset;
+
+typedef struct {
+    Catalog *catalog; /* Finished, with an open spawn. */
+    ARRAY(Asset) assets;
+    Buffer summary; /* Lines for the designer, warnings included. */
+} Import;
+
+MUST_CHECK bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error);
+void import_free(Import *import);
+#endif

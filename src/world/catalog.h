@@ -1,0 +1,93 @@
+/* A world's maps, solid tiles and objects. One thread builds it; after catalog_finish any thread may read. */
+#ifndef WAYSTONE_WORLD_CATALOG_H
+#define WAYSTONE_WORLD_CATALOG_H
+#include "base/error.h"
+#include "base/table.h"
+#include "world/tile.h"
+
+enum {
+    WORLD_MAX_SIDE = 16384,
+    WORLD_MAX_COORDINATE = 1000000, /* Either way from 0,0. */
+    WORLD_MAX_MAPS = 262144,
+    WORLD_MAX_OBJECTS = 100000,
+    NAME_MAX_BYTES = 200, /* Of a map, an object or a character. */
+};
+
+#define NO_MAP UINT32_MAX
+
+typedef struct {
+    char *id;
+    Rect rect;
+} Map;
+
+typedef enum { OBJECT_SPAWN, OBJECT_NPC, OBJECT_AREA, OBJECT_PORTAL, OBJECT_DOOR, OBJECT_OTHER } ObjectKind;
+
+typedef struct {
+    ObjectKind kind;
+    char *name;       /* Unique in the world. */
+    char *type;       /* The designer's class; may be empty. */
+    Rect rect;        /* At least one tile. */
+    uint8_t *mask;    /* NULL for all of rect; else bit y * width + x, lowest bit first. */
+    char *properties; /* JSON object: the designer's properties as they were. */
+    char *settings;   /* JSON object: what the server acts on, as in the objects table. */
+} MapObject;
+
+typedef ARRAY(uint32_t) IndexList;
+
+/* For each square of the world, the maps or objects that touch it. */
+typedef struct {
+    uint32_t *starts, *indexes;
+} CellIndex;
+
+typedef struct {
+    Rect bounds;
+    Tile spawn;
+    uint64_t *open; /* A set bit is an open tile; bit 0 of a row's first word is its west end. */
+    size_t words_per_row;
+    ARRAY(Map) maps; /* Where two overlap, a tile belongs to the later one. */
+    ARRAY(MapObject) objects;
+    CellIndex map_cells, object_cells;
+    Table maps_by_id, objects_by_name;
+} Catalog;
+
+/* Every tile starts solid. Fails past the limits above. */
+Catalog *catalog_new(Rect bounds, Error *error);
+void catalog_free(Catalog *catalog); /* Accepts NULL. */
+void catalog_add_map(Catalog *catalog, const char *id, Rect rect);
+void catalog_add_object(Catalog *catalog, MapObject object); /* Takes the object's memory. */
+/* Builds the look-ups. Fails past a limit, or on a repeated id or name. */
+MUST_CHECK bool catalog_finish(Catalog *catalog, Error *error);
+
+static inline uint64_t *catalog_word(const Catalog *catalog, Tile tile) {
+    return &catalog->open[(size_t)(tile.y - catalog->bounds.y) * catalog->words_per_row +
+                          (size_t)(tile.x - catalog->bounds.x) / 64];
+}
+
+static inline bool catalog_is_open(const Catalog *catalog, Tile tile) {
+    return rect_contains(catalog->bounds, tile) &&
+           (*catalog_word(catalog, tile) >> ((tile.x - catalog->bounds.x) & 63) & 1);
+}
+
+/* The tile must be in bounds. */
+static inline void catalog_set_open(Catalog *catalog, Tile tile, bool open) {
+    uint64_t *word = catalog_word(catalog, tile), bit = (uint64_t)1 << ((tile.x - catalog->bounds.x) & 63);
+    *word = open ? *word | bit : *word & ~bit;
+}
+
+uint32_t catalog_map_at(const Catalog *catalog, Tile tile); /* An index, or NO_MAP. */
+const Map *catalog_find_map(const Catalog *catalog, const char *id);
+const MapObject *catalog_find_object(const Catalog *catalog, const char *name);
+/* Each replaces the list's content with indexes in rising order. */
+void catalog_maps_in(const Catalog *catalog, Rect rect, IndexList *maps);
+void catalog_objects_at(const Catalog *catalog, Tile tile, IndexList *objects);
+
+bool object_covers(const MapObject *object, Tile tile);
+const char *object_kind_name(ObjectKind kind);
+
+/* A gate is an object that can be closed to a character. */
+static inline bool object_is_gate(const MapObject *object) {
+    return object->kind == OBJECT_DOOR || object->kind == OBJECT_AREA;
+}
+
+bool index_list_has(const IndexList *list, uint32_t index);
+#endif

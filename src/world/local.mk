@@ -1,0 +1,6 @@
+libwaystone_a_SOURCES += \
+	src/world/catalog.c src/world/catalog.h \
+	src/world/navigator.h \
+	src/world/path_finder.h \
+	src/world/regions.h \
+	src/world/tile.h

@@ -1,0 +1,25 @@
+/* A catalog with all that is prepared for walking it. Read-only once made: any thread may use it.
+ *
+ * `closed` lists the gates (indexes of objects, rising) that a walker may not enter; NULL means none.
+ * The caller leaves out gates that cover the walker's own tile, so that nobody is locked in. */
+#ifndef WAYSTONE_WORLD_NAVIGATOR_H
+#define WAYSTONE_WORLD_NAVIGATOR_H
+#include "world/regions.h"
+
+typedef struct Navigator Navigator;
+
+Navigator *navigator_new(Catalog *catalog); /* Takes a finished catalog. */
+Navigator *navigator_retain(Navigator *navigator);
+void navigator_release(Navigator *navigator); /* Accepts NULL. */
+
+const Catalog *navigator_catalog(const Navigator *navigator);
+const Regions *navigator_regions(const Navigator *navigator);
+
+/* Never searches tiles. */
+bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal);
+
+/* Replaces `closest` with every tile reachable from start, which is open, at the least Manhattan distance
+ * from target, which is in bounds. */
+void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
+                       TileList *closest);
+#endif

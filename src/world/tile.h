@@ -1,0 +1,55 @@
+/* World tiles: x grows east, y grows south. */
+#ifndef WAYSTONE_WORLD_TILE_H
+#define WAYSTONE_WORLD_TILE_H
+#include "base/array.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int32_t x, y;
+} Tile;
+
+typedef struct {
+    int32_t x, y, width, height;
+} Rect;
+
+typedef ARRAY(Tile) TileList;
+
+/* Numbered as in records. */
+typedef enum { FACING_SOUTH, FACING_WEST, FACING_EAST, FACING_NORTH } Facing;
+
+static inline const char *facing_name(Facing facing) {
+    static const char *const names[] = {"south", "west", "east", "north"};
+    return names[facing];
+}
+
+static inline Tile tile_step(Tile tile, Facing facing) {
+    return (Tile){tile.x + (facing == FACING_EAST) - (facing == FACING_WEST),
+                  tile.y + (facing == FACING_SOUTH) - (facing == FACING_NORTH)};
+}
+
+static inline bool tile_equal(Tile a, Tile b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline int32_t tile_distance(Tile a, Tile b) {
+    return abs(a.x - b.x) + abs(a.y - b.y);
+}
+
+static inline bool rect_contains(Rect rect, Tile tile) {
+    return (uint32_t)tile.x - (uint32_t)rect.x < (uint32_t)rect.width &&
+           (uint32_t)tile.y - (uint32_t)rect.y < (uint32_t)rect.height;
+}
+
+static inline bool rect_overlaps(Rect a, Rect b) {
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+static inline Tile rect_clamp(Rect rect, Tile tile) {
+    Tile last = {rect.x + rect.width - 1, rect.y + rect.height - 1};
+    tile.x = tile.x < rect.x ? rect.x : tile.x;
+    tile.y = tile.y < rect.y ? rect.y : tile.y;
+    return (Tile){tile.x > last.x ? last.x : tile.x, tile.y > last.y ? last.y : tile.y};
+}
+#endif

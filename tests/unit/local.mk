@@ -1,0 +1,11 @@
+# A program a module. Each links the runner, which calls its add_tests.
+check_LIBRARIES = libunit.a
+libunit_a_SOURCES = tests/unit/unit.c tests/unit/unit.h
+AM_CPPFLAGS += -I$(srcdir)/tests $(CHECK_CFLAGS)
+UNIT_LIBS = libunit.a $(LDADD) $(CHECK_LIBS)
+UNIT_TESTS =
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+
+UNIT_TESTS += tests/unit/base_test
+tests_unit_base_test_LDADD = $(UNIT_LIBS)
