@@ -1,0 +1,16 @@
+/* The designer's words: cleaning them for use as names, and recognising them however they are spelt. */
+#ifndef WAYSTONE_IMPORT_NAMES_H
+#define WAYSTONE_IMPORT_NAMES_H
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+/* Valid UTF-8 of at most max_bytes, trimmed, with _ for each bad byte and a space for each control
+ * character. The caller frees it. */
+NEVER_NULL char *name_clean(const char *text, size_t max_bytes);
+
+/* Both ignore letter case, spaces, hyphens and underscores: "NPC Spawn" is "npcspawn".
+ * Words are written in lower case with | between them. */
+bool name_is(const char *name, const char *words);
+bool name_equal(const char *a, const char *b);
+#endif
