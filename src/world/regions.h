@@ -18,4 +18,23 @@ uint32_t regions_tile_count(const Regions *regions, uint32_t region);
 /* The tile of a region (of any, for NO_REGION) closest to target, which may lie anywhere. False if there is
  * none. */
 MUST_CHECK bool regions_closest(const Regions *regions, uint32_t region, Tile target, Tile *closest);
+
+/* Rows of bits, like the catalog's. A set bit parts a tile from its neighbour on that side. */
+typedef struct {
+    uint64_t *west, *north;
+} Borders;
+
+/* Regions that also end at borders, each of which must be a closed outline. */
+Regions *regions_new_within(const Catalog *catalog, const Borders *borders);
+Rect regions_bounds(const Regions *regions, uint32_t region);
+size_t regions_bytes(const Regions *regions);
+
+typedef struct {
+    bool (*has)(const void *context, uint32_t region);
+    const void *context;
+    Rect bounds; /* Around all that it has. */
+} RegionSet;
+
+/* Replaces `closest` with every tile of the set at the least Manhattan distance from target. */
+void regions_all_closest(const Regions *regions, const RegionSet *set, Tile target, TileList *closest);
 #endif
