@@ -27,7 +27,7 @@ static inline void *array_with_room(void *items, size_t count, size_t *capacity,
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is a declared name. */
 #define ARRAY_EACH(item, array)                                                                              \
-    for (__typeof__(&(array)->items[0]) item = (array)->items;                                               \
-         item && item < (array)->items + (array)->count; item++)
+    for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
+         item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 #endif
