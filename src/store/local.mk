@@ -1,0 +1,14 @@
+# Applied in this order.
+MIGRATION_FILES = \
+	migrations/001_tables.sql
+SQL_FILES = \
+	sql/engine.sql
+
+EXTRA_DIST += $(MIGRATION_FILES) $(SQL_FILES)
+nodist_libwaystone_a_SOURCES += generated/migration_files.c generated/sql_files.c
+CLEANFILES += generated/migration_files.c generated/sql_files.c
+
+generated/migration_files.c: $(MIGRATION_FILES)
+	$(call EMBED,migration_files)
+generated/sql_files.c: $(SQL_FILES)
+	$(call EMBED,sql_files)

@@ -1,0 +1,12 @@
+/* A connection to PostgreSQL whose every wait has a deadline. One thread at a time uses it. */
+#ifndef WAYSTONE_STORE_DATABASE_H
+#define WAYSTONE_STORE_DATABASE_H
+#include "base/error.h"
+
+typedef struct Database Database;
+
+/* Connects to a server that takes writes. An empty URL means libpq's own variables. A statement that has
+ * no answer after timeout_seconds (0: no limit) fails and breaks the connection. Errors hold no password. */
+Database *database_open(const char *url, double timeout_seconds, Error *error);
+void database_close(Database *database); /* Accepts NULL. */
+#endif

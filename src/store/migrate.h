@@ -1,0 +1,8 @@
+#ifndef WAYSTONE_STORE_MIGRATE_H
+#define WAYSTONE_STORE_MIGRATE_H
+#include "store/database.h"
+
+/* Applies pending migrations, and replaces the functions and views if they changed, in one transaction.
+ * Refuses a schema that is newer than this program. */
+MUST_CHECK bool migrate(Database *database, Error *error);
+#endif

@@ -1,0 +1,19 @@
+/* Writes a world's catalog. */
+#ifndef WAYSTONE_STORE_WORLD_IMPORT_H
+#define WAYSTONE_STORE_WORLD_IMPORT_H
+#include "import/import.h"
+#include "store/database.h"
+
+/* Zero or NULL keeps what the world has, or gives a new world the default. */
+typedef struct {
+    const char *motion; /* "tile" or "free". */
+    double tick_ms, speed_px, run_factor;
+    int view_distance, tile_px, hitbox_width, hitbox_height;
+    const char *guests; /* "true" or "false". */
+    bool only_if_absent;
+} WorldOptions;
+
+/* Loads or replaces the world in one transaction. */
+MUST_CHECK bool world_import(Database *database, const char *world, const Import *import,
+                             const WorldOptions *options, Error *error);
+#endif
