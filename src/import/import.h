@@ -12,7 +12,7 @@ typedef ARRAY(const char *) NameList;
 typedef struct {
     int32_t chunk_size; /* 0 for the default. */
     NameList solid_layers, solid_properties;
-    bool solid_void;
+    bool solid_shapes, solid_void;
     bool with_assets;          /* Also collect what draws the world. */
     bool show_progress;        /* On standard error. */
     const EmbeddedFile *files; /* Read from these instead of the disk. */
