@@ -1,0 +1,42 @@
+"""The real parts, for tests and benchmarks: PostgreSQL, the built binary, and clients of both transports.
+
+    with Cluster() as cluster, cluster.create_database() as database:
+        database.import_grid("S...#..", tick_ms=20)
+        with Server(database, grace_seconds=1) as server:
+            ada = server.join("ada")
+            ada.walk_to(3, 0)
+"""
+
+from .client import Client, Closed, Socket
+from .cluster import Cluster, postgres_program
+from .database import Database
+from .model import Gap, Model
+from .motion import Terrain
+from .program import BINARY, ROOT, SHARED_MAPS, Process, free_port, waystone
+from .server import ADMIN_KEY, Server
+from .waiting import wait_until
+from .web import Http, Json, Response
+
+__all__ = [
+    "ADMIN_KEY",
+    "BINARY",
+    "ROOT",
+    "SHARED_MAPS",
+    "Client",
+    "Closed",
+    "Cluster",
+    "Database",
+    "Gap",
+    "Http",
+    "Json",
+    "Model",
+    "Process",
+    "Response",
+    "Server",
+    "Socket",
+    "Terrain",
+    "free_port",
+    "postgres_program",
+    "wait_until",
+    "waystone",
+]
