@@ -25,6 +25,7 @@ CREATE TABLE waystone.worlds (
         CONSTRAINT run_factor_is_1_to_10 CHECK (run_factor BETWEEN 1 AND 10),
     hitbox_width integer NOT NULL DEFAULT 10,
     hitbox_height integer NOT NULL DEFAULT 6,
+    created_at timestamptz NOT NULL DEFAULT now(),
     CONSTRAINT hitbox_fits_in_a_tile
         CHECK (hitbox_width BETWEEN 1 AND tile_px AND hitbox_height BETWEEN 1 AND tile_px),
     CONSTRAINT free_motion_ticks_at_least_once_a_second CHECK (motion = 'tile' OR tick_ms <= 1000)
@@ -144,9 +145,12 @@ COMMENT ON TABLE waystone.deletions IS 'Internal: characters that a tick took ou
 CREATE TABLE waystone.deleted_characters (
     character_no bigint PRIMARY KEY,
     character_id text NOT NULL,
-    deleted_at timestamptz NOT NULL DEFAULT now()
+    deleted_at timestamptz NOT NULL DEFAULT now(),
+    world text,
+    world_tile_x integer,
+    world_tile_y integer
 );
-COMMENT ON TABLE waystone.deleted_characters IS 'Internal: ids that step history still needs.';
+COMMENT ON TABLE waystone.deleted_characters IS 'Internal: ids and last tiles that step history still needs.';
 
 CREATE TABLE waystone.tokens (
     token_no bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -202,6 +206,10 @@ CREATE TABLE waystone.commands (
     kind text NOT NULL,
     arguments jsonb NOT NULL DEFAULT '{}'
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
+-- A command is checked against what the commands before it will have done.
+CREATE INDEX commands_that_teleport ON waystone.commands (character_no, command_id) WHERE kind = 'teleport';
+CREATE INDEX commands_that_add_or_remove_npcs ON waystone.commands (world, (arguments ->> 'npc_id'), command_id)
+    WHERE kind IN ('spawn_npc', 'remove_npc');
 COMMENT ON TABLE waystone.commands IS 'Internal: commands that no tick has applied. One follows its character.';
 
 -- History fills a ring of partitions. Truncating an old one frees its space and locks nothing that a tick needs.

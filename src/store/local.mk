@@ -2,7 +2,18 @@
 MIGRATION_FILES = \
 	migrations/001_tables.sql
 SQL_FILES = \
-	sql/engine.sql
+	sql/engine.sql \
+	sql/arguments.sql \
+	sql/lookups.sql \
+	sql/views.sql \
+	sql/characters.sql \
+	sql/commands.sql \
+	sql/world_commands.sql \
+	sql/events.sql \
+	sql/queries.sql \
+	sql/admin.sql \
+	sql/guards.sql \
+	sql/grants.sql
 
 EXTRA_DIST += $(MIGRATION_FILES) $(SQL_FILES)
 nodist_libwaystone_a_SOURCES += generated/migration_files.c generated/sql_files.c

@@ -1,0 +1,202 @@
+-- Commands for one character. A command checks its arguments and adds a row to waystone.commands, which a tick sees
+-- once the caller commits. It locks nothing, so the caller may take as long as it likes.
+
+CREATE OR REPLACE FUNCTION waystone.enqueue(world text, character_no bigint, kind text, arguments jsonb) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    new_command_id bigint;
+BEGIN
+    INSERT INTO waystone.commands (world, character_no, kind, arguments)
+    VALUES (world, character_no, kind, arguments)
+    RETURNING command_id INTO new_command_id;
+    PERFORM pg_notify('waystone', 'c' || world);
+    RETURN new_command_id;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.enqueue_for(subject waystone.characters, kind text, arguments jsonb) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue(subject.world, subject.character_no, kind, arguments);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.move(character_id text, x integer, y integer, nearest boolean DEFAULT false)
+RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'move'), 'move', jsonb_build_object(
+        'x', waystone.require_coordinate('x', x),
+        'y', waystone.require_coordinate('y', y),
+        'nearest', nearest IS TRUE));
+END
+$$;
+COMMENT ON FUNCTION waystone.move IS 'Command: walks a character to a world tile. Done when the walk ends.';
+
+CREATE OR REPLACE FUNCTION waystone.stop(character_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'stop'), 'stop', '{}');
+END
+$$;
+COMMENT ON FUNCTION waystone.stop IS 'Command: ends a character''s walk, following or held direction.';
+
+CREATE OR REPLACE FUNCTION waystone.teleport(character_id text, x integer, y integer, world text DEFAULT NULL)
+RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    subject waystone.characters := waystone.find_character(character_id, 'teleport');
+BEGIN
+    -- Always named, so that the tile keeps its meaning if the character takes a portal first.
+    IF world IS NULL THEN
+        world := waystone.coming_world(subject.character_no);
+    END IF;
+    PERFORM waystone.require_in_bounds(world, x, y);
+    RETURN waystone.enqueue_for(subject, 'teleport', jsonb_build_object('x', x, 'y', y, 'world', world));
+END
+$$;
+COMMENT ON FUNCTION waystone.teleport IS 'Command: puts a character on a world tile, or on the closest open one.';
+
+CREATE OR REPLACE FUNCTION waystone.follow(character_id text, target_character_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    subject waystone.characters := waystone.find_character(character_id, 'move');
+    target waystone.characters := waystone.find_character(
+        waystone.require_given('target_character_id', target_character_id), 'follow');
+BEGIN
+    IF subject.character_no = target.character_no THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'character %s cannot follow itself', waystone.quoted(character_id));
+    ELSIF waystone.coming_world(subject.character_no) <> waystone.coming_world(target.character_no) THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format(
+            'character %s cannot follow %s, who is in another world; call waystone.teleport first',
+            waystone.quoted(character_id), waystone.quoted(target_character_id));
+    END IF;
+    RETURN waystone.enqueue_for(subject, 'follow', jsonb_build_object('character_id', target_character_id));
+END
+$$;
+COMMENT ON FUNCTION waystone.follow IS 'Command: keeps a character next to another.';
+
+CREATE OR REPLACE FUNCTION waystone.follow_npc(character_id text, npc_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    subject waystone.characters := waystone.find_character(character_id, 'move');
+BEGIN
+    RETURN waystone.enqueue_for(subject, 'follow', jsonb_build_object(
+        'npc_id', waystone.require_npc(waystone.coming_world(subject.character_no), npc_id, 'follow')));
+END
+$$;
+COMMENT ON FUNCTION waystone.follow_npc IS 'Command: keeps a character next to an NPC.';
+
+CREATE OR REPLACE FUNCTION waystone.set_display_name(character_id text, display_name text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'rename'), 'rename', jsonb_build_object(
+        'display_name', waystone.require_name('display_name', display_name)));
+END
+$$;
+COMMENT ON FUNCTION waystone.set_display_name IS 'Command: changes the name that clients show.';
+
+CREATE OR REPLACE FUNCTION waystone.set_metadata(character_id text, metadata jsonb) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(
+        waystone.find_character(character_id, 'set the metadata of'), 'set_metadata', jsonb_build_object(
+            'metadata', waystone.require_document('metadata', waystone.read_json('metadata', metadata, 'object'), 2000)));
+END
+$$;
+COMMENT ON FUNCTION waystone.set_metadata IS 'Command: replaces the JSON object that everyone in view gets with a character.';
+
+CREATE OR REPLACE FUNCTION waystone.freeze(character_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'freeze'), 'freeze', '{"frozen": true}');
+END
+$$;
+COMMENT ON FUNCTION waystone.freeze IS 'Command: stops a character, and lets only teleports move it.';
+
+CREATE OR REPLACE FUNCTION waystone.unfreeze(character_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'unfreeze'), 'freeze', '{"frozen": false}');
+END
+$$;
+COMMENT ON FUNCTION waystone.unfreeze IS 'Command: lets a frozen character walk again.';
+
+CREATE OR REPLACE FUNCTION waystone.enqueue_access(character_id text, name text, world text, allowed boolean)
+RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    subject waystone.characters := waystone.find_character(character_id, 'change the access of');
+    gate waystone.objects := waystone.find_gate(coalesce(world, waystone.coming_world(subject.character_no)), name);
+BEGIN
+    RETURN waystone.enqueue_for(subject, 'set_access', jsonb_build_object(
+        'world', gate.world, 'name', gate.name, 'allowed', allowed));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.grant_access(character_id text, name text, world text DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_access(character_id, name, world, true);
+END
+$$;
+COMMENT ON FUNCTION waystone.grant_access IS 'Command: opens a door or an area to one character, even while it is locked.';
+
+CREATE OR REPLACE FUNCTION waystone.revoke_access(character_id text, name text, world text DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_access(character_id, name, world, false);
+END
+$$;
+COMMENT ON FUNCTION waystone.revoke_access IS 'Command: closes a door or an area to one character, even while it is open.';
+
+CREATE OR REPLACE FUNCTION waystone.reset_access(character_id text, name text, world text DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_access(character_id, name, world, NULL);
+END
+$$;
+COMMENT ON FUNCTION waystone.reset_access IS 'Command: lets the lock decide for a character again.';
+
+CREATE OR REPLACE FUNCTION waystone.message_arguments(data jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN jsonb_build_object('data', waystone.require_document('data', data, 16384));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.send_to_character(character_id text, data jsonb) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(
+        waystone.find_character(character_id, 'send to'), 'message', waystone.message_arguments(data));
+END
+$$;
+COMMENT ON FUNCTION waystone.send_to_character IS 'Command: sends a game_message to one character''s clients.';
+
+CREATE OR REPLACE FUNCTION waystone.delete_character(character_id text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'delete'), 'delete', '{}');
+END
+$$;
+COMMENT ON FUNCTION waystone.delete_character IS 'Command: takes a character out of play and deletes its row.';

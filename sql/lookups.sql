@@ -1,0 +1,170 @@
+-- Finding what a caller named. None of it takes a lock.
+--
+-- A session keeps its plans, so one that was made while a table was tiny would scan the table for the whole of a bulk
+-- load. enable_seqscan = off prevents that; use it only where every query has an index.
+
+CREATE OR REPLACE FUNCTION waystone.map_at(world text, x integer, y integer) RETURNS SETOF waystone.maps
+LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 1 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+BEGIN
+    -- IS NOT DISTINCT FROM rules out the primary key, by which a new world without statistics would be read whole.
+    RETURN QUERY
+    SELECT m.*
+    FROM waystone.maps m
+    WHERE m.world IS NOT DISTINCT FROM map_at.world
+        AND box(point(m.origin_x, m.origin_y), point(m.origin_x + m.width - 1, m.origin_y + m.height - 1))
+            @> box(point(x, y))
+    ORDER BY m.map_index DESC
+    LIMIT 1;
+END
+$$;
+COMMENT ON FUNCTION waystone.map_at IS 'The map that a world tile belongs to, if any.';
+
+-- Whether a rectangle's bit for a tile is set. A null mask has every bit set.
+CREATE OR REPLACE FUNCTION waystone.mask_holds(mask bytea, width integer, height integer, x bigint, y bigint)
+RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    IF x < 0 OR y < 0 OR x >= width OR y >= height THEN
+        RETURN false;
+    END IF;
+    RETURN mask IS NULL OR get_bit(mask, y * width + x) = 1;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.find_world(world text) RETURNS waystone.worlds
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    result waystone.worlds;
+BEGIN
+    SELECT w.* INTO result FROM waystone.worlds w WHERE w.world = find_world.world;
+    IF NOT FOUND THEN
+        RAISE no_data_found USING MESSAGE = format(
+            'world %s does not exist', waystone.quoted(waystone.require_given('world', world)));
+    END IF;
+    RETURN result;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.require_in_bounds(world text, x integer, y integer) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    bounds waystone.worlds := waystone.find_world(world);
+    last_x integer := bounds.origin_x + bounds.width - 1;
+    last_y integer := bounds.origin_y + bounds.height - 1;
+BEGIN
+    IF x IS NULL OR y IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'a tile needs both x and y';
+    ELSIF x NOT BETWEEN bounds.origin_x AND last_x OR y NOT BETWEEN bounds.origin_y AND last_y THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'tile %s,%s is outside world %s, which spans %s,%s to %s,%s',
+            x, y, waystone.quoted(world), bounds.origin_x, bounds.origin_y, last_x, last_y);
+    END IF;
+END
+$$;
+
+-- The map of a tile that someone can stand on.
+CREATE OR REPLACE FUNCTION waystone.find_open_tile(world text, x integer, y integer) RETURNS waystone.maps
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    map waystone.maps;
+BEGIN
+    SELECT m.* INTO map FROM waystone.map_at(world, x, y) m;
+    IF NOT FOUND OR NOT waystone.mask_holds(map.open_tiles, map.width, map.height, x - map.origin_x, y - map.origin_y) THEN
+        PERFORM waystone.require_in_bounds(world, x, y);
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'tile %s,%s of world %s is solid', x, y, waystone.quoted(world));
+    END IF;
+    RETURN map;
+END
+$$;
+
+-- purpose completes "cannot ... character".
+CREATE OR REPLACE FUNCTION waystone.find_character(character_id text, purpose text) RETURNS waystone.characters
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+DECLARE
+    result waystone.characters;
+BEGIN
+    SELECT c.* INTO result
+    FROM waystone.characters c
+    WHERE c.character_id = find_character.character_id
+        AND NOT EXISTS (SELECT FROM waystone.deletions d WHERE d.character_no = c.character_no);
+    IF NOT FOUND THEN
+        RAISE no_data_found USING MESSAGE = format(
+            'cannot %s character %s: it does not exist; call waystone.create_character first',
+            purpose, waystone.quoted(waystone.require_given('character_id', character_id)));
+    END IF;
+    RETURN result;
+END
+$$;
+
+-- Where a character will be once the commands before this one are applied. One statement reads both tables, since a
+-- tick removes the teleport and moves the row in one commit.
+CREATE OR REPLACE FUNCTION waystone.coming_world(character_no bigint) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+BEGIN
+    RETURN coalesce(
+        (SELECT q.arguments ->> 'world'
+         FROM waystone.commands q
+         WHERE q.character_no = coming_world.character_no AND q.kind = 'teleport'
+         ORDER BY q.command_id DESC
+         LIMIT 1),
+        (SELECT c.world FROM waystone.characters c WHERE c.character_no = coming_world.character_no));
+END
+$$;
+
+-- Whether an NPC will exist once the commands before this one are applied.
+CREATE OR REPLACE FUNCTION waystone.npc_is_coming(world text, npc_id text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+BEGIN
+    RETURN coalesce(
+        (SELECT q.kind = 'spawn_npc'
+         FROM waystone.commands q
+         WHERE q.world = npc_is_coming.world AND q.arguments ->> 'npc_id' = npc_id
+             AND q.kind IN ('spawn_npc', 'remove_npc')
+         ORDER BY q.command_id DESC
+         LIMIT 1),
+        EXISTS (SELECT FROM waystone.npcs n WHERE n.world = npc_is_coming.world AND n.npc_id = npc_is_coming.npc_id));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.require_npc(world text, npc_id text, purpose text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    IF NOT waystone.npc_is_coming(world, npc_id) THEN
+        PERFORM waystone.find_world(world);
+        RAISE no_data_found USING MESSAGE = format(
+            'cannot %s NPC %s: world %s has none of that id; see waystone.npcs',
+            purpose, waystone.quoted(waystone.require_given('npc_id', npc_id)), waystone.quoted(world));
+    END IF;
+    RETURN npc_id;
+END
+$$;
+
+-- A gate is a door or an area.
+CREATE OR REPLACE FUNCTION waystone.find_gate(world text, name text) RETURNS waystone.objects
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    gate waystone.objects;
+BEGIN
+    SELECT o.* INTO gate
+    FROM waystone.objects o
+    WHERE o.world = find_gate.world AND o.name = find_gate.name AND o.kind IN ('door', 'area');
+    IF NOT FOUND THEN
+        PERFORM waystone.find_world(world);
+        RAISE no_data_found USING MESSAGE = format(
+            'world %s has no door or area named %s; see waystone.gates',
+            waystone.quoted(world), waystone.quoted(waystone.require_given('name', name)));
+    END IF;
+    RETURN gate;
+END
+$$;
