@@ -1,6 +1,6 @@
 #include "world/catalog.h"
 
-enum { CELL_TILES = 32, MAX_CELL_ENTRIES = 1 << 25 };
+enum { MAX_CELL_ENTRIES = 1 << 25 };
 
 Catalog *catalog_new(Rect bounds, Error *error) {
     if (bounds.width < 1 || bounds.height < 1 || bounds.width > WORLD_MAX_SIDE ||
@@ -180,15 +180,19 @@ void catalog_maps_in(const Catalog *catalog, Rect rect, IndexList *maps) {
     }
 }
 
+IndexList catalog_objects_near(const Catalog *catalog, Tile tile) {
+    const uint32_t *starts = &catalog->object_cells.starts[cell_at(catalog, tile)];
+    return (IndexList){.items = catalog->object_cells.indexes + starts[0], .count = starts[1] - starts[0]};
+}
+
 void catalog_objects_at(const Catalog *catalog, Tile tile, IndexList *objects) {
     objects->count = 0;
     if (!catalog->objects.count || !rect_contains(catalog->bounds, tile))
         return;
-    const CellIndex *index = &catalog->object_cells;
-    size_t cell = cell_at(catalog, tile);
-    for (uint32_t at = index->starts[cell]; at < index->starts[cell + 1]; at++)
-        if (object_covers(&catalog->objects.items[index->indexes[at]], tile))
-            *ARRAY_ADD(objects) = index->indexes[at];
+    IndexList near = catalog_objects_near(catalog, tile);
+    ARRAY_EACH (index, &near)
+        if (object_covers(&catalog->objects.items[*index], tile))
+            *ARRAY_ADD(objects) = *index;
 }
 
 bool object_covers(const MapObject *object, Tile tile) {
@@ -209,4 +213,16 @@ bool index_list_has(const IndexList *list, uint32_t index) {
         if (*item == index)
             return true;
     return false;
+}
+
+bool rising_list_has(const IndexList *list, uint32_t index) {
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (list->items[middle] < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < list->count && list->items[low] == index;
 }

@@ -11,6 +11,7 @@ enum {
     WORLD_MAX_MAPS = 262144,
     WORLD_MAX_OBJECTS = 100000,
     NAME_MAX_BYTES = 200, /* Of a map, an object or a character. */
+    CELL_TILES = 32,      /* The side of a CellIndex's squares, which start at the bounds' corner. */
 };
 
 #define NO_MAP UINT32_MAX
@@ -80,6 +81,8 @@ const MapObject *catalog_find_object(const Catalog *catalog, const char *name);
 /* Each replaces the list's content with indexes in rising order. */
 void catalog_maps_in(const Catalog *catalog, Rect rect, IndexList *maps);
 void catalog_objects_at(const Catalog *catalog, Tile tile, IndexList *objects);
+/* The objects whose rectangles touch the square of a tile in bounds. A view of the catalog's memory. */
+IndexList catalog_objects_near(const Catalog *catalog, Tile tile);
 
 bool object_covers(const MapObject *object, Tile tile);
 const char *object_kind_name(ObjectKind kind);
@@ -90,4 +93,5 @@ static inline bool object_is_gate(const MapObject *object) {
 }
 
 bool index_list_has(const IndexList *list, uint32_t index);
+bool rising_list_has(const IndexList *list, uint32_t index);
 #endif

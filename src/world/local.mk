@@ -1,7 +1,14 @@
 libwaystone_a_SOURCES += \
 	src/world/bit_rows.h \
+	src/world/bucket_queue.h \
 	src/world/catalog.c src/world/catalog.h \
-	src/world/navigator.h \
-	src/world/path_finder.h \
+	src/world/corner_graph.c src/world/corner_graph.h \
+	src/world/corner_search.c src/world/corner_search.h \
+	src/world/corners.c src/world/corners.h \
+	src/world/navigator.c src/world/navigator.h \
+	src/world/path_finder.c src/world/path_finder.h \
 	src/world/regions.c src/world/regions.h \
-	src/world/tile.h
+	src/world/search.c src/world/search.h \
+	src/world/sweep.c src/world/sweep.h \
+	src/world/tile.h \
+	src/world/zones.c src/world/zones.h

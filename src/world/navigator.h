@@ -4,6 +4,7 @@
  * The caller leaves out gates that cover the walker's own tile, so that nobody is locked in. */
 #ifndef WAYSTONE_WORLD_NAVIGATOR_H
 #define WAYSTONE_WORLD_NAVIGATOR_H
+#include "world/corner_graph.h"
 #include "world/regions.h"
 
 typedef struct Navigator Navigator;
@@ -14,6 +15,8 @@ void navigator_release(Navigator *navigator); /* Accepts NULL. */
 
 const Catalog *navigator_catalog(const Navigator *navigator);
 const Regions *navigator_regions(const Navigator *navigator);
+const CornerGraph *navigator_corners(const Navigator *navigator); /* NULL in a world too intricate for one. */
+size_t navigator_bytes(const Navigator *navigator);               /* Without the catalog. */
 
 /* Never searches tiles. */
 bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal);

@@ -214,7 +214,7 @@ static void offer_row(Nearest *nearest, int32_t y) {
             break;
 }
 
-void regions_all_closest(const Regions *regions, const RegionSet *set, Tile target, TileList *closest) {
+void regions_closest_in_set(const Regions *regions, const RegionSet *set, Tile target, TileList *closest) {
     Tile origin = local_tile(regions->catalog, (Tile){set->bounds.x, set->bounds.y});
     /* Clamping takes the same amount off the distance to every tile within the bounds. */
     Nearest nearest = {regions,
@@ -235,10 +235,14 @@ static bool is_wanted(const void *wanted, uint32_t region) {
     return *(const uint32_t *)wanted == region || *(const uint32_t *)wanted == NO_REGION;
 }
 
-bool regions_closest(const Regions *regions, uint32_t region, Tile target, Tile *closest) {
+void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileList *closest) {
     Rect bounds = region == NO_REGION ? regions->catalog->bounds : regions_bounds(regions, region);
+    regions_closest_in_set(regions, &(RegionSet){is_wanted, &region, bounds}, target, closest);
+}
+
+bool regions_closest(const Regions *regions, uint32_t region, Tile target, Tile *closest) {
     TileList tiles = {0};
-    regions_all_closest(regions, &(RegionSet){is_wanted, &region, bounds}, target, &tiles);
+    regions_all_closest(regions, region, target, &tiles);
     bool found = tiles.count > 0;
     if (found)
         *closest = tiles.items[0];

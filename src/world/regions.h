@@ -36,5 +36,7 @@ typedef struct {
 } RegionSet;
 
 /* Replaces `closest` with every tile of the set at the least Manhattan distance from target. */
-void regions_all_closest(const Regions *regions, const RegionSet *set, Tile target, TileList *closest);
+void regions_closest_in_set(const Regions *regions, const RegionSet *set, Tile target, TileList *closest);
+/* The same for one region, or all for NO_REGION. */
+void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileList *closest);
 #endif

@@ -52,4 +52,27 @@ static inline Tile rect_clamp(Rect rect, Tile tile) {
     tile.y = tile.y < rect.y ? rect.y : tile.y;
     return (Tile){tile.x > last.x ? last.x : tile.x, tile.y > last.y ? last.y : tile.y};
 }
+
+/* The smallest rectangle that holds both tiles. */
+static inline Rect rect_between(Tile a, Tile b) {
+    return (Rect){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, abs(a.x - b.x) + 1, abs(a.y - b.y) + 1};
+}
+
+static inline Tile rect_first(Rect rect) {
+    return (Tile){rect.x, rect.y};
+}
+
+static inline Tile rect_last(Rect rect) {
+    return (Tile){rect.x + rect.width - 1, rect.y + rect.height - 1};
+}
+
+/* The tiles that two overlapping rectangles share. */
+static inline Rect rect_shared(Rect a, Rect b) {
+    return rect_between(rect_clamp(a, rect_first(b)), rect_clamp(a, rect_last(b)));
+}
+
+static inline Rect rect_around(Rect a, Rect b) {
+    return rect_between(rect_first(rect_between(rect_first(a), rect_first(b))),
+                        rect_last(rect_between(rect_last(a), rect_last(b))));
+}
 #endif

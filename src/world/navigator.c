@@ -1,0 +1,76 @@
+#include "world/navigator.h"
+#include "world/zones.h"
+
+#include <stdatomic.h>
+
+struct Navigator {
+    atomic_size_t references;
+    Catalog *catalog;
+    Regions *regions;
+    Zones *zones;
+    CornerGraph *corners;
+};
+
+Navigator *navigator_new(Catalog *catalog) {
+    Navigator *navigator = NEW(Navigator);
+    atomic_init(&navigator->references, 1);
+    navigator->catalog = catalog;
+    navigator->regions = regions_new(catalog);
+    navigator->zones = zones_new(catalog);
+    navigator->corners = corner_graph_new(catalog);
+    return navigator;
+}
+
+Navigator *navigator_retain(Navigator *navigator) {
+    atomic_fetch_add(&navigator->references, 1);
+    return navigator;
+}
+
+void navigator_release(Navigator *navigator) {
+    if (!navigator || atomic_fetch_sub(&navigator->references, 1) > 1)
+        return;
+    corner_graph_free(navigator->corners);
+    zones_free(navigator->zones);
+    regions_free(navigator->regions);
+    catalog_free(navigator->catalog);
+    free(navigator);
+}
+
+const Catalog *navigator_catalog(const Navigator *navigator) {
+    return navigator->catalog;
+}
+
+const Regions *navigator_regions(const Navigator *navigator) {
+    return navigator->regions;
+}
+
+const CornerGraph *navigator_corners(const Navigator *navigator) {
+    return navigator->corners;
+}
+
+size_t navigator_bytes(const Navigator *navigator) {
+    return regions_bytes(navigator->regions) + (navigator->zones ? zones_bytes(navigator->zones) : 0) +
+           (navigator->corners ? corner_graph_bytes(navigator->corners) : 0);
+}
+
+static bool gates_matter(const Navigator *navigator, const IndexList *closed) {
+    return navigator->zones && closed && closed->count;
+}
+
+bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal) {
+    uint32_t region = regions_at(navigator->regions, goal);
+    if (region == NO_REGION || region != regions_at(navigator->regions, start))
+        return false;
+    return !gates_matter(navigator, closed) || zones_can_reach(navigator->zones, closed, start, goal);
+}
+
+void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
+                       TileList *closest) {
+    uint32_t region = regions_at(navigator->regions, start);
+    if (region == NO_REGION)
+        closest->count = 0;
+    else if (gates_matter(navigator, closed))
+        zones_closest(navigator->zones, closed, start, target, closest);
+    else
+        regions_all_closest(navigator->regions, region, target, closest);
+}

@@ -1,0 +1,31 @@
+/* One search as the path finder's parts see it. Its tiles are local.
+ * Searches run from the goals to the start: there is one tile to aim at, and the trail reads forwards. */
+#ifndef WAYSTONE_WORLD_SEARCH_H
+#define WAYSTONE_WORLD_SEARCH_H
+#include "base/buffer.h"
+#include "world/bit_rows.h"
+#include "world/path_finder.h"
+
+/* Work is counted in units of a few nanoseconds: about one look at a row of bits. */
+enum { WORK_PER_EFFORT = 16 };
+
+typedef struct {
+    const Catalog *catalog;
+    IndexList closed;
+    Tile start;
+    TileList goals;
+    int64_t work_left; /* In this slice. */
+    Buffer steps;
+    Tile end; /* Where the steps lead so far. */
+} Search;
+
+typedef enum { LEG_VERTICAL_FIRST, LEG_HORIZONTAL_FIRST } LegOrder;
+
+/* A leg is two straight lines, from the end of the steps to a tile. */
+bool search_leg_is_open(Search *search, Tile to, LegOrder order);
+bool search_leg_is_gated(Search *search, Tile to, LegOrder order);
+void search_add_leg(Search *search, Tile to, LegOrder order);
+
+/* The tiles that closed gates cover, as bit 8 * row + column, in the 8 by 8 block that starts at `first`. */
+uint64_t search_gated_tiles(Search *search, Tile first);
+#endif

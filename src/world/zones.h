@@ -1,0 +1,16 @@
+/* Regions cut along the outline of every gate, and which of the pieces touch. The same gates cover all of a
+ * zone, so this small graph tells where a walker can go. Read-only once made: any thread may use it. */
+#ifndef WAYSTONE_WORLD_ZONES_H
+#define WAYSTONE_WORLD_ZONES_H
+#include "world/regions.h"
+
+typedef struct Zones Zones;
+
+Zones *zones_new(const Catalog *catalog); /* Borrows the catalog. NULL if it has no gate. */
+void zones_free(Zones *zones);            /* Accepts NULL. */
+size_t zones_bytes(const Zones *zones);
+
+/* As navigator_can_reach, for two tiles of one region. */
+bool zones_can_reach(const Zones *zones, const IndexList *closed, Tile start, Tile goal);
+void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Tile target, TileList *closest);
+#endif
