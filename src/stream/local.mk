@@ -1,1 +1,11 @@
+libwaystone_a_SOURCES += \
+	src/stream/channel.c src/stream/channel.h \
+	src/stream/codec.c src/stream/codec.h \
+	src/stream/schedule.c src/stream/schedule.h \
+	src/stream/schema.c src/stream/schema.h \
+	src/stream/send_clock.h \
+	src/stream/stream_call.c \
+	src/stream/stream_set.c src/stream/stream_set.h \
+	src/stream/stream_settings.c src/stream/stream_settings.h \
+	src/stream/value.c src/stream/value.h
 EXTRA_DIST += tests/vectors/streams.json

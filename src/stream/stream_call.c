@@ -1,0 +1,136 @@
+/* Set, clear, fast and urgent. */
+#include "stream/channel.h"
+#include "stream/codec.h"
+
+#define OUTCOME(outcome, ...) (error_set(__VA_ARGS__), outcome)
+
+bool stream_call_kind_read(const char *name, StreamCallKind *kind) {
+    static const char *const names[] = {[STREAM_SET_STATE] = "set_stream_state",
+                                        [STREAM_CLEAR_STATE] = "clear_stream_state",
+                                        [STREAM_SET_FAST] = "set_stream_fast",
+                                        [STREAM_URGENT] = "stream_urgent"};
+    for (size_t i = 0; name && i < COUNT_OF(names); i++) {
+        if (strcmp(name, names[i]) == 0) {
+            *kind = (StreamCallKind)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static StreamOutcome encode_state(const Stream *stream, const json_t *value, Buffer *json, Buffer *binary,
+                                  Error *error) {
+    if (!value || json_is_null(value))
+        return OUTCOME(STREAM_INVALID, error, "state must not be null: clear the stream instead");
+    if (!value_write(value, json))
+        return OUTCOME(STREAM_INVALID, error, "state is more than %d levels deep", VALUE_MAX_DEPTH);
+    if (json->size > STREAM_MAX_STATE_BYTES)
+        return OUTCOME(STREAM_TOO_LARGE, error, "state must be at most %d bytes as JSON, got %zu",
+                       STREAM_MAX_STATE_BYTES, json->size);
+    if (stream->settings.schema && !codec_encode(stream->settings.schema, value, binary, error))
+        return STREAM_INVALID;
+    return STREAM_DONE;
+}
+
+static StreamState *state_new(Buffer *json, Buffer *binary) {
+    StreamState *state = memory_zeroed(1, sizeof *state + json->size + 1 + binary->size);
+    state->json_size = json->size;
+    state->binary_size = binary->size;
+    memcpy(state->bytes, buffer_text(json), json->size);
+    memcpy(state->bytes + json->size + 1, buffer_text(binary), binary->size);
+    return state;
+}
+
+/* Gives the channel, made if need be, unless it or `more_bytes` of state would pass the world's limits. */
+static Channel *make_room(StreamSet *set, Stream *stream, const char *character_id, size_t more_bytes,
+                          Error *error) {
+    Channel *channel = channel_find(set, stream, character_id);
+    size_t freed_bytes = channel ? stream_state_size(channel->state) : 0;
+    if (more_bytes > freed_bytes && set->state_bytes + more_bytes - freed_bytes > STREAM_MAX_TOTAL_BYTES) {
+        error_set(error, "the world's states would pass %d MiB: clear some", STREAM_MAX_TOTAL_BYTES >> 20);
+        return NULL;
+    }
+    if (!channel && set->channel_count >= STREAM_MAX_STATES) {
+        Channel *oldest = LIST_FIRST_OF(&set->spent, Channel, in_spent);
+        if (!oldest) {
+            error_set(error, "the world already has %d states: clear some", STREAM_MAX_STATES);
+            return NULL;
+        }
+        channel_free(set, oldest);
+    }
+    return channel ? channel : channel_new(set, stream, character_id);
+}
+
+static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {
+    Buffer json = {0}, binary = {0};
+    StreamOutcome outcome = encode_state(stream, call->value, &json, &binary, error);
+    if (outcome == STREAM_DONE) {
+        Channel *channel = make_room(set, stream, call->character_id, json.size + binary.size, error);
+        if (channel) {
+            channel_set_state(set, channel, state_new(&json, &binary));
+            channel_call(set, channel);
+        } else {
+            outcome = STREAM_FULL;
+        }
+    }
+    buffer_free(&json);
+    buffer_free(&binary);
+    return outcome;
+}
+
+static void apply(StreamSet *set, Channel *channel, const StreamCall *call) {
+    if (call->kind == STREAM_CLEAR_STATE)
+        channel_set_state(set, channel, NULL);
+    else if (call->kind == STREAM_URGENT)
+        channel->urgent = true;
+    else
+        channel->fast = json_is_true(call->value);
+    channel_call(set, channel);
+}
+
+static StreamOutcome set_fast(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {
+    if (!json_is_boolean(call->value)) {
+        value_refuse(error, call->value, "fast must be true or false");
+        return STREAM_INVALID;
+    }
+    if (json_is_true(call->value) && stream->settings.fast_rate == 0)
+        return OUTCOME(STREAM_INVALID, error, "stream \"%s\" was defined with no fast rate", stream->name);
+    if (!call->character_id)
+        stream->fast = json_is_true(call->value);
+    else if (!make_room(set, stream, call->character_id, 0, error))
+        return STREAM_FULL;
+    return STREAM_DONE;
+}
+
+static bool check_character(const Stream *stream, const StreamCall *call, Error *error) {
+    bool about_state = call->kind == STREAM_SET_STATE || call->kind == STREAM_CLEAR_STATE;
+    if (!call->character_id)
+        return !stream->settings.per_character || !about_state ||
+               FAIL(error, "stream \"%s\" is per character: give a character_id", stream->name);
+    if (!stream->settings.per_character)
+        return FAIL(error, "stream \"%s\" is not per character: give no character_id", stream->name);
+    return (*call->character_id && strlen(call->character_id) <= STREAM_MAX_NAME_BYTES) ||
+           FAIL(error, "character_id must be 1 to %d bytes", STREAM_MAX_NAME_BYTES);
+}
+
+StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *error) {
+    Stream *stream = table_get(&set->streams_by_name, TEXT_KEY(call->stream));
+    if (!stream)
+        return OUTCOME(STREAM_UNKNOWN, error, "stream \"%s\" is not defined", call->stream);
+    if (!check_character(stream, call, error))
+        return STREAM_INVALID;
+    if (call->kind == STREAM_SET_STATE)
+        return set_state(set, stream, call, error);
+    StreamOutcome outcome = call->kind == STREAM_SET_FAST ? set_fast(set, stream, call, error) : STREAM_DONE;
+    if (outcome != STREAM_DONE)
+        return outcome;
+    if (call->character_id) {
+        Channel *channel = channel_find(set, stream, call->character_id);
+        if (channel)
+            apply(set, channel, call);
+    } else {
+        LIST_EACH (Channel, channel, &stream->channels, in_stream)
+            apply(set, channel, call);
+    }
+    return STREAM_DONE;
+}
