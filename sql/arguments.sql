@@ -56,7 +56,10 @@ CREATE OR REPLACE FUNCTION waystone.require_coordinate(name text, value integer)
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.require_between(name, value, -1000000000, 1000000000);
+    RETURN CASE
+        WHEN value BETWEEN -1000000000 AND 1000000000 THEN value
+        ELSE waystone.require_between(name, value, -1000000000, 1000000000)
+    END;
 END
 $$;
 

@@ -123,7 +123,7 @@ CREATE OR REPLACE FUNCTION waystone.issue_token(character_id text) RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    holder waystone.characters := waystone.find_character(character_id, 'issue a token for');
+    holder waystone.living_characters := waystone.find_character(character_id, 'issue a token for');
     -- Random UUIDs are the one strong source that needs no extension: 244 bits in these two.
     secret bytea := uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid());
     token text := translate(encode(secret, 'base64'), '+/=', '-_');
@@ -184,7 +184,7 @@ DECLARE
     display_name text := waystone.read_text('display_name', body -> 'display_name');
     x integer := waystone.read_integer('world_tile_x', body -> 'world_tile_x');
     y integer := waystone.read_integer('world_tile_y', body -> 'world_tile_y');
-    player waystone.characters;
+    player waystone.living_characters;
 BEGIN
     IF NOT as_guest THEN
         PERFORM waystone.create_character(character_id, world, x, y, display_name);

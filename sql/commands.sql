@@ -1,25 +1,35 @@
 -- Commands for one character. A command checks its arguments and adds a row to waystone.commands, which a tick sees
 -- once the caller commits. It locks nothing, so the caller may take as long as it likes.
 
-CREATE OR REPLACE FUNCTION waystone.enqueue(world text, character_no bigint, kind text, arguments jsonb) RETURNS bigint
+CREATE OR REPLACE FUNCTION waystone.enqueue_for_world(world text, kind text, arguments jsonb) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    new_command_id bigint;
+    queued record;
 BEGIN
-    INSERT INTO waystone.commands (world, character_no, kind, arguments)
-    VALUES (world, character_no, kind, arguments)
-    RETURNING command_id INTO new_command_id;
-    PERFORM pg_notify('waystone', 'c' || world);
-    RETURN new_command_id;
+    INSERT INTO waystone.commands AS q (world, kind, arguments)
+    VALUES (world, kind, arguments)
+    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
+    RETURN queued.command_id;
 END
 $$;
 
-CREATE OR REPLACE FUNCTION waystone.enqueue_for(subject waystone.characters, kind text, arguments jsonb) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+-- One statement, because starting a statement is most of what a command costs.
+CREATE OR REPLACE FUNCTION waystone.enqueue(character_id text, purpose text, kind text, arguments jsonb) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
+DECLARE
+    queued record;
 BEGIN
-    RETURN waystone.enqueue(subject.world, subject.character_no, kind, arguments);
+    INSERT INTO waystone.commands AS q (world, character_no, kind, arguments)
+    SELECT c.world, c.character_no, kind, arguments
+    FROM waystone.living_characters c
+    WHERE c.character_id = enqueue.character_id
+    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
+    IF NOT FOUND THEN
+        PERFORM waystone.refuse_character(character_id, purpose);
+    END IF;
+    RETURN queued.command_id;
 END
 $$;
 
@@ -28,7 +38,7 @@ RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'move'), 'move', jsonb_build_object(
+    RETURN waystone.enqueue(character_id, 'move', 'move', jsonb_build_object(
         'x', waystone.require_coordinate('x', x),
         'y', waystone.require_coordinate('y', y),
         'nearest', nearest IS TRUE));
@@ -40,7 +50,7 @@ CREATE OR REPLACE FUNCTION waystone.stop(character_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'stop'), 'stop', '{}');
+    RETURN waystone.enqueue(character_id, 'stop', 'stop', '{}');
 END
 $$;
 COMMENT ON FUNCTION waystone.stop IS 'Command: ends a character''s walk, following or held direction.';
@@ -49,15 +59,13 @@ CREATE OR REPLACE FUNCTION waystone.teleport(character_id text, x integer, y int
 RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE
-    subject waystone.characters := waystone.find_character(character_id, 'teleport');
 BEGIN
     -- Always named, so that the tile keeps its meaning if the character takes a portal first.
     IF world IS NULL THEN
-        world := waystone.coming_world(subject.character_no);
+        world := waystone.coming_world(character_id, 'teleport');
     END IF;
     PERFORM waystone.require_in_bounds(world, x, y);
-    RETURN waystone.enqueue_for(subject, 'teleport', jsonb_build_object('x', x, 'y', y, 'world', world));
+    RETURN waystone.enqueue(character_id, 'teleport', 'teleport', jsonb_build_object('x', x, 'y', y, 'world', world));
 END
 $$;
 COMMENT ON FUNCTION waystone.teleport IS 'Command: puts a character on a world tile, or on the closest open one.';
@@ -65,20 +73,16 @@ COMMENT ON FUNCTION waystone.teleport IS 'Command: puts a character on a world t
 CREATE OR REPLACE FUNCTION waystone.follow(character_id text, target_character_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE
-    subject waystone.characters := waystone.find_character(character_id, 'move');
-    target waystone.characters := waystone.find_character(
-        waystone.require_given('target_character_id', target_character_id), 'follow');
 BEGIN
-    IF subject.character_no = target.character_no THEN
+    IF character_id = waystone.require_given('target_character_id', target_character_id) THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
             'character %s cannot follow itself', waystone.quoted(character_id));
-    ELSIF waystone.coming_world(subject.character_no) <> waystone.coming_world(target.character_no) THEN
+    ELSIF waystone.coming_world(character_id, 'move') <> waystone.coming_world(target_character_id, 'follow') THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format(
             'character %s cannot follow %s, who is in another world; call waystone.teleport first',
             waystone.quoted(character_id), waystone.quoted(target_character_id));
     END IF;
-    RETURN waystone.enqueue_for(subject, 'follow', jsonb_build_object('character_id', target_character_id));
+    RETURN waystone.enqueue(character_id, 'move', 'follow', jsonb_build_object('character_id', target_character_id));
 END
 $$;
 COMMENT ON FUNCTION waystone.follow IS 'Command: keeps a character next to another.';
@@ -86,11 +90,9 @@ COMMENT ON FUNCTION waystone.follow IS 'Command: keeps a character next to anoth
 CREATE OR REPLACE FUNCTION waystone.follow_npc(character_id text, npc_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE
-    subject waystone.characters := waystone.find_character(character_id, 'move');
 BEGIN
-    RETURN waystone.enqueue_for(subject, 'follow', jsonb_build_object(
-        'npc_id', waystone.require_npc(waystone.coming_world(subject.character_no), npc_id, 'follow')));
+    RETURN waystone.enqueue(character_id, 'move', 'follow', jsonb_build_object(
+        'npc_id', waystone.require_npc(waystone.coming_world(character_id, 'move'), npc_id, 'follow')));
 END
 $$;
 COMMENT ON FUNCTION waystone.follow_npc IS 'Command: keeps a character next to an NPC.';
@@ -99,7 +101,7 @@ CREATE OR REPLACE FUNCTION waystone.set_display_name(character_id text, display_
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'rename'), 'rename', jsonb_build_object(
+    RETURN waystone.enqueue(character_id, 'rename', 'rename', jsonb_build_object(
         'display_name', waystone.require_name('display_name', display_name)));
 END
 $$;
@@ -109,9 +111,8 @@ CREATE OR REPLACE FUNCTION waystone.set_metadata(character_id text, metadata jso
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(
-        waystone.find_character(character_id, 'set the metadata of'), 'set_metadata', jsonb_build_object(
-            'metadata', waystone.require_document('metadata', waystone.read_json('metadata', metadata, 'object'), 2000)));
+    RETURN waystone.enqueue(character_id, 'set the metadata of', 'set_metadata', jsonb_build_object(
+        'metadata', waystone.require_document('metadata', waystone.read_json('metadata', metadata, 'object'), 2000)));
 END
 $$;
 COMMENT ON FUNCTION waystone.set_metadata IS 'Command: replaces the JSON object that everyone in view gets with a character.';
@@ -120,7 +121,7 @@ CREATE OR REPLACE FUNCTION waystone.freeze(character_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'freeze'), 'freeze', '{"frozen": true}');
+    RETURN waystone.enqueue(character_id, 'freeze', 'freeze', '{"frozen": true}');
 END
 $$;
 COMMENT ON FUNCTION waystone.freeze IS 'Command: stops a character, and lets only teleports move it.';
@@ -129,7 +130,7 @@ CREATE OR REPLACE FUNCTION waystone.unfreeze(character_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'unfreeze'), 'freeze', '{"frozen": false}');
+    RETURN waystone.enqueue(character_id, 'unfreeze', 'freeze', '{"frozen": false}');
 END
 $$;
 COMMENT ON FUNCTION waystone.unfreeze IS 'Command: lets a frozen character walk again.';
@@ -139,10 +140,10 @@ RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    subject waystone.characters := waystone.find_character(character_id, 'change the access of');
-    gate waystone.objects := waystone.find_gate(coalesce(world, waystone.coming_world(subject.character_no)), name);
+    purpose CONSTANT text := 'change the access of';
+    gate waystone.objects := waystone.find_gate(coalesce(world, waystone.coming_world(character_id, purpose)), name);
 BEGIN
-    RETURN waystone.enqueue_for(subject, 'set_access', jsonb_build_object(
+    RETURN waystone.enqueue(character_id, purpose, 'set_access', jsonb_build_object(
         'world', gate.world, 'name', gate.name, 'allowed', allowed));
 END
 $$;
@@ -186,8 +187,7 @@ CREATE OR REPLACE FUNCTION waystone.send_to_character(character_id text, data js
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(
-        waystone.find_character(character_id, 'send to'), 'message', waystone.message_arguments(data));
+    RETURN waystone.enqueue(character_id, 'send to', 'message', waystone.message_arguments(data));
 END
 $$;
 COMMENT ON FUNCTION waystone.send_to_character IS 'Command: sends a game_message to one character''s clients.';
@@ -196,7 +196,7 @@ CREATE OR REPLACE FUNCTION waystone.delete_character(character_id text) RETURNS 
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue_for(waystone.find_character(character_id, 'delete'), 'delete', '{}');
+    RETURN waystone.enqueue(character_id, 'delete', 'delete', '{}');
 END
 $$;
 COMMENT ON FUNCTION waystone.delete_character IS 'Command: takes a character out of play and deletes its row.';

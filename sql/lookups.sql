@@ -84,20 +84,31 @@ END
 $$;
 
 -- purpose completes "cannot ... character".
-CREATE OR REPLACE FUNCTION waystone.find_character(character_id text, purpose text) RETURNS waystone.characters
+CREATE OR REPLACE FUNCTION waystone.refuse_character(character_id text, purpose text) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RAISE no_data_found USING MESSAGE = format(
+        'cannot %s character %s: it does not exist; call waystone.create_character first',
+        purpose, waystone.quoted(waystone.require_given('character_id', character_id)));
+END
+$$;
+
+CREATE OR REPLACE VIEW waystone.living_characters AS
+SELECT c.character_id, c.character_no, c.world, c.display_name
+FROM waystone.characters c
+WHERE NOT EXISTS (SELECT FROM waystone.deletions d WHERE d.character_no = c.character_no);
+COMMENT ON VIEW waystone.living_characters IS 'Internal: the characters that are not being deleted.';
+
+CREATE OR REPLACE FUNCTION waystone.find_character(character_id text, purpose text) RETURNS waystone.living_characters
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 DECLARE
-    result waystone.characters;
+    result waystone.living_characters;
 BEGIN
-    SELECT c.* INTO result
-    FROM waystone.characters c
-    WHERE c.character_id = find_character.character_id
-        AND NOT EXISTS (SELECT FROM waystone.deletions d WHERE d.character_no = c.character_no);
+    SELECT c.* INTO result FROM waystone.living_characters c WHERE c.character_id = find_character.character_id;
     IF NOT FOUND THEN
-        RAISE no_data_found USING MESSAGE = format(
-            'cannot %s character %s: it does not exist; call waystone.create_character first',
-            purpose, waystone.quoted(waystone.require_given('character_id', character_id)));
+        PERFORM waystone.refuse_character(character_id, purpose);
     END IF;
     RETURN result;
 END
@@ -105,17 +116,25 @@ $$;
 
 -- Where a character will be once the commands before this one are applied. One statement reads both tables, since a
 -- tick removes the teleport and moves the row in one commit.
-CREATE OR REPLACE FUNCTION waystone.coming_world(character_no bigint) RETURNS text
+CREATE OR REPLACE FUNCTION waystone.coming_world(character_id text, purpose text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
+DECLARE
+    result text;
 BEGIN
-    RETURN coalesce(
-        (SELECT q.arguments ->> 'world'
-         FROM waystone.commands q
-         WHERE q.character_no = coming_world.character_no AND q.kind = 'teleport'
-         ORDER BY q.command_id DESC
-         LIMIT 1),
-        (SELECT c.world FROM waystone.characters c WHERE c.character_no = coming_world.character_no));
+    SELECT coalesce((
+        SELECT q.arguments ->> 'world'
+        FROM waystone.commands q
+        WHERE q.character_no = c.character_no AND q.kind = 'teleport'
+        ORDER BY q.command_id DESC
+        LIMIT 1
+    ), c.world) INTO result
+    FROM waystone.characters c
+    WHERE c.character_id = coming_world.character_id;
+    IF NOT FOUND THEN
+        PERFORM waystone.refuse_character(character_id, purpose);
+    END IF;
+    RETURN result;
 END
 $$;
 

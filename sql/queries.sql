@@ -2,22 +2,24 @@
 
 -- The tile columns have no index, which would slow every step; the maps that the box touches stand in for one.
 CREATE OR REPLACE FUNCTION waystone.present_in_box(world text, west bigint, north bigint, east bigint, south bigint)
-RETURNS SETOF waystone.map_presence
+RETURNS TABLE (character_id text, display_name text, world_tile_x integer, world_tile_y integer)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 AS $$
-DECLARE
-    map_ids text[] := ARRAY(
-        SELECT m.map_id
-        FROM waystone.maps m
-        WHERE m.world IS NOT DISTINCT FROM present_in_box.world -- As in map_at.
-            AND box(point(m.origin_x, m.origin_y), point(m.origin_x + m.width - 1, m.origin_y + m.height - 1))
-                && box(point(west, north), point(east, south)));
 BEGIN
     RETURN QUERY
-    SELECT p.*
-    FROM waystone.map_presence p
-    WHERE p.world = present_in_box.world AND p.map_id = ANY (map_ids)
-        AND p.world_tile_x BETWEEN west AND east AND p.world_tile_y BETWEEN north AND south;
+    SELECT here.*
+    FROM waystone.maps m
+    CROSS JOIN LATERAL (
+        SELECT c.character_id, c.display_name, c.world_tile_x, c.world_tile_y
+        FROM waystone.characters c
+        WHERE c.present AND c.world = m.world AND c.map_id = m.map_id
+            AND c.world_tile_x BETWEEN west AND east AND c.world_tile_y BETWEEN north AND south
+        OFFSET 0 -- Keeps it a look-up a map, even if the statistics say that nobody is present.
+    ) here
+    WHERE m.world IS NOT DISTINCT FROM present_in_box.world -- As in map_at.
+        AND box(point(m.origin_x, m.origin_y), point(m.origin_x + m.width - 1, m.origin_y + m.height - 1))
+            && box(point(west, north), point(east, south))
+        AND EXISTS (SELECT FROM waystone.world_owners o WHERE o.world = present_in_box.world);
 END
 $$;
 

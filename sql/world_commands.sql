@@ -93,7 +93,7 @@ BEGIN
             'cannot spawn NPC %s: world %s has one of that id; call waystone.steer_npc or waystone.remove_npc',
             waystone.quoted(npc_id), waystone.quoted(world));
     END IF;
-    RETURN waystone.enqueue(world, NULL, 'spawn_npc', jsonb_build_object(
+    RETURN waystone.enqueue_for_world(world, 'spawn_npc', jsonb_build_object(
         'npc_id', npc_id, 'x', x, 'y', y, 'settings', settings));
 END
 $$;
@@ -103,7 +103,7 @@ CREATE OR REPLACE FUNCTION waystone.remove_npc(world text, npc_id text) RETURNS 
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue(world, NULL, 'remove_npc', jsonb_build_object(
+    RETURN waystone.enqueue_for_world(world, 'remove_npc', jsonb_build_object(
         'npc_id', waystone.require_npc(world, npc_id, 'remove')));
 END
 $$;
@@ -121,7 +121,7 @@ BEGIN
     ELSIF settings IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'give x and y, settings, or both';
     END IF;
-    RETURN waystone.enqueue(world, NULL, 'steer_npc', jsonb_strip_nulls(jsonb_build_object(
+    RETURN waystone.enqueue_for_world(world, 'steer_npc', jsonb_strip_nulls(jsonb_build_object(
         'npc_id', npc_id, 'x', x, 'y', y, 'settings', nullif(waystone.read_npc_settings(world, settings), '{}'))));
 END
 $$;
@@ -131,7 +131,7 @@ CREATE OR REPLACE FUNCTION waystone.lock_door(world text, name text) RETURNS big
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue(world, NULL, 'lock', jsonb_build_object(
+    RETURN waystone.enqueue_for_world(world, 'lock', jsonb_build_object(
         'name', (waystone.find_gate(world, name)).name, 'locked', true));
 END
 $$;
@@ -141,7 +141,7 @@ CREATE OR REPLACE FUNCTION waystone.open_door(world text, name text) RETURNS big
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue(world, NULL, 'lock', jsonb_build_object(
+    RETURN waystone.enqueue_for_world(world, 'lock', jsonb_build_object(
         'name', (waystone.find_gate(world, name)).name, 'locked', false));
 END
 $$;
@@ -157,8 +157,8 @@ BEGIN
             'world %s has no map %s; see waystone.maps',
             waystone.quoted(world), waystone.quoted(waystone.require_given('map_id', map_id)));
     END IF;
-    RETURN waystone.enqueue(
-        world, NULL, 'message', waystone.message_arguments(data) || jsonb_build_object('map_id', map_id));
+    RETURN waystone.enqueue_for_world(
+        world, 'message', waystone.message_arguments(data) || jsonb_build_object('map_id', map_id));
 END
 $$;
 COMMENT ON FUNCTION waystone.send_to_map IS 'Command: sends a game_message to all who watch a map.';
@@ -167,7 +167,7 @@ CREATE OR REPLACE FUNCTION waystone.send_to_world(world text, data jsonb) RETURN
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    RETURN waystone.enqueue((waystone.find_world(world)).world, NULL, 'message', waystone.message_arguments(data));
+    RETURN waystone.enqueue_for_world((waystone.find_world(world)).world, 'message', waystone.message_arguments(data));
 END
 $$;
 COMMENT ON FUNCTION waystone.send_to_world IS 'Command: sends a game_message to everyone in a world.';
