@@ -14,6 +14,8 @@ typedef struct {
     int (*run)(int argc, char **argv); /* argv[0] is the name. Returns the exit status. */
 } Command;
 
+extern const Command path_command;
+
 typedef struct {
     char **items; /* Part of argv. */
     int count;

@@ -3,4 +3,5 @@ waystone_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/flags.c src/cli/flags.h \
 	src/cli/import_flags.c src/cli/import_flags.h \
-	src/cli/main.c
+	src/cli/main.c \
+	src/cli/path.c
