@@ -5,6 +5,10 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-proto
 	-Wmissing-prototypes -Wvla $(WERROR)
 LDADD = libwaystone.a $(DEPS_LIBS) -lm
 
+# $(call FIND_FILES,folders,pattern) lists files, relative to the top of the source tree.
+FIND_FILES = $(sort $(shell cd $(srcdir) && \
+	find $(1) -name node_modules -prune -o -type f -name '$(2)' -print))
+
 noinst_LIBRARIES = libwaystone.a
 libwaystone_a_SOURCES =
 nodist_libwaystone_a_SOURCES =
@@ -12,8 +16,10 @@ bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap $(call FIND_FILES,docs,*) $(notdir $(wildcard $(srcdir)/README*))
 CLEANFILES = $(EXTRA_PROGRAMS)
+
+dist_man_MANS = docs/waystone.1
 
 include src/base/local.mk
 include src/world/local.mk
@@ -29,6 +35,7 @@ include src/cli/local.mk
 include src/clients/local.mk
 include etc/local.mk
 include tests/local.mk
+include tests/lint.mk
 include tests/unit/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -5,6 +5,8 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+: ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_DEFINE([_GNU_SOURCE])
@@ -12,7 +14,12 @@ AC_DEFINE([_GNU_SOURCE])
 PKG_CHECK_MODULES([DEPS],
     [libpq >= 14 libmicrohttpd >= 0.9.75 jansson >= 2.13 libsodium inih expat zlib libzstd gnutls])
 AC_CHECK_LIB([wslay], [wslay_event_recv], [], [AC_MSG_ERROR([wslay is missing (Debian: libwslay-dev)])])
+AC_CHECK_DECLS([ini_max_line], [], [], [[#include <ini.h>]])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check is missing: "make check" needs it])])
+
+dnl The system's comes first, since that is the one that Debian's python3-* packages are for.
+AC_ARG_VAR([PYTHON], [the Python that runs the end-to-end tests])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])

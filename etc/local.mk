@@ -1,0 +1,2 @@
+# Beside the documents, so that installing again never overwrites an operator's settings.
+dist_doc_DATA = etc/waystone.conf

@@ -1,3 +1,29 @@
-# Every file of these folders is distributed, so a new test needs no line here.
-PYTHON_TEST_FILES = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/e2e/*.py $(srcdir)/tests/harness/*.py))
-EXTRA_DIST += tests/pytest.ini $(PYTHON_TEST_FILES)
+# "make check" runs the unit tests, then check-e2e and check-client. Each of the three also runs alone.
+
+EXTRA_DIST += tests/pytest.ini $(call FIND_FILES,tests/e2e tests/harness,*.py)
+
+TEST_ENVIRONMENT = WAYSTONE='$(abs_builddir)/waystone' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1
+CLIENT_MODULES = $(srcdir)/src/clients/node_modules/.package-lock.json
+NPM = cd $(srcdir)/src/clients && $(TEST_ENVIRONMENT) npm --silent
+
+.PHONY: check-unit check-e2e check-client
+check-unit:
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
+	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS VERBOSE=1
+
+check-e2e: waystone$(EXEEXT) $(check_PROGRAMS)
+	@$(PYTHON) -c 'import psycopg, pytest_timeout, websocket, xdist' || { \
+		echo 'The end-to-end tests need packages that "./bootstrap check" installs.' >&2; exit 1; }
+	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto --maxprocesses 4 $(PYTEST_FLAGS)
+
+$(CLIENT_MODULES): $(srcdir)/src/clients/package-lock.json
+	cd $(srcdir)/src/clients && npm ci --no-audit --no-fund
+
+check-client: waystone$(EXEEXT) $(CLIENT_MODULES)
+	$(NPM) test
+
+# npm installs into the source tree, which distcheck makes read-only.
+check-local: check-e2e
+	@if test -n "$$(find $(srcdir)/src/clients -prune -perm -u+w)" && command -v npm >/dev/null; \
+	then $(MAKE) $(AM_MAKEFLAGS) check-client; \
+	else echo "SKIP: the JavaScript client's tests need npm and a source tree that can be written to"; fi

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FLAGS = 64, FIRST_FLAG_CODE = 256, ARGUMENT_CODE = 1, HELP_COLUMN = 32 };
+enum { FIRST_FLAG_CODE = 256, ARGUMENT_CODE = 1, HELP_COLUMN = 32 };
 
 typedef struct {
     struct option options[MAX_FLAGS + 2];
@@ -65,7 +65,8 @@ static void option_table_fill(OptionTable *table, const FlagGroup *groups) {
     table->options[count] = (struct option){"help", no_argument, NULL, 'h'};
 }
 
-static void apply_option(const Command *command, const OptionTable *table, int code, const char *word) {
+static const Flag *apply_option(const Command *command, const OptionTable *table, int code,
+                                const char *word) {
     Error error;
     if (code == ':')
         exit(command_misused(command, "%s needs a value", word));
@@ -74,6 +75,14 @@ static void apply_option(const Command *command, const OptionTable *table, int c
     const FlagGroup *row = &table->rows[code - FIRST_FLAG_CODE];
     if (!flag_set(row->flags, row->target, optarg ? optarg : "true", &error))
         exit(command_misused(command, "--%s %s", row->flags->name, error.message));
+    return row->flags;
+}
+
+bool arguments_have(const Arguments *arguments, const Flag *flag) {
+    for (size_t i = 0; i < MAX_FLAGS; i++)
+        if (arguments->given[i] == flag)
+            return true;
+    return false;
 }
 
 static bool is_negative_number(const char *word) {
@@ -98,10 +107,12 @@ Arguments command_parse(const Command *command, int argc, char **argv, const Fla
             print_help(command, groups);
             exit(EXIT_SUCCESS);
         }
-        if (code == ARGUMENT_CODE)
+        if (code == ARGUMENT_CODE) {
             arguments.items[arguments.count++] = word;
-        else
-            apply_option(command, &table, code, word);
+            continue;
+        }
+        const Flag *flag = apply_option(command, &table, code, word);
+        arguments.given[code - FIRST_FLAG_CODE] = flag;
     }
     while (optind < argc)
         arguments.items[arguments.count++] = argv[optind++];

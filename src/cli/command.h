@@ -3,7 +3,7 @@
 #define WAYSTONE_CLI_COMMAND_H
 #include "cli/flags.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, MAX_FLAGS = 64 };
 
 typedef struct {
     const char *name;
@@ -19,7 +19,10 @@ extern const Command path_command;
 typedef struct {
     char **items; /* Part of argv. */
     int count;
+    const Flag *given[MAX_FLAGS]; /* NULL in place of each flag that was not given. */
 } Arguments;
+
+bool arguments_have(const Arguments *arguments, const Flag *flag);
 
 /* Sets the flags' fields and returns the other arguments, which may be negative numbers.
  * Exits after --help, and on wrong usage. */

@@ -54,7 +54,7 @@ bool flag_set(const Flag *flag, void *target, const char *value, Error *error) {
         *ARRAY_ADD((TextList *)field) = value;
         break;
     case FLAG_TEXT:
-        if (flag->choices && !is_among(value, flag->choices))
+        if (flag->choices && !(is_among(value, flag->choices) && strstr(flag->choices, value)))
             return FAIL(error, "must be one of %s, got \"%s\"", flag->choices, value);
         *(const char **)field = value;
         break;

@@ -1,0 +1,34 @@
+# "make lint" checks, and "make format" rewrites.
+
+C_FILES = $(call FIND_FILES,src tests etc,*.[ch])
+PYTHON_FILES = $(call FIND_FILES,src tests etc,*.py)
+SHELL_FILES = bootstrap .ci/run $(call FIND_FILES,src tests etc,*.sh)
+BLACK = $(PYTHON) -m black --quiet --line-length 120
+
+EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 .mypy.ini
+
+.PHONY: format lint lint-c lint-python lint-shell lint-javascript lint-manual
+lint: lint-python lint-shell lint-javascript lint-manual lint-c
+
+lint-c:
+	@cd $(srcdir) && clang-format --dry-run --Werror $(C_FILES)
+	@printf '$(srcdir)/%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I '{}' \
+		clang-tidy --quiet '{}' -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+
+lint-python:
+	@cd $(srcdir) && $(BLACK) --check --diff $(PYTHON_FILES)
+	@cd $(srcdir) && $(PYTHON) -m flake8 $(PYTHON_FILES)
+	@cd $(srcdir) && $(PYTHON) -m mypy $(filter-out tests/e2e/%,$(PYTHON_FILES))
+
+lint-shell:
+	@cd $(srcdir) && shellcheck $(SHELL_FILES)
+
+lint-javascript: $(CLIENT_MODULES)
+	@$(NPM) run lint
+	@$(NPM) run typecheck
+
+lint-manual:
+	@! groff -man -ww -z $(srcdir)/docs/waystone.1 2>&1 | grep .
+
+format:
+	cd $(srcdir) && clang-format -i $(C_FILES) && $(BLACK) $(PYTHON_FILES)
