@@ -12,3 +12,12 @@ tests_unit_base_test_LDADD = $(UNIT_LIBS)
 
 UNIT_TESTS += tests/unit/path_test
 tests_unit_path_test_LDADD = $(UNIT_LIBS)
+
+UNIT_TESTS += tests/unit/stream_codec_test tests/unit/stream_rules_test tests/unit/stream_set_test
+AM_CPPFLAGS += -DVECTORS='"$(srcdir)/tests/vectors"'
+libunit_a_SOURCES += \
+	tests/unit/stream_decoder.c tests/unit/stream_decoder.h \
+	tests/unit/stream_rig.c tests/unit/stream_rig.h
+tests_unit_stream_codec_test_LDADD = $(UNIT_LIBS)
+tests_unit_stream_rules_test_LDADD = $(UNIT_LIBS)
+tests_unit_stream_set_test_LDADD = $(UNIT_LIBS)
