@@ -1,0 +1,48 @@
+// Small helpers for the document. Text from the server only ever becomes a text node.
+
+export const SERVER_URL = new URL(".", location.href).href;
+
+/**
+ * @template {Element} [T=HTMLElement]
+ * @param {string} id @param {new () => T} [type] @returns {T}
+ */
+export function byId(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof (type ?? HTMLElement))) throw new TypeError(`the page has no fitting #${id}`);
+  return /** @type {T} */ (/** @type {unknown} */ (found));
+}
+
+/** @template {keyof HTMLElementTagNameMap} K @param {K} tag @param {(string | Node)[]} children */
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/** Fills a <dl>. @param {string} id @param {[string, unknown][]} facts */
+export function showFacts(id, facts) {
+  const items = facts.flatMap(([name, value]) => [element("dt", name), element("dd", String(value))]);
+  const list = byId(id);
+  // Left alone when nothing changed, so that its text can be selected.
+  if (list.textContent !== items.map((item) => item.textContent).join("")) list.replaceChildren(...items);
+}
+
+/** @param {unknown} error */
+export function sentence(error) {
+  const text = error instanceof Error ? error.message : String(error);
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
+/** @param {number} width @param {number} height */
+export function newCanvas(width, height) {
+  const canvas = Object.assign(element("canvas"), { width: Math.ceil(width), height: Math.ceil(height) });
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+}
+
+/** Gives a canvas as many pixels as it covers. @param {HTMLCanvasElement} canvas @returns {number} Per CSS pixel. */
+export function fitCanvas(canvas) {
+  const ratio = Math.min(2, devicePixelRatio);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * ratio) || 1);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  return ratio;
+}

@@ -1,0 +1,110 @@
+// Doors, portals, closed areas and the demo's birds. All is drawn in world tiles.
+
+/**
+ * @typedef {import("./waystone.js").MapObject} MapObject
+ * @typedef {{Id: number, At: [number, number], Back: boolean}} Bird
+ */
+
+const BIRD_DELAY_SECONDS = 0.15; // A send and a half, so that there is nearly always a later state to fly towards.
+
+/** @param {CanvasRenderingContext2D} context @param {boolean} closed */
+function drawDoor(context, closed) {
+  context.fillStyle = "#4a2f1f";
+  context.fillRect(0, 0, 2 / 16, 1);
+  context.fillRect(14 / 16, 0, 2 / 16, 1);
+  if (!closed) return;
+  context.fillRect(0, 1 / 16, 1, 15 / 16);
+  context.fillStyle = "#a86f3d";
+  for (const left of [2, 6.25, 10.5]) context.fillRect(left / 16, 2 / 16, 3.5 / 16, 13 / 16);
+  context.fillStyle = "#ffc857";
+  context.fillRect(5.5 / 16, 6 / 16, 5 / 16, 5 / 16);
+  context.fillStyle = "#241a02";
+  context.fillRect(7.5 / 16, 7.5 / 16, 1 / 16, 2 / 16);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} time */
+function drawPortal(context, time) {
+  context.fillStyle = "#7b5cff50";
+  context.beginPath();
+  context.arc(0.5, 0.5, 0.44, 0, 2 * Math.PI);
+  context.fill();
+  context.lineWidth = 1 / 16;
+  for (const ring of [0, 1, 2]) {
+    const age = (time / 2 + ring / 3) % 1;
+    context.strokeStyle = `rgb(205 240 255 / ${Math.sin(age * Math.PI)})`;
+    context.beginPath();
+    context.arc(0.5, 0.5, 0.46 * (1 - age), 0, 2 * Math.PI);
+    context.stroke();
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {MapObject} object @param {import("./art.js").Rect} seen
+ * @param {boolean} closed @param {number} time
+ */
+export function drawObject(context, object, seen, closed, time) {
+  const { kind, world_tile_x: left, world_tile_y: top, width, height } = object;
+  if (kind !== "door" && kind !== "portal" && !(kind === "area" && closed)) return;
+  const mask = object.mask === null ? null : atob(object.mask);
+  for (let y = Math.max(top, seen.y); y < Math.min(top + height, seen.y + seen.height); y++) {
+    for (let x = Math.max(left, seen.x); x < Math.min(left + width, seen.x + seen.width); x++) {
+      const bit = (y - top) * width + x - left;
+      if (mask !== null && !((mask.charCodeAt(bit >> 3) >> (bit & 7)) & 1)) continue;
+      context.translate(x - seen.x, y - seen.y);
+      context.fillStyle = "#ef646140";
+      if (kind === "door") drawDoor(context, closed);
+      else if (kind === "portal") drawPortal(context, time);
+      else context.fillRect(0, 0, 1, 1);
+      context.translate(seen.x - x, seen.y - y);
+    }
+  }
+}
+
+/** The stream `birds`, drawn between its last states. */
+export class Flock {
+  /** @type {{birds: Bird[], time: number}[]} */
+  #states = [];
+
+  /** @param {unknown} state @param {number} time */
+  hear(state, time) {
+    if (!Array.isArray(state)) this.#states = [];
+    else this.#states = [...this.#states.slice(-5), { birds: state.filter((bird) => Array.isArray(bird?.At)), time }];
+  }
+
+  /** @param {number} time @returns {Bird[]} */
+  at(time) {
+    const drawn = time - BIRD_DELAY_SECONDS;
+    const index = this.#states.findLastIndex((state) => state.time <= drawn);
+    const [from, to] = [this.#states[index], this.#states[index + 1]];
+    if (!from || !to) return (from ?? to)?.birds ?? [];
+    const part = (drawn - from.time) / (to.time - from.time);
+    return to.birds.map((bird) => {
+      const [x, y] = (from.birds.find((earlier) => earlier.Id === bird.Id) ?? bird).At;
+      return { ...bird, At: [x + (bird.At[0] - x) * part, y + (bird.At[1] - y) * part] };
+    });
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {import("./art.js").Rect} seen @param {number} time */
+  draw(context, seen, time) {
+    for (const { Id, At, Back } of this.at(time)) {
+      const flap = Math.sin(time * 9 + Id * 2) * 0.2;
+      context.save();
+      context.translate(At[0] - seen.x, At[1] - seen.y);
+      context.scale(Back ? -1 : 1, 1);
+      /** @param {string} color @param {number[]} ellipse */
+      const blot = (color, ...[x, y, across, down, turn = 0]) => {
+        context.fillStyle = color;
+        context.beginPath();
+        context.ellipse(x, y, across, down, turn, 0, 2 * Math.PI);
+        context.fill();
+      };
+      blot("#10151f28", 0, 1.2, 0.2, 0.06);
+      blot("#ffb03a", 0.26, -0.04, 0.07, 0.025);
+      blot("#ffffff", -0.03, 0, 0.22, 0.075, -0.1);
+      blot("#ffffff", 0.16, -0.05, 0.075, 0.07);
+      blot("#c9d6e8", -0.05, -flap * 0.7, 0.08, 0.04 + Math.abs(flap), flap * -2);
+      blot("#1b1e2e", 0.18, -0.065, 0.017, 0.017);
+      context.restore();
+    }
+  }
+}

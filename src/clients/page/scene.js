@@ -1,0 +1,221 @@
+// Draws the world around the player, once a frame.
+import { fitCanvas } from "./dom.js";
+import { COLORS, Ground } from "./ground.js";
+import { drawObject, Flock } from "./props.js";
+import { Sprites } from "./sprites.js";
+
+/**
+ * @typedef {import("./waystone.js").Client} Client
+ * @typedef {import("./waystone.js").Body} Body
+ * @typedef {import("./art.js").Rect} Rect
+ * @typedef {{left: number, top: number, tilePx: number}} Camera The canvas's corner, in canvas pixels from tile 0,0.
+ * @typedef {{body: Body, x: number, y: number, figure: HTMLCanvasElement}} Placed x and y: its middle and top.
+ */
+
+const MOST_NAMES = 40; // More would hide the people who bear them.
+const BUBBLE_SECONDS = 6;
+
+export class Scene {
+  /** Draws map borders and areas. */
+  inspecting = false;
+  /** @type {{x: number, y: number} | null} The tile that the player is walking to. */
+  target = null;
+  /** @type {{x: number, y: number} | null} In CSS pixels. */
+  pointer = null;
+  /** @type {Camera} */
+  camera = { left: 0, top: 0, tilePx: 48 };
+  /** @type {Placed[]} Who was on the screen in the last frame, back to front. */
+  placed = [];
+  flock = new Flock();
+
+  #zoom = 0;
+  /** @type {{x: number, y: number, time: number} | null} */
+  #focus = null;
+  /** @type {Map<string, {text: string, until: number}>} */
+  #bubbles = new Map();
+  /** @type {Ground | null} */
+  #ground = null;
+  #sprites = new Sprites(48, 1);
+  #client;
+  #context;
+
+  /** @param {HTMLCanvasElement} canvas @param {Client} client */
+  constructor(canvas, client) {
+    this.#client = client;
+    this.#context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+    client.on("world", (world) => {
+      this.#ground = new Ground(world);
+      this.#focus = this.target = null;
+    });
+    client.on("step", (step) => {
+      if (step.movement_status !== "stepping") this.target = null;
+    });
+    client.on("chat", ({ character_id, text }) => {
+      this.#bubbles.set(character_id, { text, until: client.serverTime() + BUBBLE_SECONDS });
+    });
+    client.on("leave", (body) => this.#bubbles.delete(body.id));
+    client.onStream("birds", (state, time) => this.flock.hear(state, time));
+  }
+
+  /** @param {number} by Steps closer. */
+  zoom(by) {
+    this.#zoom = Math.max(-2, Math.min(3, this.#zoom + by));
+  }
+
+  /** @param {{x: number, y: number}} point In CSS pixels. */
+  tileAt({ x, y }) {
+    const { left, top, tilePx } = this.camera;
+    const { ratio } = this.#sprites;
+    return { x: Math.floor((left + x * ratio) / tilePx), y: Math.floor((top + y * ratio) / tilePx) };
+  }
+
+  draw() {
+    const context = this.#context;
+    const { view } = this.#client;
+    const time = this.#client.serverTime();
+    const ratio = fitCanvas(context.canvas);
+    context.fillStyle = COLORS.void;
+    context.fillRect(0, 0, context.canvas.width, context.canvas.height);
+    if (!this.#ground || !view.me) return;
+    this.#aim(view.poseOf(view.me, time), ratio, time);
+    this.#ground.draw(context, this.camera, "below");
+    this.#inTiles((seen) => {
+      for (const object of this.#objectsIn(seen)) drawObject(context, object, seen, view.isClosed(object.name), time);
+      this.#drawMarks(seen, time);
+    });
+    this.#drawBodies(time);
+    this.#ground.draw(context, this.camera, "above");
+    this.#inTiles((seen) => this.flock.draw(context, seen, time));
+    if (this.inspecting) this.#drawBorders();
+    this.#drawTags(time);
+  }
+
+  /** @param {{x: number, y: number}} me @param {number} ratio @param {number} time */
+  #aim(me, ratio, time) {
+    const { width, height } = this.#context.canvas;
+    // Whole multiples of 16 keep pixel art even. Some 30 tiles across stay within the view distance.
+    const fitting = Math.max(Math.round(2.4 * ratio), Math.ceil(Math.max(width, height) / 32 / 16));
+    const tilePx = 16 * Math.max(1, fitting + this.#zoom);
+    if (tilePx !== this.#sprites.tilePx || ratio !== this.#sprites.ratio) this.#sprites = new Sprites(tilePx, ratio);
+    const last = this.#focus;
+    const kept = last && Math.hypot(me.x - last.x, me.y - last.y) < 8 ? Math.exp(-8 * Math.abs(time - last.time)) : 0;
+    const [x, y] = [me.x + ((last ?? me).x - me.x) * kept, me.y + ((last ?? me).y - me.y) * kept];
+    this.#focus = { x, y, time };
+    this.camera = { left: Math.round(x * tilePx - width / 2), top: Math.round(y * tilePx - height / 2), tilePx };
+  }
+
+  /** @returns {Rect} */
+  #seen() {
+    const { left, top, tilePx } = this.camera;
+    const [width, height] = [this.#context.canvas.width, this.#context.canvas.height];
+    const [x, y] = [Math.floor(left / tilePx), Math.floor(top / tilePx)];
+    return { x, y, width: Math.ceil(width / tilePx) + 1, height: Math.ceil(height / tilePx) + 1 };
+  }
+
+  /** Counts from the screen's first tile: a canvas's own floats are too coarse far from 0,0. @param {(seen: Rect) => void} draw */
+  #inTiles(draw) {
+    const { left, top, tilePx } = this.camera;
+    const seen = this.#seen();
+    this.#context.setTransform(tilePx, 0, 0, tilePx, seen.x * tilePx - left, seen.y * tilePx - top);
+    draw(seen);
+    this.#context.resetTransform();
+  }
+
+  /** @param {Rect} seen */
+  #objectsIn(seen) {
+    return (this.#client.view.world?.description.objects ?? []).filter(
+      ({ world_tile_x: x, world_tile_y: y, width, height }) =>
+        x < seen.x + seen.width && y < seen.y + seen.height && x + width > seen.x && y + height > seen.y,
+    );
+  }
+
+  /** @param {Rect} seen @param {number} time */
+  #drawMarks(seen, time) {
+    const context = this.#context;
+    /** @param {{x: number, y: number}} tile @param {string} color @param {number} inset */
+    const mark = ({ x, y }, color, inset) => {
+      Object.assign(context, { strokeStyle: color, lineWidth: 1 / 16 });
+      context.beginPath();
+      context.roundRect(x - seen.x + inset, y - seen.y + inset, 1 - 2 * inset, 1 - 2 * inset, 0.18);
+      context.stroke();
+    };
+    if (this.pointer) mark(this.tileAt(this.pointer), "#ffffff70", 0.05);
+    if (this.target) mark(this.target, "#ffc857", 0.14 + 0.05 * Math.sin(time * 6));
+  }
+
+  /** @param {number} time */
+  #drawBodies(time) {
+    const { view } = this.#client;
+    const { left, top, tilePx } = this.camera;
+    const { width, height } = this.#context.canvas;
+    // In a tile world the feet look best low in their tile. In a free-motion one they are the hitbox.
+    const drop = (view.world?.description.free_motion ? 5 : 8) * this.#sprites.dot;
+    this.placed = [];
+    for (const bodies of [view.npcs, view.characters]) {
+      for (const body of bodies.values()) {
+        const pose = view.poseOf(body, time);
+        const [x, y] = [Math.round(pose.x * tilePx - left), Math.round(pose.y * tilePx - top)];
+        if (x < -tilePx || y < -tilePx || x > width + tilePx || y > height + tilePx) continue;
+        const figure = this.#sprites.figure(body, pose, time);
+        this.placed.push({ body, x, y: y + drop - figure.height, figure });
+      }
+    }
+    this.placed.sort((a, b) => a.y + a.figure.height - b.y - b.figure.height);
+    for (const { x, y, figure } of this.placed) this.#context.drawImage(figure, x - figure.width / 2, y);
+  }
+
+  /** @param {number} time */
+  #drawTags(time) {
+    const context = this.#context;
+    const { me } = this.#client.view;
+    const distance = (/** @type {Placed} */ { body, x, y }) =>
+      body === me ? -1 : (x - context.canvas.width / 2) ** 2 + (y - context.canvas.height / 2) ** 2;
+    const nearest = [...this.placed].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_NAMES);
+    /** @type {{x: number, y: number, tag: HTMLCanvasElement}[]} */
+    const shown = [];
+    /** @type {typeof shown} */
+    const bubbles = [];
+    for (const { body, x, y } of nearest) {
+      const color = body === me ? "#ffc857" : body.isNpc ? "#a5e8d0" : "#ffffff";
+      const tag = this.#sprites.tag(body.display_name, color);
+      const top = y - tag.height - this.#sprites.dot;
+      const isCovered = shown.some(
+        (other) => Math.abs(other.x - x) < (other.tag.width + tag.width) / 2 && Math.abs(other.y - top) < tag.height,
+      );
+      if (!isCovered) shown.push({ x, y: top, tag });
+      const bubble = body.isNpc ? undefined : this.#bubbles.get(body.id);
+      if (bubble && bubble.until > time) {
+        bubbles.push({ x, y: top - tag.height - 2, tag: this.#sprites.tag(bubble.text, "#1b1e2e", "#ffffff", 48) });
+      }
+    }
+    for (const { x, y, tag } of [...shown, ...bubbles]) context.drawImage(tag, Math.round(x - tag.width / 2), y);
+  }
+
+  #drawBorders() {
+    const context = this.#context;
+    const { left, top, tilePx } = this.camera;
+    const { ratio } = this.#sprites;
+    /** @param {number[]} tiles @param {string} label @param {string} color @param {boolean} atFoot */
+    const outline = (tiles, label, color, atFoot) => {
+      const [x, y, width, height] = tiles.map((size, index) => size * tilePx - ([left, top][index] ?? 0));
+      Object.assign(context, { strokeStyle: color, lineWidth: 2 * ratio });
+      context.strokeRect(x, y, width, height);
+      const tag = this.#sprites.tag(label, color, "#10151fe0", 48);
+      // The label stays on the screen for as long as its rectangle does.
+      const labelX = Math.min(Math.max(x, 0) + 6 * ratio, x + width - tag.width);
+      const labelY = Math.min(Math.max(y, 60 * ratio) + 6 * ratio, y + height - tag.height);
+      context.drawImage(tag, Math.round(Math.max(x, labelX)), Math.round(atFoot ? y + height + 2 * ratio : labelY));
+    };
+    for (const map of this.#client.view.maps.values()) {
+      const label = `${map.map_id} · revision ${map.map_revision}`;
+      outline([map.origin_x, map.origin_y, map.width, map.height], label, "#8fd3ff", false);
+    }
+    context.setLineDash([4 * ratio, 4 * ratio]);
+    for (const { kind, name, world_tile_x, world_tile_y, width, height } of this.#objectsIn(this.#seen())) {
+      if (kind === "area" || kind === "door" || kind === "portal") {
+        outline([world_tile_x, world_tile_y, width, height], `${kind} ${name}`, "#ffb3dc", true);
+      }
+    }
+    context.setLineDash([]);
+  }
+}
