@@ -1,13 +1,23 @@
 #include "world/corner_graph.h"
 #include "world/bucket_queue.h"
 
-enum { MAX_LINKS = 8 * CORNER_GRAPH_MAX_NODES, MAX_SCAN_WORK = 1 << 28 };
+enum { MAX_LINKS = 4 * CORNER_GRAPH_MAX_NODES, MAX_SCAN_WORK = 1 << 26 };
+
+/* A maze needs two links for each node. Far more means scattered obstacles, among which a sweep is faster. */
+static size_t link_limit(const Corners *corners) {
+    enum { TILES_PER_LINK = 4, ALWAYS_CHEAP = 4096 };
+    Rect bounds = corners->catalog->bounds;
+    size_t limit = 2 * (size_t)corners->count +
+                   (size_t)bounds.width * (size_t)bounds.height / TILES_PER_LINK + ALWAYS_CHEAP;
+    return limit < MAX_LINKS ? limit : MAX_LINKS;
+}
 
 static bool link_nodes(CornerGraph *graph) {
     const Corners *corners = &graph->corners;
     const CornerWord *words = corners->words;
     CornerNode *node = graph->nodes = memory_zeroed((size_t)corners->count + 1, sizeof(CornerNode));
     int64_t work_left = MAX_SCAN_WORK;
+    size_t max_links = link_limit(corners);
     for (int32_t y = 0; y < corners->catalog->bounds.height; y++) {
         for (size_t word = 0; word < corners->catalog->words_per_row; word++, words++) {
             for (uint64_t bits = words->rising | words->falling; bits; bits &= bits - 1) {
@@ -15,12 +25,14 @@ static bool link_nodes(CornerGraph *graph) {
                 CornerScan scan = corner_scan_from(tile, corners_slopes_at(corners, tile));
                 *node++ = (CornerNode){(uint16_t)tile.x, (uint16_t)y, (uint32_t)graph->links.count};
                 if (!corner_scan_continue(&scan, corners, &work_left, &graph->links) ||
-                    graph->links.count > MAX_LINKS)
+                    graph->links.count > max_links)
                     return false;
             }
         }
     }
     node->first_link = (uint32_t)graph->links.count;
+    graph->links.capacity = graph->links.count;
+    graph->links.items = memory_resize(graph->links.items, graph->links.count, sizeof(uint32_t));
     return true;
 }
 

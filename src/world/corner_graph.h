@@ -24,7 +24,7 @@ typedef struct {
     LandmarkDistances *distances;
 } CornerGraph;
 
-/* Borrows the catalog. NULL past CORNER_GRAPH_MAX_NODES, or if linking them would take too long. */
+/* Borrows the catalog. NULL past CORNER_GRAPH_MAX_NODES, or if their links are too many or too long. */
 CornerGraph *corner_graph_new(const Catalog *catalog);
 void corner_graph_free(CornerGraph *graph); /* Accepts NULL. */
 size_t corner_graph_bytes(const CornerGraph *graph);

@@ -1,7 +1,7 @@
 #include "world/corner_search.h"
 #include "world/bucket_queue.h"
 
-enum { NODE_WORK = 6, LINK_WORK = 2, UNREACHED = (1 << 30) - 1 };
+enum { NODE_WORK = 8, LINK_WORK = 3, UNREACHED = (1 << 30) - 1 };
 
 typedef struct {
     uint32_t search_number; /* The rest counts only in that search, so nothing is cleared between searches. */
@@ -23,8 +23,8 @@ struct CornerSearch {
     IndexList seen;       /* By each goal in turn, then by the start. */
     IndexList seen_until; /* For each goal, where its part of `seen` ends. */
     size_t seeded_count;  /* Of goals. */
-    /* By way of what the start sees: no node can be nearer to the start than its distance from a landmark is
-     * below `least` or above `most`. */
+    /* The start is no node, so it has two bounds in place of a distance from each landmark. A node is at
+     * least as far from the start as its own distance lies below `least` or above `most`. */
     LandmarkDistances least, most;
     uint32_t trail; /* The next entry to walk to. */
 };
@@ -178,9 +178,8 @@ static bool expand(CornerSearch *corners, Search *search) {
             break;
         }
         const CornerNode *node = &graph->nodes[entry.node];
-        if (node[1].first_link > node->first_link)
-            reach_nodes(corners, search, index, (Tile){node->x, node->y},
-                        &graph->links.items[node->first_link], node[1].first_link - node->first_link);
+        reach_nodes(corners, search, index, (Tile){node->x, node->y}, &graph->links.items[node->first_link],
+                    node[1].first_link - node->first_link);
     }
     return true;
 }

@@ -57,11 +57,22 @@ static bool gates_matter(const Navigator *navigator, const IndexList *closed) {
     return navigator->zones && closed && closed->count;
 }
 
+void navigator_keep_reachable(const Navigator *navigator, const IndexList *closed, Tile start,
+                              TileList *goals) {
+    uint32_t region = regions_at(navigator->regions, start);
+    size_t kept = 0;
+    ARRAY_EACH (goal, goals)
+        if (region != NO_REGION && regions_at(navigator->regions, *goal) == region)
+            goals->items[kept++] = *goal;
+    goals->count = kept;
+    if (kept && gates_matter(navigator, closed))
+        zones_keep_reachable(navigator->zones, closed, start, goals);
+}
+
 bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal) {
-    uint32_t region = regions_at(navigator->regions, goal);
-    if (region == NO_REGION || region != regions_at(navigator->regions, start))
-        return false;
-    return !gates_matter(navigator, closed) || zones_can_reach(navigator->zones, closed, start, goal);
+    TileList goals = {.items = &goal, .count = 1};
+    navigator_keep_reachable(navigator, closed, start, &goals);
+    return goals.count > 0;
 }
 
 void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
@@ -70,7 +81,8 @@ void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile
     if (region == NO_REGION)
         closest->count = 0;
     else if (gates_matter(navigator, closed))
-        zones_closest(navigator->zones, closed, start, target, closest);
+        zones_closest(navigator->zones, closed, start, regions_bounds(navigator->regions, region), target,
+                      closest);
     else
         regions_all_closest(navigator->regions, region, target, closest);
 }

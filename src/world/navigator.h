@@ -20,6 +20,9 @@ size_t navigator_bytes(const Navigator *navigator);               /* Without the
 
 /* Never searches tiles. */
 bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal);
+/* The same for many goals at once: removes the others from the list. */
+void navigator_keep_reachable(const Navigator *navigator, const IndexList *closed, Tile start,
+                              TileList *goals);
 
 /* Replaces `closest` with every tile reachable from start, which is open, at the least Manhattan distance
  * from target, which is in bounds. */

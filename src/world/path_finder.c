@@ -4,18 +4,17 @@
 #include "world/sweep.h"
 
 /* Each goal costs the corner search a scan of its surroundings; it costs a sweep one bit. */
-enum { MAX_CORNER_GOALS = 64, GOAL_WORK = 8, GATED_GOAL_WORK = 64 };
+enum { MAX_CORNER_GOALS = 64, GOAL_WORK = 4 };
 
 #define NO_LINE UINT32_MAX
 
-typedef enum { STAGE_GOALS, STAGE_CORNERS, STAGE_SWEEP, STAGE_FOUND, STAGE_NO_PATH } Stage;
+typedef enum { STAGE_LINES, STAGE_CORNERS, STAGE_SWEEP, STAGE_FOUND, STAGE_NO_PATH } Stage;
 
 struct PathFinder {
-    const Navigator *navigator;
+    const CornerGraph *graph;
     Search search;
     Stage stage;
-    TileList asked; /* World tiles. Those that can be reached become the search's goals. */
-    size_t checked_count;
+    size_t tried_count; /* Of goals, for straight lines. */
     uint32_t least_distance;
     struct {
         uint32_t length;
@@ -41,7 +40,6 @@ void path_finder_free(PathFinder *finder) {
     ARRAY_FREE(&finder->search.closed);
     ARRAY_FREE(&finder->search.goals);
     buffer_free(&finder->search.steps);
-    ARRAY_FREE(&finder->asked);
     corner_search_free(finder->corners);
     sweep_free(finder->sweep);
     free(finder);
@@ -63,21 +61,22 @@ static void copy_closed(IndexList *copy, const IndexList *closed) {
 void path_finder_begin(PathFinder *finder, const Navigator *navigator, const IndexList *closed, Tile start,
                        const Tile *goals, size_t goal_count) {
     Search *search = &finder->search;
-    search->catalog = navigator_catalog(navigator);
-    if (!catalog_is_open(search->catalog, start)) {
-        finder->stage = STAGE_NO_PATH;
-        return;
-    }
-    search->start = local_tile(search->catalog, start);
     search->goals.count = 0;
-    drop_steps(search);
-    copy_closed(&search->closed, closed);
-    finder->asked.count = 0;
     for (size_t i = 0; i < goal_count; i++)
-        *ARRAY_ADD(&finder->asked) = goals[i];
-    finder->navigator = navigator;
-    finder->stage = STAGE_GOALS;
-    finder->checked_count = 0;
+        *ARRAY_ADD(&search->goals) = goals[i];
+    navigator_keep_reachable(navigator, closed, start, &search->goals);
+    finder->stage = search->goals.count ? STAGE_LINES : STAGE_NO_PATH;
+    if (finder->stage == STAGE_NO_PATH)
+        return;
+
+    search->catalog = navigator_catalog(navigator);
+    search->start = local_tile(search->catalog, start);
+    ARRAY_EACH (goal, &search->goals)
+        *goal = local_tile(search->catalog, *goal);
+    copy_closed(&search->closed, closed);
+    drop_steps(search);
+    finder->graph = navigator_corners(navigator);
+    finder->tried_count = 0;
     finder->least_distance = finder->line.length = NO_LINE;
     finder->line_is_gated = false;
 }
@@ -98,22 +97,6 @@ static void try_lines(PathFinder *finder, Tile goal, uint32_t distance) {
     finder->line_is_gated |= is_open;
 }
 
-static void check_goal(PathFinder *finder, Tile asked) {
-    Search *search = &finder->search;
-    search->work_left -= search->closed.count ? GATED_GOAL_WORK : GOAL_WORK;
-    if (!navigator_can_reach(finder->navigator, &search->closed,
-                             world_tile_of(search->catalog, search->start), asked))
-        return;
-    Tile goal = local_tile(search->catalog, asked);
-    uint32_t distance = (uint32_t)tile_distance(search->start, goal);
-    if (distance >= finder->line.length)
-        return;
-    *ARRAY_ADD(&search->goals) = goal;
-    if (distance < finder->least_distance)
-        finder->least_distance = distance;
-    try_lines(finder, goal, distance);
-}
-
 static Stage take_line(PathFinder *finder) {
     search_add_leg(&finder->search, finder->line.goal, finder->line.order);
     return STAGE_FOUND;
@@ -125,20 +108,22 @@ static Stage begin_sweep(PathFinder *finder) {
     return STAGE_SWEEP;
 }
 
-static Stage continue_goals(PathFinder *finder) {
+static Stage continue_lines(PathFinder *finder) {
     Search *search = &finder->search;
-    if (finder->checked_count < finder->asked.count)
-        check_goal(finder, finder->asked.items[finder->checked_count++]);
-    if (finder->checked_count < finder->asked.count)
-        return STAGE_GOALS;
-    if (!search->goals.count)
-        return STAGE_NO_PATH;
+    Tile goal = search->goals.items[finder->tried_count++];
+    uint32_t distance = (uint32_t)tile_distance(search->start, goal);
+    if (distance < finder->least_distance)
+        finder->least_distance = distance;
+    if (distance < finder->line.length)
+        try_lines(finder, goal, distance);
+    search->work_left -= GOAL_WORK;
+    if (finder->tried_count < search->goals.count)
+        return STAGE_LINES;
     if (finder->line.length == finder->least_distance)
         return take_line(finder);
-    const CornerGraph *graph = navigator_corners(finder->navigator);
-    if (!graph || finder->line_is_gated || search->goals.count > MAX_CORNER_GOALS)
+    if (!finder->graph || finder->line_is_gated || search->goals.count > MAX_CORNER_GOALS)
         return begin_sweep(finder);
-    corner_search_begin(finder->corners, graph, search, finder->line.length);
+    corner_search_begin(finder->corners, finder->graph, search, finder->line.length);
     return STAGE_CORNERS;
 }
 
@@ -166,8 +151,8 @@ SearchResult path_finder_continue(PathFinder *finder, size_t effort, Path *path)
     const size_t most_effort = INT64_MAX / WORK_PER_EFFORT - 1;
     search->work_left = (int64_t)(effort < most_effort ? effort : most_effort) * WORK_PER_EFFORT + 1;
     while (finder->stage < STAGE_FOUND && search->work_left > 0) {
-        if (finder->stage == STAGE_GOALS)
-            finder->stage = continue_goals(finder);
+        if (finder->stage == STAGE_LINES)
+            finder->stage = continue_lines(finder);
         else
             finder->stage =
                 finder->stage == STAGE_CORNERS ? continue_corners(finder) : continue_sweep(finder);

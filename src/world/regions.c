@@ -231,8 +231,8 @@ void regions_closest_in_set(const Regions *regions, const RegionSet *set, Tile t
     }
 }
 
-static bool is_wanted(const void *wanted, uint32_t region) {
-    return *(const uint32_t *)wanted == region || *(const uint32_t *)wanted == NO_REGION;
+static bool is_wanted(void *wanted, uint32_t region) {
+    return *(uint32_t *)wanted == region || *(uint32_t *)wanted == NO_REGION;
 }
 
 void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileList *closest) {

@@ -30,8 +30,8 @@ Rect regions_bounds(const Regions *regions, uint32_t region);
 size_t regions_bytes(const Regions *regions);
 
 typedef struct {
-    bool (*has)(const void *context, uint32_t region);
-    const void *context;
+    bool (*has)(void *context, uint32_t region);
+    void *context;
     Rect bounds; /* Around all that it has. */
 } RegionSet;
 

@@ -7,7 +7,7 @@
 #include "world/path_finder.h"
 
 /* Work is counted in units of a few nanoseconds: about one look at a row of bits. */
-enum { WORK_PER_EFFORT = 16 };
+enum { WORK_PER_EFFORT = 8 };
 
 typedef struct {
     const Catalog *catalog;

@@ -20,7 +20,8 @@ typedef struct {
 typedef enum { STAGE_WIDEN, STAGE_ADD_GOALS, STAGE_FILL, STAGE_TRACE } Stage;
 
 struct Sweep {
-    ARRAY(Block) blocks; /* Those touched. */
+    Block *blocks; /* Those touched. There is room for all, so that no slice stalls on moving them. */
+    uint32_t block_count;
     uint32_t *directory; /* Never cleared: an entry counts only if its block agrees. */
     size_t directory_size;
     int32_t columns, rows;
@@ -37,7 +38,7 @@ Sweep *sweep_new(void) {
 void sweep_free(Sweep *sweep) {
     if (!sweep)
         return;
-    ARRAY_FREE(&sweep->blocks);
+    free(sweep->blocks);
     ARRAY_FREE(&sweep->waiting);
     ARRAY_FREE(&sweep->fresh[0]);
     ARRAY_FREE(&sweep->fresh[1]);
@@ -55,10 +56,13 @@ void sweep_begin(Sweep *sweep, Search *search) {
     size_t size = (size_t)sweep->columns * (size_t)sweep->rows;
     if (size > sweep->directory_size) {
         free(sweep->directory);
+        free(sweep->blocks);
+        sweep->blocks = memory_resize(NULL, size, sizeof(Block));
         sweep->directory = memory_zeroed(size, sizeof(uint32_t));
         sweep->directory_size = size;
     }
-    sweep->blocks.count = sweep->waiting.count = sweep->fresh[0].count = sweep->fresh[1].count = 0;
+    sweep->block_count = 0;
+    sweep->waiting.count = sweep->fresh[0].count = sweep->fresh[1].count = 0;
     qsort_r(search->goals.items, search->goals.count, sizeof(Tile), compare_distances, &search->start);
     sweep->goals_added = 0;
     sweep->level = tile_distance(search->goals.items[0], search->start);
@@ -73,22 +77,21 @@ static Block *load_block(Sweep *sweep, Search *search, int32_t column, int32_t r
     for (int32_t y = 0; y < BLOCK_SIDE && first.y + y < catalog->bounds.height; y++)
         open |= (words[(size_t)y * catalog->words_per_row] >> first.x % 64 & 0xFF) << y * BLOCK_SIDE;
     search->work_left -= LOAD_WORK;
-    Block *block = ARRAY_ADD(&sweep->blocks);
+    Block *block = &sweep->blocks[sweep->block_count++];
     *block = (Block){.unreached = open & ~search_gated_tiles(search, first),
                      .column = (uint16_t)column,
                      .row = (uint16_t)row};
     return block;
 }
 
-/* May move the other blocks. */
 static inline Block *block_at(Sweep *sweep, Search *search, int32_t column, int32_t row) {
     uint32_t *entry = &sweep->directory[row * sweep->columns + column];
-    if (*entry < sweep->blocks.count) {
-        Block *block = &sweep->blocks.items[*entry];
+    if (*entry < sweep->block_count) {
+        Block *block = &sweep->blocks[*entry];
         if (block->column == column && block->row == row)
             return block;
     }
-    *entry = (uint32_t)sweep->blocks.count;
+    *entry = sweep->block_count;
     return load_block(sweep, search, column, row);
 }
 
@@ -107,7 +110,7 @@ static inline uint64_t claim(Block *block, uint64_t tiles, Facing back) {
 
 static inline void add_waiting(Sweep *sweep, Block *block, uint64_t tiles) {
     if (tiles && !block->waiting)
-        *ARRAY_ADD(&sweep->waiting) = (uint32_t)(block - sweep->blocks.items);
+        *ARRAY_ADD(&sweep->waiting) = (uint32_t)(block - sweep->blocks);
     block->waiting |= tiles;
 }
 
@@ -167,7 +170,7 @@ static bool fill(Sweep *sweep, Search *search, Block *block) {
         filled |= front;
     block->waiting = 0;
     if (!*fresh)
-        *ARRAY_ADD(&sweep->fresh[sweep->level & 1]) = (uint32_t)(block - sweep->blocks.items);
+        *ARRAY_ADD(&sweep->fresh[sweep->level & 1]) = (uint32_t)(block - sweep->blocks);
     *fresh |= filled;
     step_out(sweep, search, block, filled, towards);
     search->work_left -= FILL_WORK;
@@ -195,7 +198,7 @@ static void trace_step(Sweep *sweep, Search *search) {
 }
 
 static Block *take_block(Sweep *sweep, IndexList *list) {
-    return &sweep->blocks.items[list->items[--list->count]];
+    return &sweep->blocks[list->items[--list->count]];
 }
 
 SearchResult sweep_continue(Sweep *sweep, Search *search) {

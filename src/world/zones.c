@@ -145,100 +145,145 @@ static bool is_closed(const Catalog *catalog, const IndexList *closed, Tile tile
     return false;
 }
 
-typedef enum { MARK_NONE, MARK_CLOSED, MARK_FROM_START, MARK_FROM_GOAL } Mark;
+typedef enum { MARK_NONE, MARK_BARRED, MARK_FROM_START, MARK_FROM_GOAL } Mark;
 
 typedef struct {
-    const Zones *zones;
-    const IndexList *closed;
-    uint8_t *marks; /* By vertex. Two floods may share them. */
     Mark mark;
     IndexList reached;
     size_t spread_count, link_count; /* How many of those reached have spread, and along how many links. */
 } Flood;
 
-static void flood_add(Flood *flood, uint32_t vertex) {
-    flood->marks[vertex] = (uint8_t)flood->mark;
+/* What is known so far of where one walker can go. */
+typedef struct {
+    const Zones *zones;
+    const IndexList *closed;
+    uint8_t *marks; /* By vertex. */
+    Flood from_start, from_goal;
+} Reach;
+
+static void flood_add(Reach *reach, Flood *flood, uint32_t vertex) {
+    reach->marks[vertex] = (uint8_t)flood->mark;
     *ARRAY_ADD(&flood->reached) = vertex;
 }
 
-static const Vertex *flood_next(const Flood *flood) {
+static const Vertex *flood_next(const Reach *reach, const Flood *flood) {
     if (flood->spread_count == flood->reached.count)
         return NULL;
-    return &flood->zones->vertices.items[flood->reached.items[flood->spread_count]];
+    return &reach->zones->vertices.items[flood->reached.items[flood->spread_count]];
 }
 
-/* True on meeting the other flood. */
-static bool flood_spread(Flood *flood, const Vertex *from) {
-    const Zones *zones = flood->zones;
+/* For a vertex with no mark. */
+static void flood_enter(Reach *reach, Flood *flood, uint32_t vertex) {
+    if (is_closed(reach->zones->catalog, reach->closed, reach->zones->vertices.items[vertex].sample))
+        reach->marks[vertex] = MARK_BARRED;
+    else
+        flood_add(reach, flood, vertex);
+}
+
+/* True on meeting the other flood, in which case `from` stays the next to spread. */
+static bool flood_spread(Reach *reach, Flood *flood, const Vertex *from) {
+    for (uint32_t i = 0; i < from->link_count; i++) {
+        uint32_t vertex = (uint32_t)reach->zones->links.items[from->first_link + i];
+        Mark mark = reach->marks[vertex];
+        if (mark == MARK_NONE)
+            flood_enter(reach, flood, vertex);
+        else if (mark != MARK_BARRED && mark != flood->mark)
+            return true;
+    }
     flood->spread_count++;
     flood->link_count += from->link_count;
-    for (uint32_t i = 0; i < from->link_count; i++) {
-        uint32_t vertex = (uint32_t)zones->links.items[from->first_link + i];
-        Mark mark = flood->marks[vertex];
-        if (mark != MARK_NONE) {
-            if (mark != MARK_CLOSED && mark != flood->mark)
-                return true;
-        } else if (is_closed(zones->catalog, flood->closed, zones->vertices.items[vertex].sample)) {
-            flood->marks[vertex] = MARK_CLOSED;
-        } else {
-            flood_add(flood, vertex);
-        }
-    }
     return false;
 }
 
 /* The side that has cost less goes next, so a locked room is settled without looking at the rest. */
-static bool floods_meet(Flood *a, Flood *b) {
+static bool floods_meet(Reach *reach) {
+    Flood *a = &reach->from_start, *b = &reach->from_goal;
     for (;;) {
-        const Vertex *next_a = flood_next(a), *next_b = flood_next(b);
+        const Vertex *next_a = flood_next(reach, a), *next_b = flood_next(reach, b);
         if (!next_a || !next_b)
             return false;
         bool a_is_cheaper = a->link_count + next_a->link_count < b->link_count + next_b->link_count;
-        if (a_is_cheaper ? flood_spread(a, next_a) : flood_spread(b, next_b))
+        if (a_is_cheaper ? flood_spread(reach, a, next_a) : flood_spread(reach, b, next_b))
             return true;
     }
 }
 
-bool zones_can_reach(const Zones *zones, const IndexList *closed, Tile start, Tile goal) {
-    if (is_closed(zones->catalog, closed, goal))
-        return false;
-    uint32_t start_zone = regions_at(zones->pieces, start), goal_zone = regions_at(zones->pieces, goal);
-    if (start_zone == goal_zone)
-        return true;
-    uint8_t *marks = memory_zeroed(zones->vertices.count, 1);
-    Flood from_start = {.zones = zones, .closed = closed, .marks = marks, .mark = MARK_FROM_START};
-    Flood from_goal = {.zones = zones, .closed = closed, .marks = marks, .mark = MARK_FROM_GOAL};
-    flood_add(&from_start, zones->vertex_of_zone[start_zone]);
-    flood_add(&from_goal, zones->vertex_of_zone[goal_zone]);
-    bool met = floods_meet(&from_start, &from_goal);
-    ARRAY_FREE(&from_start.reached);
-    ARRAY_FREE(&from_goal.reached);
-    free(marks);
+static Reach reach_from(const Zones *zones, const IndexList *closed, uint32_t zone) {
+    Reach reach = {zones,
+                   closed,
+                   memory_zeroed(zones->vertices.count, 1),
+                   {.mark = MARK_FROM_START},
+                   {.mark = MARK_FROM_GOAL}};
+    flood_add(&reach, &reach.from_start, zones->vertex_of_zone[zone]);
+    reach.marks[0] = MARK_BARRED;
+    return reach;
+}
+
+static void reach_free(Reach *reach) {
+    ARRAY_FREE(&reach->from_start.reached);
+    ARRAY_FREE(&reach->from_goal.reached);
+    free(reach->marks);
+}
+
+/* Keeps what it learns, so that many questions together cost about one flood of the graph. */
+static bool reach_has_zone(void *context, uint32_t zone) {
+    Reach *reach = context;
+    uint32_t vertex = reach->zones->vertex_of_zone[zone];
+    if (reach->marks[vertex] != MARK_NONE)
+        return reach->marks[vertex] == MARK_FROM_START;
+    Flood *from_goal = &reach->from_goal;
+    from_goal->reached.count = from_goal->spread_count = 0;
+    flood_enter(reach, from_goal, vertex);
+    bool met = floods_meet(reach);
+    ARRAY_EACH (reached, &from_goal->reached) {
+        if (met)
+            flood_add(reach, &reach->from_start, *reached);
+        else
+            reach->marks[*reached] = MARK_BARRED;
+    }
     return met;
 }
 
-static bool flood_has_zone(const void *context, uint32_t zone) {
-    const Flood *flood = context;
-    return flood->marks[flood->zones->vertex_of_zone[zone]] == flood->mark;
+void zones_keep_reachable(const Zones *zones, const IndexList *closed, Tile start, TileList *goals) {
+    uint32_t start_zone = regions_at(zones->pieces, start);
+    Reach reach = {0}; /* Most goals are settled without it. */
+    size_t kept = 0;
+    ARRAY_EACH (goal, goals) {
+        if (is_closed(zones->catalog, closed, *goal))
+            continue;
+        uint32_t zone = regions_at(zones->pieces, *goal);
+        if (zone != start_zone && !reach.marks)
+            reach = reach_from(zones, closed, start_zone);
+        if (zone == start_zone || reach_has_zone(&reach, zone))
+            goals->items[kept++] = *goal;
+    }
+    goals->count = kept;
+    reach_free(&reach);
 }
 
-void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Tile target, TileList *closest) {
+/* Narrows the bounds if a short flood shows that the walker is shut in. */
+static Rect reach_bounds(Reach *reach, Rect bounds) {
+    enum { SHORT_FLOOD_LINKS = 64 };
+    Flood *flood = &reach->from_start;
+    Rect around = regions_bounds(reach->zones->pieces, flood_next(reach, flood)->zone);
+    for (const Vertex *next = flood_next(reach, flood); next; next = flood_next(reach, flood)) {
+        if (flood->link_count + next->link_count > SHORT_FLOOD_LINKS)
+            return bounds;
+        around = rect_around(around, regions_bounds(reach->zones->pieces, next->zone));
+        flood_spread(reach, flood, next);
+    }
+    return around;
+}
+
+void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Rect bounds, Tile target,
+                   TileList *closest) {
     uint32_t zone = regions_at(zones->pieces, start);
     if (!zones->vertex_of_zone[zone]) {
         regions_all_closest(zones->pieces, zone, target, closest);
         return;
     }
-    Flood flood = {.zones = zones,
-                   .closed = closed,
-                   .marks = memory_zeroed(zones->vertices.count, 1),
-                   .mark = MARK_FROM_START};
-    RegionSet set = {flood_has_zone, &flood, regions_bounds(zones->pieces, zone)};
-    flood_add(&flood, zones->vertex_of_zone[zone]);
-    for (const Vertex *next = flood_next(&flood); next; next = flood_next(&flood)) {
-        set.bounds = rect_around(set.bounds, regions_bounds(zones->pieces, next->zone));
-        flood_spread(&flood, next);
-    }
-    regions_closest_in_set(zones->pieces, &set, target, closest);
-    ARRAY_FREE(&flood.reached);
-    free(flood.marks);
+    Reach reach = reach_from(zones, closed, zone);
+    regions_closest_in_set(zones->pieces, &(RegionSet){reach_has_zone, &reach, reach_bounds(&reach, bounds)},
+                           target, closest);
+    reach_free(&reach);
 }

@@ -10,7 +10,9 @@ Zones *zones_new(const Catalog *catalog); /* Borrows the catalog. NULL if it has
 void zones_free(Zones *zones);            /* Accepts NULL. */
 size_t zones_bytes(const Zones *zones);
 
-/* As navigator_can_reach, for two tiles of one region. */
-bool zones_can_reach(const Zones *zones, const IndexList *closed, Tile start, Tile goal);
-void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Tile target, TileList *closest);
+/* As navigator_keep_reachable, for goals in the start's region. */
+void zones_keep_reachable(const Zones *zones, const IndexList *closed, Tile start, TileList *goals);
+/* As navigator_closest. `bounds` holds the start's region. */
+void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Rect bounds, Tile target,
+                   TileList *closest);
 #endif

@@ -45,7 +45,7 @@ function writeSteps(bends, steps) {
 
 /** @type {{repeats: number, queries: number[][]}} */
 const request = JSON.parse(readFileSync(0, "utf8"));
-const queries = request.queries.filter((query) => query[4] >= 0);
+const reachable = request.queries.filter((query) => query[4] >= 0);
 const grid = readGrid(process.argv[2]);
 const steps = new Uint8Array(grid.size);
 
@@ -57,9 +57,10 @@ const bytes = bytesInUse() - bytesBefore;
 
 /**
  * The mean time of a query, and how many paths had another length than their query says.
+ * @param {number[][]} queries
  * @param {number} leastMicroseconds
  */
-function measure(leastMicroseconds) {
+function measure(queries, leastMicroseconds) {
   const began = cpuMicroseconds();
   let passes = 0;
   let wrong = 0;
@@ -76,6 +77,9 @@ function measure(leastMicroseconds) {
   return { microseconds: (cpuMicroseconds() - began) / passes / queries.length, wrong };
 }
 
-const { wrong } = measure(WARM_UP_MICROSECONDS);
-const times = Array.from({ length: request.repeats }, () => measure(LEAST_MICROSECONDS).microseconds);
+const sample = reachable.filter((_, index) => index % 5 === 0);
+measure(sample, WARM_UP_MICROSECONDS);
+const results = Array.from({ length: request.repeats }, () => measure(reachable, LEAST_MICROSECONDS));
+const times = results.map((result) => result.microseconds);
+const { wrong } = results[0];
 process.stdout.write(JSON.stringify({ search_us: times, prepare_ms: prepareMs, bytes, wrong }));

@@ -118,7 +118,7 @@ static Navigator *random_world(Random *random) {
                 if (!diamonds || tile_distance((Tile){x, y}, centre) <= wall.width / 2)
                     catalog_set_open(catalog, (Tile){x, y}, false);
     }
-    for (uint32_t gates = random_below(random, 24); gates; gates--) {
+    for (uint32_t gates = random_below(random, random_below(random, 4) ? 24 : 200); gates; gates--) {
         Rect rect = random_rect(random, bounds, random_below(random, 4) ? 4 : 50);
         size_t size = (size_t)rect.width * (size_t)rect.height / 8 + 1;
         uint8_t *mask = random_below(random, 3) ? NULL : memory_zeroed(size, 1);
@@ -378,11 +378,12 @@ START_TEST(long_walk_is_found_in_many_slices) {
 }
 END_TEST
 
-START_TEST(world_with_too_many_corners_still_has_shortest_paths) {
-    enum { SIDE = 2100 };
-    Catalog *catalog = open_catalog((Rect){0, 0, SIDE, SIDE});
-    for (int32_t y = 1; y < SIDE; y++)
-        for (int32_t x = 1 + y * 3 % 7; x < SIDE; x += 7)
+/* The smaller world has too many links for a corner graph, and the larger too many corners. */
+START_TEST(world_of_scattered_obstacles_has_shortest_paths) {
+    const int32_t side = _i ? 1500 : 200;
+    Catalog *catalog = open_catalog((Rect){0, 0, side, side});
+    for (int32_t y = 1; y < side; y++)
+        for (int32_t x = 1 + y * 3 % 7; x < side; x += 7)
             catalog_set_open(catalog, (Tile){x, y}, false);
     check_large_world(catalog, 0, false);
 }
@@ -397,5 +398,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, region_is_what_a_flood_reaches);
     tcase_add_test(tests, solid_world_has_no_closest_tile);
     tcase_add_loop_test(tests, long_walk_is_found_in_many_slices, 0, 2);
-    tcase_add_test(tests, world_with_too_many_corners_still_has_shortest_paths);
+    tcase_add_loop_test(tests, world_of_scattered_obstacles_has_shortest_paths, 0, 2);
 }
