@@ -4,6 +4,7 @@ libwaystone_a_SOURCES += \
 	src/base/clock.c src/base/clock.h \
 	src/base/embedded.c src/base/embedded.h \
 	src/base/error.c src/base/error.h \
+	src/base/json.c src/base/json.h \
 	src/base/list.h \
 	src/base/log.c src/base/log.h \
 	src/base/memory.c src/base/memory.h \

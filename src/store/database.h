@@ -9,4 +9,10 @@ typedef struct Database Database;
  * no answer after timeout_seconds (0: no limit) fails and breaks the connection. Errors hold no password. */
 Database *database_open(const char *url, double timeout_seconds, Error *error);
 void database_close(Database *database); /* Accepts NULL. */
+
+/* After this, the outcome of the last statement is unknown, and the connection is only good for closing. */
+bool database_is_broken(const Database *database);
+
+/* Replaces *database if it is NULL, broken, or was closed by the server while idle. */
+MUST_CHECK bool database_reopen(Database **database, const char *url, double timeout_seconds, Error *error);
 #endif

@@ -1,8 +1,16 @@
+libwaystone_a_SOURCES += \
+	src/store/database.c src/store/database.h \
+	src/store/database_url.c src/store/database_url.h \
+	src/store/migrate.c src/store/migrate.h \
+	src/store/statement.c src/store/statement.h \
+	src/store/world_import.c src/store/world_import.h
+
 # Applied in this order.
 MIGRATION_FILES = \
 	migrations/001_tables.sql
 SQL_FILES = \
 	sql/engine.sql \
+	sql/engine_import.sql \
 	sql/arguments.sql \
 	sql/lookups.sql \
 	sql/views.sql \

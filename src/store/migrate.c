@@ -1,0 +1,99 @@
+#include "store/migrate.h"
+
+#include "base/embedded.h"
+#include "base/log.h"
+#include "store/statement.h"
+
+#include <sodium.h>
+
+extern const EmbeddedFile migration_files[], sql_files[];
+
+/* Raise it with each release that changes sql/, so that an older server never puts its functions back. */
+enum { FUNCTIONS_VERSION = 1 };
+
+typedef struct {
+    int64_t migrations, functions_version;
+    char functions_hash[2 * crypto_generichash_BYTES + 1];
+} SchemaVersion;
+
+static SchemaVersion own_version(void) {
+    SchemaVersion version = {.functions_version = FUNCTIONS_VERSION};
+    while (migration_files[version.migrations].name)
+        version.migrations++;
+    crypto_generichash_state state;
+    unsigned char hash[crypto_generichash_BYTES];
+    crypto_generichash_init(&state, NULL, 0, sizeof hash);
+    for (const EmbeddedFile *file = sql_files; file->name; file++)
+        crypto_generichash_update(&state, (const unsigned char *)file->data, file->size);
+    crypto_generichash_final(&state, hash, sizeof hash);
+    sodium_bin2hex(version.functions_hash, sizeof version.functions_hash, hash, sizeof hash);
+    return version;
+}
+
+/* Creates only what is absent: a role that was given the schema may lack the right to make one. */
+static const char CREATE_VERSION_TABLE[] =
+    "DO $$ BEGIN"
+    "  IF to_regnamespace('waystone') IS NULL THEN CREATE SCHEMA waystone; END IF;"
+    "  IF to_regclass('waystone.schema_version') IS NULL THEN"
+    "    CREATE TABLE waystone.schema_version AS"
+    "    SELECT 0 AS migrations, 0 AS functions_version, ''::text AS functions_hash;"
+    "    COMMENT ON TABLE waystone.schema_version IS 'Internal: what has been applied.';"
+    "  END IF;"
+    "END $$";
+
+static bool read_version(Database *database, SchemaVersion *version, Error *error) {
+    Statement read = {
+        .sql = "SELECT migrations, functions_version, functions_hash FROM waystone.schema_version"};
+    PGresult *result = database_query(database, &read, error);
+    if (!result)
+        return false;
+    bool found = PQntuples(result) == 1 || FAIL(error, "waystone.schema_version must have one row");
+    if (found) {
+        *version = (SchemaVersion){field_integer(result, 0, 0), field_integer(result, 0, 1), ""};
+        snprintf(version->functions_hash, sizeof version->functions_hash, "%s", PQgetvalue(result, 0, 2));
+    }
+    PQclear(result);
+    return found;
+}
+
+static bool apply_files(Database *database, const EmbeddedFile *file, Error *error) {
+    for (; file->name; file++) {
+        if (!database_script(database, file->data, error)) {
+            error_prefix(error, "%s", file->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool upgrade(Database *database, Error *error) {
+    SchemaVersion own = own_version(), stored;
+    if (!database_script(database, CREATE_VERSION_TABLE, error) || !read_version(database, &stored, error))
+        return false;
+    if (stored.migrations > own.migrations || stored.functions_version > own.functions_version)
+        return FAIL(error, "its schema (%d.%d) is newer than this program's (%d.%d); upgrade waystone",
+                    (int)stored.migrations, (int)stored.functions_version, (int)own.migrations,
+                    (int)own.functions_version);
+    if (stored.migrations == own.migrations && strcmp(stored.functions_hash, own.functions_hash) == 0)
+        return true;
+    if (!apply_files(database, &migration_files[stored.migrations], error) ||
+        !apply_files(database, sql_files, error))
+        return false;
+    log_info("migrating the schema to version %d.%d", (int)own.migrations, (int)own.functions_version);
+    Statement write = {.sql = "UPDATE waystone.schema_version SET migrations = $1, functions_version = $2, "
+                              "functions_hash = $3"};
+    statement_integer(&write, own.migrations);
+    statement_integer(&write, own.functions_version);
+    statement_text(&write, own.functions_hash);
+    return database_execute(database, &write, error);
+}
+
+bool migrate(Database *database, Error *error) {
+    /* The lock makes servers that start together take turns. Its first key spells "ways". */
+    bool done = database_script(database, "BEGIN; SELECT pg_advisory_xact_lock(2002876787, 0)", error) &&
+                upgrade(database, error);
+    if (database_finish(database, done, error))
+        return true;
+    error_prefix(error, "cannot migrate the database");
+    return false;
+}
