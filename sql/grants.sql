@@ -31,7 +31,7 @@ BEGIN
     EXECUTE format(
         'GRANT SELECT ON waystone.characters, waystone.map_presence, waystone.steps, waystone.worlds, waystone.maps, '
         'waystone.objects, waystone.npcs, waystone.gates, waystone.character_access, waystone.events, '
-        'waystone.consumers, waystone.world_owners TO %I', role);
+        'waystone.consumers, waystone.streams, waystone.world_owners TO %I', role);
     PERFORM waystone.grant_functions(role, 'query');
     EXECUTE format('GRANT EXECUTE ON FUNCTION waystone.reader_role_mark TO %I', role);
 END

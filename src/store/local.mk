@@ -7,7 +7,8 @@ libwaystone_a_SOURCES += \
 
 # Applied in this order.
 MIGRATION_FILES = \
-	migrations/001_tables.sql
+	migrations/001_tables.sql \
+	migrations/002_streams.sql
 SQL_FILES = \
 	sql/engine.sql \
 	sql/engine_import.sql \
@@ -19,6 +20,8 @@ SQL_FILES = \
 	sql/world_commands.sql \
 	sql/events.sql \
 	sql/queries.sql \
+	sql/stream_checks.sql \
+	sql/streams.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

@@ -30,7 +30,7 @@ static bool float_bits(double number, int bits, int exponent_bits, uint64_t *res
     /* The significand's leading one, and any carry from rounding, add themselves to the exponent's field. */
     uint64_t magnitude = ((uint64_t)(exponent - least_exponent) << fraction_bits) +
                          (uint64_t)rint(ldexp(fabs(number), fraction_bits - exponent));
-    *result = magnitude | (uint64_t)(number < 0) << (bits - 1);
+    *result = magnitude | (uint64_t)(signbit(number) != 0) << (bits - 1);
     return magnitude >> fraction_bits < (1U << exponent_bits) - 1;
 }
 

@@ -109,7 +109,7 @@ static double distance_of_numbers(const char **first, const char **second) {
         long long a = strtoll(*first, NULL, 10), b = strtoll(*second, NULL, 10);
         distance = (double)(a > b ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
     } else {
-        distance = fabs(strtod(*first, NULL) - strtod(*second, NULL));
+        distance = fmax(fabs(strtod(*first, NULL) - strtod(*second, NULL)), DBL_TRUE_MIN);
     }
     *first += first_size;
     *second += second_size;
