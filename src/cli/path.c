@@ -37,13 +37,10 @@ enum { FIELD_COUNT = COUNT_OF(field_names) };
 static bool add_query(QueryList *queries, char *const *fields, Error *error) {
     int numbers[FIELD_COUNT];
     for (size_t i = 0; i < FIELD_COUNT; i++) {
-        if (!fields[i] || !*fields[i])
-            return FAIL(error,
-                        "%s is missing; expected start_x start_y goal_x goal_y, parted by tabs or spaces",
-                        field_names[i]);
-        Error cause;
-        if (!parse_integer(fields[i], INT_MIN, INT_MAX, &numbers[i], &cause))
-            return FAIL(error, "%s %s", field_names[i], cause.message);
+        Error cause = {.message = "is missing"};
+        if (!*fields[i] || !parse_integer(fields[i], INT_MIN, INT_MAX, &numbers[i], &cause))
+            return FAIL(error, "%s %s; a query is four numbers with tabs or spaces between them",
+                        field_names[i], cause.message);
     }
     *ARRAY_ADD(queries) = (Query){{numbers[0], numbers[1]}, {numbers[2], numbers[3]}};
     return true;

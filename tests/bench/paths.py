@@ -80,9 +80,7 @@ def format_ratio(spread: dict[str, float]) -> str:
 
 
 def print_table(rows: list[Row]) -> None:
-    table = [
-        ["map", "ours µs", "A* µs", "l1 µs", "vs A*", "vs l1", "refusal ns", "prepare ms (l1)", "MB (l1)"]
-    ]
+    table = [["map", "ours µs", "A* µs", "l1 µs", "vs A*", "vs l1", "refusal ns", "prepare ms (l1)", "MB (l1)"]]
     table += [
         [
             row["map"],

@@ -29,9 +29,7 @@ def test_one_query_prints_its_steps_and_on_request_its_tiles(room):
     assert waystone("path", room, 0, 0, 2, 2, "--tiles").stdout == "4 0,1 0,2 1,2 2,2\n"
 
 
-@pytest.mark.parametrize(
-    "goal, reason", [((1, 1), "goal 1,1 is solid"), ((-1, 0), "goal -1,0 is outside the world")]
-)
+@pytest.mark.parametrize("goal, reason", [((1, 1), "goal 1,1 is solid"), ((-1, 0), "goal -1,0 is outside the world")])
 def test_bad_tile_is_an_answer_with_a_reason(room, goal, reason):
     result = waystone("path", room, 0, 0, *goal)
     assert result.stdout == "-1\n"

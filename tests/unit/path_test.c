@@ -263,7 +263,7 @@ static void for_random_walkers(int world_count, void (*check)(const Walker *, Ra
 static void check_random_searches(const Walker *walker, Random *random, PathFinder *finder) {
     static const size_t efforts[] = {0, 1, 7, SIZE_MAX}, goal_counts[] = {1, 1, 1, 1, 2, 5, MAX_GOALS};
     for (int round = 0; round < 30; round++) {
-        Tile goals[MAX_GOALS];
+        Tile goals[MAX_GOALS] = {0};
         size_t goal_count = goal_counts[random_below(random, COUNT_OF(goal_counts))];
         Rect around = random_rect(random, walker->catalog->bounds, 30);
         for (size_t i = 0; i < goal_count; i++)
@@ -389,6 +389,17 @@ START_TEST(world_of_scattered_obstacles_has_shortest_paths) {
 }
 END_TEST
 
+START_TEST(paths_cross_the_widest_and_the_tallest_world) {
+    Rect bounds = _i ? (Rect){0, 0, WORLD_MAX_SIDE, 3} : (Rect){0, 0, 3, WORLD_MAX_SIDE};
+    Catalog *catalog = open_catalog(bounds);
+    for (int32_t across = 0; across < 3; across++) {
+        int32_t along = 2 + 2 * across;
+        catalog_set_open(catalog, _i ? (Tile){along, across} : (Tile){across, along}, false);
+    }
+    check_large_world(catalog, 0, true);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, vertical_line_comes_first_then_horizontal_then_a_search);
     tcase_add_test(tests, solid_and_outside_tiles_have_no_path);
@@ -399,4 +410,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, solid_world_has_no_closest_tile);
     tcase_add_loop_test(tests, long_walk_is_found_in_many_slices, 0, 2);
     tcase_add_loop_test(tests, world_of_scattered_obstacles_has_shortest_paths, 0, 2);
+    tcase_add_loop_test(tests, paths_cross_the_widest_and_the_tallest_world, 0, 2);
 }
