@@ -14,6 +14,7 @@ typedef struct {
     int (*run)(int argc, char **argv); /* argv[0] is the name. Returns the exit status. */
 } Command;
 
+extern const Command map_command;
 extern const Command path_command;
 
 typedef struct {

@@ -4,4 +4,5 @@ waystone_SOURCES = \
 	src/cli/flags.c src/cli/flags.h \
 	src/cli/import_flags.c src/cli/import_flags.h \
 	src/cli/main.c \
+	src/cli/map.c \
 	src/cli/path.c

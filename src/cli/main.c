@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
+    &map_command,
     &path_command,
     NULL,
 };

@@ -1,6 +1,5 @@
 #include "import/grid_file.h"
 
-#include "import/names.h"
 #include "import/source.h"
 
 #include <ctype.h>
@@ -95,7 +94,7 @@ static bool read_rows(Importer *importer, const char *path, Line line, const Alp
     if (!catalog)
         return false;
     for (int32_t y = 0; line_next(&line); y++) {
-        importer_progress(importer, "reading rows", (size_t)y, (size_t)size.height);
+        importer_progress(importer, "rows", (size_t)y, (size_t)size.height);
         uint64_t *row = catalog_word(catalog, (Tile){0, y});
         for (int32_t x = 0; x < size.width; x++) {
             uint8_t meaning = alphabet->meanings[(unsigned char)line.text[x]];
@@ -107,9 +106,8 @@ static bool read_rows(Importer *importer, const char *path, Line line, const Alp
             importer_add_spawn(importer, (Tile){x, y});
         }
     }
-    char *stem = path_stem(path), *id = name_clean(stem, STEM_MAX_BYTES);
-    bool ok = importer_add_maps(importer, *id ? id : "map", size, NULL);
-    free(id);
+    char *stem = importer_map_stem(path);
+    bool ok = importer_add_maps(importer, stem, size, NULL) && importer_find_regions(importer);
     free(stem);
     return ok;
 }

@@ -2,49 +2,56 @@
 
 #include "base/clock.h"
 #include "import/grid_file.h"
+#include "import/names.h"
+#include "import/review.h"
 #include "import/source.h"
+#include "import/tiled.h"
 
-static bool choose_spawn(Importer *importer) {
-    Catalog *catalog = importer->result->catalog;
-    if (catalog->objects.count) {
-        catalog->spawn = (Tile){catalog->objects.items[0].rect.x, catalog->objects.items[0].rect.y};
-        return true;
-    }
-    for (int32_t y = 0; y < catalog->bounds.height; y++)
-        for (int32_t x = 0; x < catalog->bounds.width; x++)
-            if (catalog_is_open(catalog, catalog->spawn = (Tile){x, y}))
-                return true;
-    return FAIL(importer->error, "it has no open tile");
-}
+static const struct {
+    const char *extension;
+    bool (*read)(Importer *importer, const char *path);
+} readers[] = {
+    {"txt", grid_file_read_text}, {"map", grid_file_read_moving_ai},
+    {"tmx", tiled_read},          {"tmj", tiled_read},
+    {"json", tiled_read},         {"xml", tiled_read},
+    {"world", tiled_read},
+};
 
 static bool read_by_extension(Importer *importer, const char *path) {
-    if (path_has_extension(path, "txt"))
-        return grid_file_read_text(importer, path);
-    if (path_has_extension(path, "map"))
-        return grid_file_read_moving_ai(importer, path);
-    return FAIL(importer->error, "its name must end in .txt or .map");
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (path_has_extension(path, readers[i].extension))
+            return readers[i].read(importer, path);
+    return FAIL(importer->error, "its name must end in .tmx, .tmj, .json or .world (Tiled), .map (Moving AI) "
+                                 "or .txt (a text grid)");
+}
+
+/* The message may quote the file, and must be one line of valid UTF-8 whatever that holds. */
+static void clean_error(Error *error, const char *path) {
+    error_prefix(error, "could not read map \"%s\"", path);
+    char *clean = name_clean(error->message, sizeof error->message - 2);
+    error_set(error, "%s", clean);
+    free(clean);
 }
 
 bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error) {
     *import = (Import){0};
     Importer importer = {options, import, error, .next_progress_seconds = clock_seconds() + 0.3};
-    bool ok = read_by_extension(&importer, path) && choose_spawn(&importer) &&
-              catalog_finish(import->catalog, error);
-    importer_clear_progress(&importer);
-    if (!ok) {
-        error_prefix(error, "could not read map \"%s\"", path);
-        import_free(import);
+    bool ok = read_by_extension(&importer, path) && catalog_finish(import->catalog, error);
+    if (ok) {
+        review_choose_spawn(&importer);
+        review_summarise(&importer);
+    } else {
+        clean_error(error, path);
     }
+    importer_free(&importer);
+    if (!ok)
+        import_free(import);
     return ok;
 }
 
 void import_free(Import *import) {
     catalog_free(import->catalog);
-    ARRAY_EACH (asset, &import->assets) {
-        free(asset->name);
-        buffer_free(&asset->content);
-    }
-    ARRAY_FREE(&import->assets);
-    buffer_free(&import->summary);
     import->catalog = NULL;
+    import_drop_assets(import);
+    buffer_free(&import->summary);
 }

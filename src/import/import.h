@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     Catalog *catalog; /* Finished, with an open spawn. */
     ARRAY(Asset) assets;
-    Buffer summary; /* Lines for the designer, warnings included. */
+    int32_t tile_pixels; /* The width of a Tiled map's tiles; 0 for other formats. */
+    Buffer summary;      /* Lines for the designer, warnings included. */
 } Import;
 
 MUST_CHECK bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error);

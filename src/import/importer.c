@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "import/names.h"
+#include "import/source.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_WARNINGS = 40, MAX_LINE_BYTES = 1000 };
+enum { MAX_WARNINGS = 40, MAX_LINE_BYTES = 1000, MAX_MILLIONS_OF_TILES = 2500 };
 
 /* Names in a line come from the file, and must not be able to steer the terminal. */
 __attribute__((format(printf, 2, 0))) static void add_line(Buffer *lines, const char *format,
@@ -37,18 +38,54 @@ void importer_warn(Importer *importer, const char *format, ...) {
     va_end(arguments);
 }
 
+bool importer_spend(Importer *importer, uint64_t tiles) {
+    importer->tiles_visited += tiles;
+    return importer->tiles_visited <= (uint64_t)MAX_MILLIONS_OF_TILES * 1000000 ||
+           FAIL(importer->error, "layers and shapes together cover over the limit of %d million tiles",
+                MAX_MILLIONS_OF_TILES);
+}
+
 void importer_progress(Importer *importer, const char *step, size_t done, size_t total) {
     if (!importer->options->show_progress || clock_seconds() < importer->next_progress_seconds)
         return;
-    fprintf(stderr, "\r%s: %zu%%\033[K", step, total ? done * 100 / total : 0);
+    char *label = name_clean(step, 40);
+    fprintf(stderr, "\rimporting: %s %zu%%\033[K", label, total ? done * 100 / total : 0);
+    free(label);
     importer->next_progress_seconds = clock_seconds() + 0.1;
     importer->progress_shown = true;
 }
 
-void importer_clear_progress(Importer *importer) {
+void importer_free(Importer *importer) {
     if (importer->progress_shown)
         fputs("\r\033[K", stderr);
-    importer->progress_shown = false;
+    regions_free(importer->regions);
+    buffer_free(&importer->findings);
+    buffer_free(&importer->warnings);
+}
+
+void import_drop_assets(Import *import) {
+    ARRAY_EACH (asset, &import->assets) {
+        free(asset->name);
+        buffer_free(&asset->content);
+    }
+    ARRAY_FREE(&import->assets);
+}
+
+bool importer_find_regions(Importer *importer) {
+    importer->regions = regions_new(importer->result->catalog);
+    if (regions_count(importer->regions))
+        return true;
+    return FAIL(importer->error, "every tile is solid, so there is nowhere to stand%s%s",
+                importer->findings.size ? "; " : "", buffer_text(&importer->findings));
+}
+
+char *importer_map_stem(const char *path) {
+    char *stem = path_stem(path), *clean = name_clean(stem, STEM_MAX_BYTES);
+    free(stem);
+    if (*clean)
+        return clean;
+    free(clean);
+    return text_format("map");
 }
 
 /* A flag for each square of the cut, set where a chunk touches it. */

@@ -1,6 +1,25 @@
 libwaystone_a_SOURCES += \
+	src/import/art.c src/import/art.h \
+	src/import/conventions.c src/import/conventions.h \
+	src/import/document.c src/import/document.h \
+	src/import/document_json.c \
+	src/import/document_xml.c \
+	src/import/draft.c src/import/draft.h \
 	src/import/grid_file.c src/import/grid_file.h \
 	src/import/import.c src/import/import.h \
 	src/import/importer.c src/import/importer.h \
 	src/import/names.c src/import/names.h \
-	src/import/source.c src/import/source.h
+	src/import/npc_settings.c \
+	src/import/objects.c src/import/objects.h \
+	src/import/portal_settings.c \
+	src/import/properties.c src/import/properties.h \
+	src/import/review.c src/import/review.h \
+	src/import/shape.c src/import/shape.h \
+	src/import/solids.c src/import/solids.h \
+	src/import/source.c src/import/source.h \
+	src/import/svg.c src/import/svg.h \
+	src/import/tile_data.c src/import/tile_data.h \
+	src/import/tiled.c src/import/tiled.h \
+	src/import/tiled_map.c src/import/tiled_map.h \
+	src/import/tileset.c src/import/tileset.h \
+	src/import/world_file.c src/import/world_file.h

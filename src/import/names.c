@@ -1,9 +1,9 @@
 #include "import/names.h"
 
 #include "base/buffer.h"
+#include "world/catalog.h"
 
 #include <ctype.h>
-#include <jansson.h>
 
 /* The length of the UTF-8 character at text, or 0 if there is none. */
 static size_t character_length(const char *text) {
@@ -41,6 +41,22 @@ char *name_clean(const char *text, size_t max_bytes) {
     return buffer_take(&name);
 }
 
+char *name_claim(json_t *taken, const char *wanted) {
+    enum { NUMBER_BYTES = 8 };
+    char *name = name_clean(wanted, NAME_MAX_BYTES),
+         *base = name_clean(wanted, NAME_MAX_BYTES - NUMBER_BYTES);
+    /* A name keeps the last number tried for it, so that many repeats do not each count from 2. */
+    json_t *last = json_object_get(taken, name);
+    while (json_object_get(taken, name)) {
+        json_integer_set(last, json_integer_value(last) + 1);
+        free(name);
+        name = text_format("%s_%d", base, (int)json_integer_value(last));
+    }
+    json_object_set_new(taken, name, json_integer(1));
+    free(base);
+    return name;
+}
+
 /* Whether name spells the word that ends at the terminator or at the end of the text. */
 static bool spells(const char *name, const char *word, char terminator) {
     for (;; name++, word++) {
@@ -64,4 +80,14 @@ bool name_is(const char *name, const char *words) {
 
 bool name_equal(const char *a, const char *b) {
     return spells(a, b, '\0');
+}
+
+bool name_ends_with(const char *name, const char *words) {
+    for (const char *at = name; *at; at++) {
+        bool starts_word = at == name || !isalpha((unsigned char)at[-1]) ||
+                           (isupper((unsigned char)*at) && islower((unsigned char)at[-1]));
+        if (starts_word && name_is(at, words))
+            return true;
+    }
+    return false;
 }

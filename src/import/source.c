@@ -11,49 +11,66 @@ static const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static bool read_open_file(int file, size_t max_mib, Buffer *content, Error *error) {
+static bool check_file(int descriptor, size_t max_mib, size_t *size, Error *error) {
     struct stat status;
-    if (fstat(file, &status) < 0)
+    if (descriptor < 0 || fstat(descriptor, &status) < 0)
         return FAIL(error, "%s", strerror(errno));
     if (!S_ISREG(status.st_mode))
         return FAIL(error, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-    size_t size = (size_t)status.st_size;
-    if (size > max_mib << 20)
-        return FAIL(error, "it is larger than the limit of %zu MiB", max_mib);
-    buffer_grow(content, size);
-    while (content->size < size) {
-        ssize_t got = read(file, content->data + content->size, size - content->size);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return FAIL(error, "%s", strerror(errno));
-        content->size += got < 0 ? 0 : (size_t)got;
+    *size = (size_t)status.st_size;
+    return *size <= max_mib << 20 || FAIL(error, "it is larger than the limit of %zu MiB", max_mib);
+}
+
+bool source_open(const ImportOptions *options, const char *path, size_t max_mib, Source *source,
+                 Error *error) {
+    *source = (Source){.descriptor = -1};
+    if (options->files) {
+        const EmbeddedFile *file = embedded_find(options->files, base_name(path));
+        if (!file)
+            return FAIL(error, "%s", strerror(ENOENT));
+        source->memory = file->data;
+        source->size = file->size;
+        return true;
     }
+    /* Without O_NONBLOCK, a map that names a pipe would hang the import here. */
+    source->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (check_file(source->descriptor, max_mib, &source->size, error))
+        return true;
+    source_close(source);
+    return false;
+}
+
+void source_close(Source *source) {
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    source->descriptor = -1;
+}
+
+bool source_take(Source *source, size_t max_bytes, Buffer *content, Error *error) {
+    size_t wanted = source->size - source->position < max_bytes ? source->size - source->position : max_bytes;
+    char *into = buffer_extend(content, wanted);
+    if (source->memory)
+        memcpy(into, source->memory + source->position, wanted);
+    for (size_t done = 0; !source->memory && done < wanted;) {
+        ssize_t got = read(source->descriptor, into + done, wanted - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return FAIL(error, "%s", got ? strerror(errno) : "it shrank while it was being read");
+        done += got < 0 ? 0 : (size_t)got;
+    }
+    source->position += wanted;
     return true;
 }
 
 bool source_read(const ImportOptions *options, const char *path, size_t max_mib, Buffer *content,
                  Error *error) {
-    buffer_free(content);
-    if (options->files) {
-        const EmbeddedFile *file = embedded_find(options->files, base_name(path));
-        if (!file)
-            return FAIL(error, "%s", strerror(ENOENT));
-        buffer_add(content, file->data, file->size);
-        return true;
-    }
-    /* Without O_NONBLOCK, a map that names a pipe would hang the import here. */
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return FAIL(error, "%s", strerror(errno));
-    bool ok = read_open_file(file, max_mib, content, error);
-    close(file);
+    Source source;
+    bool ok =
+        source_open(options, path, max_mib, &source, error) && source_take(&source, SIZE_MAX, content, error);
+    source_close(&source);
     return ok;
 }
 
-bool source_read_text(const ImportOptions *options, const char *path, Buffer *content, Error *error) {
-    if (!source_read(options, path, SOURCE_MAX_MIB, content, error))
-        return false;
+bool source_check_text(Buffer *content, Error *error) {
     char *text = buffer_text(content);
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) {
         content->size -= 3;
@@ -64,6 +81,10 @@ bool source_read_text(const ImportOptions *options, const char *path, Buffer *co
     if (strlen(text) != content->size)
         return FAIL(error, "it holds a zero byte, so it is UTF-16 or not text; save it as UTF-8");
     return true;
+}
+
+bool source_read_text(const ImportOptions *options, const char *path, Buffer *content, Error *error) {
+    return source_read(options, path, SOURCE_MAX_MIB, content, error) && source_check_text(content, error);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -86,12 +107,25 @@ void source_list_beside(const ImportOptions *options, const char *path, PathList
         qsort(names->items, names->count, sizeof *names->items, compare_names);
 }
 
+/* Like Tiled, this takes ".." by its spelling, so that one file has one path from every folder. */
 char *path_resolve(const char *referrer, const char *reference) {
-    int folder_length = reference[0] == '/' ? 0 : (int)(base_name(referrer) - referrer);
-    char *path = text_format("%.*s%s", folder_length, referrer, reference);
-    for (char *at = path + folder_length; (at = strchr(at, '\\'));)
-        *at = '/';
-    return path;
+    Buffer path = {0};
+    buffer_add(&path, reference[0] == '/' ? "/" : referrer,
+               reference[0] == '/' ? 1 : (size_t)(base_name(referrer) - referrer));
+    for (const char *part = reference;;) {
+        size_t length = strcspn(part, "/\\");
+        if (!part[length]) {
+            buffer_add(&path, part, length);
+            return buffer_take(&path);
+        }
+        const char *slash = path.size > 1 ? memrchr(path.data, '/', path.size - 1) : NULL;
+        size_t last_folder = slash ? (size_t)(slash + 1 - path.data) : 0;
+        if (length == 2 && strncmp(part, "..", 2) == 0 && path.size && !strchr("./", path.data[last_folder]))
+            path.size = last_folder;
+        else if (length > 1 || (length == 1 && *part != '.'))
+            buffer_format(&path, "%.*s/", (int)length, part);
+        part += length + 1;
+    }
 }
 
 char *path_stem(const char *path) {

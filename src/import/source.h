@@ -7,10 +7,24 @@ enum { SOURCE_MAX_MIB = 1024 };
 
 typedef ARRAY(char *) PathList;
 
-/* Replaces the content. The error gives the cause alone: the caller knows what the file is for. */
+typedef struct {
+    int descriptor;
+    const char *memory;
+    size_t size, position;
+} Source;
+
+/* Errors here give the cause alone: the caller knows what the file is for. */
+MUST_CHECK bool source_open(const ImportOptions *options, const char *path, size_t max_mib, Source *source,
+                            Error *error);
+MUST_CHECK bool source_take(Source *source, size_t max_bytes, Buffer *content, Error *error); /* Appends. */
+void source_close(Source *source); /* Also after a failed open. */
+
+/* Drops a byte order mark and ends the text with a NUL. Fails if it is blank or holds a NUL. */
+MUST_CHECK bool source_check_text(Buffer *content, Error *error);
+
+/* A whole file, into an empty buffer. */
 MUST_CHECK bool source_read(const ImportOptions *options, const char *path, size_t max_mib, Buffer *content,
                             Error *error);
-/* The same for a text, less its byte order mark. */
 MUST_CHECK bool source_read_text(const ImportOptions *options, const char *path, Buffer *content,
                                  Error *error);
 

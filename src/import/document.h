@@ -1,0 +1,52 @@
+/* A Tiled file (map, tileset, template or world) as a tree in the shape of Tiled's JSON, whichever syntax it
+ * was saved in. XML gives every number as a string, so read fields through the functions here.
+ *
+ * Tile data stays out of the tree, where it would cost 40 bytes a tile: a layer or chunk holds the number of
+ * a Span under SPAN_KEY. */
+#ifndef WAYSTONE_IMPORT_DOCUMENT_H
+#define WAYSTONE_IMPORT_DOCUMENT_H
+#include "import/importer.h"
+#include "import/source.h"
+
+#include <jansson.h>
+
+#define SPAN_KEY "@span"
+
+enum { DOCUMENT_MAX_VALUES = 8000000, DOCUMENT_MAX_DEPTH = 128, MAX_PIXELS = 1000000000 };
+
+typedef struct {
+    size_t offset, length;
+    bool is_list; /* Numbers, whatever the layer's encoding says. */
+} Span;
+
+typedef struct {
+    json_t *root;
+    Buffer text; /* What the spans point into. */
+    ARRAY(Span) spans;
+} Document;
+
+/* Free the document after a failure too. The error gives the cause alone. */
+MUST_CHECK bool document_load(Importer *importer, const char *path, Document *document);
+void document_free(Document *document);
+
+/* For document_load. The text read so far is in start, and in the document, respectively. */
+MUST_CHECK bool document_parse_xml(Importer *importer, Source *source, Buffer *start, Document *document);
+MUST_CHECK bool document_parse_json(Document *document, Error *error);
+
+/* Gives node the span from offset to the present end of the text. */
+void document_add_span(Document *document, json_t *node, size_t offset, bool is_list);
+
+/* Both accept a string that spells the value, and return false for anything else. */
+bool value_number(const json_t *value, double *number);
+bool value_flag(const json_t *value, bool *flag);
+
+NEVER_NULL const char *field_text(const json_t *node, const char *key); /* "" if absent. */
+NEVER_NULL const char *field_class(const json_t *node);                 /* Of a tile or an object. */
+bool field_flag(const json_t *node, const char *key, bool if_absent);
+/* These leave the value as it is if the field is absent. */
+MUST_CHECK bool field_pixels(const json_t *node, const char *key, double *value, Error *error);
+MUST_CHECK bool field_integer(const json_t *node, const char *key, int32_t min, int32_t max, int32_t *value,
+                              Error *error);
+/* NULL if the field is absent. */
+MUST_CHECK bool field_list(const json_t *node, const char *key, json_t **list, Error *error);
+#endif

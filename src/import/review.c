@@ -1,0 +1,117 @@
+#include "import/review.h"
+
+#include "import/conventions.h"
+#include "import/names.h"
+
+static Tile centre_of(Rect rect) {
+    return (Tile){rect.x + rect.width / 2, rect.y + rect.height / 2};
+}
+
+/* The object's centre if that is open, else its first open tile. */
+static bool find_open_tile(const Catalog *catalog, const MapObject *object, Tile *found) {
+    Rect rect = object->rect;
+    *found = centre_of(rect);
+    if (catalog_is_open(catalog, *found) && object_covers(object, *found))
+        return true;
+    for (found->y = rect.y; found->y < rect.y + rect.height; found->y++)
+        for (found->x = rect.x; found->x < rect.x + rect.width; found->x++)
+            if (catalog_is_open(catalog, *found) && object_covers(object, *found))
+                return true;
+    return false;
+}
+
+/* False also once the importer's limit of work is used up: a review is not worth a failure or a long wait. */
+static bool is_wholly_solid(Importer *importer, const MapObject *object) {
+    Tile open;
+    return importer_spend(importer, (uint64_t)object->rect.width * (uint64_t)object->rect.height) &&
+           !find_open_tile(importer->result->catalog, object, &open);
+}
+
+/* One with an open tile comes first, then one with a name such as "start", then the earliest. */
+static const MapObject *main_spawn(Importer *importer) {
+    const MapObject *best = NULL;
+    int best_rank = -1;
+    ARRAY_EACH (object, &importer->result->catalog->objects) {
+        if (object->kind != OBJECT_SPAWN)
+            continue;
+        int rank = 2 * !is_wholly_solid(importer, object) + name_is(object->name, MAIN_SPAWN_NAMES);
+        if (rank > best_rank) {
+            best = object;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static uint32_t largest_region(const Regions *regions) {
+    uint32_t largest = 0;
+    for (uint32_t region = 1; region < regions_count(regions); region++)
+        if (regions_tile_count(regions, region) > regions_tile_count(regions, largest))
+            largest = region;
+    return largest;
+}
+
+void review_choose_spawn(Importer *importer) {
+    Catalog *catalog = importer->result->catalog;
+    const MapObject *object = main_spawn(importer);
+    Tile *spawn = &catalog->spawn;
+    if (!object) {
+        uint32_t region = largest_region(importer->regions);
+        if (regions_closest(importer->regions, region, centre_of(regions_bounds(importer->regions, region)),
+                            spawn))
+            importer_note(importer, "spawn: %d,%d, chosen in the largest region as the file marks none",
+                          spawn->x, spawn->y);
+        return;
+    }
+    if (!find_open_tile(catalog, object, spawn) &&
+        regions_closest(importer->regions, NO_REGION, centre_of(object->rect), spawn))
+        importer_warn(importer, "spawn \"%s\" is solid; the closest open tile takes its place", object->name);
+    importer_note(importer, "spawn: %d,%d, from \"%s\"", spawn->x, spawn->y, object->name);
+}
+
+static void review_objects(Importer *importer) {
+    size_t counts[OBJECT_OTHER + 1] = {0};
+    ARRAY_EACH (object, &importer->result->catalog->objects) {
+        counts[object->kind]++;
+        if ((object->kind == OBJECT_DOOR || object->kind == OBJECT_PORTAL) &&
+            is_wholly_solid(importer, object))
+            importer_warn(importer, "%s \"%s\" at %d,%d is wholly solid, so nobody can enter it",
+                          object_kind_name(object->kind), object->name, object->rect.x, object->rect.y);
+    }
+    Buffer list = {0};
+    for (ObjectKind kind = 0; kind <= OBJECT_OTHER; kind++)
+        if (counts[kind])
+            buffer_format(&list, "%s%zu %s%s", list.size ? ", " : "", counts[kind], object_kind_name(kind),
+                          plural(counts[kind]));
+    if (list.size)
+        importer_note(importer, "objects: %s", buffer_text(&list));
+    buffer_free(&list);
+}
+
+static void review_reach(Importer *importer, size_t open) {
+    const Regions *regions = importer->regions;
+    size_t cut_off =
+        open - regions_tile_count(regions, regions_at(regions, importer->result->catalog->spawn));
+    size_t others = regions_count(regions) - 1;
+    if (cut_off)
+        importer_note(
+            importer, "the spawn cannot reach %zu open tile%s (%.1f%%) in %zu other region%s on foot",
+            cut_off, plural(cut_off), 100.0 * (double)cut_off / (double)open, others, plural(others));
+    else
+        importer_note(importer, "the spawn reaches every open tile");
+}
+
+void review_summarise(Importer *importer) {
+    const Catalog *catalog = importer->result->catalog;
+    Rect bounds = catalog->bounds;
+    size_t open = 0;
+    for (uint32_t region = 0; region < regions_count(importer->regions); region++)
+        open += regions_tile_count(importer->regions, region);
+    review_reach(importer, open);
+    review_objects(importer);
+    buffer_format(&importer->result->summary,
+                  "%d by %d tiles from %d,%d in %zu map%s: %zu open, %zu solid\n%s%s", bounds.width,
+                  bounds.height, bounds.x, bounds.y, catalog->maps.count, plural(catalog->maps.count), open,
+                  (size_t)bounds.width * (size_t)bounds.height - open, buffer_text(&importer->findings),
+                  buffer_text(&importer->warnings));
+}

@@ -1,0 +1,204 @@
+#include "import/shape.h"
+
+#include <math.h>
+
+typedef ARRAY(double) Crossings;
+
+static void add_point(Shape *shape, double x, double y) {
+    *ARRAY_ADD(&shape->points) = (Point){x, y};
+}
+
+/* TMX writes "x,y x,y". */
+static bool parse_points(const char *text, Shape *shape, Error *error) {
+    while (*(text += strspn(text, " \t\r\n"))) {
+        char *comma, *end = NULL;
+        double x = strtod(text, &comma), y = *comma == ',' ? strtod(comma + 1, &end) : NAN;
+        if (comma == text || end == comma + 1 || !(fabs(x) <= MAX_PIXELS && fabs(y) <= MAX_PIXELS))
+            return FAIL(error, "point %zu is not two numbers with a comma between", shape->points.count + 1);
+        add_point(shape, x, y);
+        text = end;
+    }
+    return true;
+}
+
+static bool read_points(const json_t *object, const char *key, Shape *shape, Error *error) {
+    if (json_is_string(json_object_get(object, key)))
+        return parse_points(field_text(object, key), shape, error);
+    json_t *points, *node;
+    if (!field_list(object, key, &points, error))
+        return false;
+    size_t index;
+    json_array_foreach (points, index, node) {
+        Point point = {0};
+        if (!field_pixels(node, "x", &point.x, error) || !field_pixels(node, "y", &point.y, error))
+            return false;
+        add_point(shape, point.x, point.y);
+    }
+    return true;
+}
+
+static bool read_outline(const json_t *object, Point alignment, Shape *shape, Error *error) {
+    if (json_object_get(object, "polygon") || json_object_get(object, "polyline")) {
+        shape->kind = json_object_get(object, "polygon") ? SHAPE_POLYGON : SHAPE_LINE;
+        return read_points(object, shape->kind == SHAPE_POLYGON ? "polygon" : "polyline", shape, error);
+    }
+    double width = 0, height = 0;
+    if (!field_pixels(object, "width", &width, error) || !field_pixels(object, "height", &height, error))
+        return false;
+    if (field_flag(object, "point", false) || (width == 0 && height == 0))
+        return true;
+    shape->kind = field_flag(object, "ellipse", false) ? SHAPE_ELLIPSE : SHAPE_BOX;
+    double left = -alignment.x * width, top = -alignment.y * height;
+    add_point(shape, left, top);
+    add_point(shape, left + width, top);
+    add_point(shape, left + width, top + height);
+    add_point(shape, left, top + height);
+    return true;
+}
+
+bool shape_read(const json_t *object, Point alignment, Shape *shape, Error *error) {
+    *shape = (Shape){SHAPE_POINT, {0}};
+    double x = 0, y = 0, degrees = 0;
+    if (!field_pixels(object, "x", &x, error) || !field_pixels(object, "y", &y, error) ||
+        !field_pixels(object, "rotation", &degrees, error) || !read_outline(object, alignment, shape, error))
+        return false;
+    if (!shape->points.count) {
+        shape->kind = SHAPE_POINT;
+        add_point(shape, 0, 0);
+    }
+    double sine = sin(degrees * M_PI / 180), cosine = cos(degrees * M_PI / 180);
+    if (fmod(degrees, 90) == 0) {
+        sine = round(sine);
+        cosine = round(cosine);
+    }
+    ARRAY_EACH (point, &shape->points)
+        *point = (Point){x + point->x * cosine - point->y * sine, y + point->x * sine + point->y * cosine};
+    return true;
+}
+
+void shape_to_tiles(Shape *shape, Point offset_pixels, Point tile_pixels, Tile origin) {
+    ARRAY_EACH (point, &shape->points)
+        *point = (Point){origin.x + (point->x + offset_pixels.x) / tile_pixels.x,
+                         origin.y + (point->y + offset_pixels.y) / tile_pixels.y};
+}
+
+static Point difference(Point a, Point b) {
+    return (Point){a.x - b.x, a.y - b.y};
+}
+
+static double cross(Point a, Point b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+bool shape_has_area(const Shape *shape) {
+    const Point *points = shape->points.items;
+    for (size_t i = 2; shape->kind >= SHAPE_POLYGON && i < shape->points.count; i++)
+        if (fabs(cross(difference(points[i - 1], points[0]), difference(points[i], points[0]))) > 1e-9)
+            return true;
+    return false;
+}
+
+bool shape_is_upright_box(const Shape *shape) {
+    const Point *points = shape->points.items;
+    return shape->kind == SHAPE_BOX && (points[0].x == points[1].x || points[0].y == points[1].y);
+}
+
+static void find_extent(const Shape *shape, Point *low, Point *high) {
+    *low = *high = shape->points.items[0];
+    ARRAY_EACH (point, &shape->points) {
+        *low = (Point){fmin(low->x, point->x), fmin(low->y, point->y)};
+        *high = (Point){fmax(high->x, point->x), fmax(high->y, point->y)};
+    }
+}
+
+Point shape_centre(const Shape *shape) {
+    Point low, high;
+    find_extent(shape, &low, &high);
+    return (Point){(low.x + high.x) / 2, (low.y + high.y) / 2};
+}
+
+static int32_t clamp(double value, int32_t min, int32_t max) {
+    return (int32_t)fmin(fmax(value, min), max);
+}
+
+Tile point_tile(Point point) {
+    enum { FAR = 4 * WORLD_MAX_COORDINATE };
+    return (Tile){clamp(floor(point.x), -FAR, FAR), clamp(floor(point.y), -FAR, FAR)};
+}
+
+/* The first tile whose centre is at or past the edge, kept within start to start + length. */
+static int32_t tile_from(double edge, int32_t start, int32_t length) {
+    return clamp(ceil(edge - 0.5), start, start + length);
+}
+
+Rect shape_bounds(const Shape *shape, Rect clip) {
+    Point low, high;
+    find_extent(shape, &low, &high);
+    int32_t x = tile_from(low.x, clip.x, clip.width), y = tile_from(low.y, clip.y, clip.height);
+    return (Rect){x, y, tile_from(high.x, clip.x, clip.width) - x,
+                  tile_from(high.y, clip.y, clip.height) - y};
+}
+
+Rect shape_touched(const Shape *shape, Rect clip) {
+    Rect rect = shape_bounds(shape, clip);
+    Tile centre = point_tile(shape_centre(shape));
+    if (!rect.width && rect.height && centre.x >= clip.x && centre.x < clip.x + clip.width)
+        return (Rect){centre.x, rect.y, 1, rect.height};
+    if (!rect.height && rect.width && centre.y >= clip.y && centre.y < clip.y + clip.height)
+        return (Rect){rect.x, centre.y, rect.width, 1};
+    return rect;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static void cross_polygon(const Shape *shape, double y, Crossings *crossings) {
+    Point from = shape->points.items[shape->points.count - 1];
+    ARRAY_EACH (to, &shape->points) {
+        if ((from.y <= y) != (to->y <= y))
+            *ARRAY_ADD(crossings) = from.x + (y - from.y) / (to->y - from.y) * (to->x - from.x);
+        from = *to;
+    }
+    if (crossings->count)
+        qsort(crossings->items, crossings->count, sizeof(double), compare_numbers);
+}
+
+/* The outline is centre + u cos t + v sin t, where u and v are half the frame's sides. */
+static void cross_ellipse(const Shape *shape, double y, Crossings *crossings) {
+    const Point *corners = shape->points.items;
+    Point centre = shape_centre(shape);
+    Point u = {(corners[1].x - corners[0].x) / 2, (corners[1].y - corners[0].y) / 2};
+    Point v = {(corners[3].x - corners[0].x) / 2, (corners[3].y - corners[0].y) / 2};
+    double reach_squared = u.y * u.y + v.y * v.y, rise = y - centre.y;
+    if (rise * rise >= reach_squared)
+        return;
+    double middle = centre.x + rise * (u.x * u.y + v.x * v.y) / reach_squared;
+    double half = fabs(cross(u, v)) * sqrt(reach_squared - rise * rise) / reach_squared;
+    *ARRAY_ADD(crossings) = middle - half;
+    *ARRAY_ADD(crossings) = middle + half;
+}
+
+bool shape_fill(Importer *importer, const Shape *shape, Rect clip, RunVisitor *visit, void *context) {
+    enum { TILES_PER_EDGE = 16 }; /* What crossing and sorting an edge costs, roughly. */
+    if (!shape_has_area(shape))
+        return true;
+    Rect bounds = shape_bounds(shape, clip);
+    if (!importer_spend(importer, (uint64_t)bounds.height *
+                                      ((uint64_t)bounds.width + TILES_PER_EDGE * shape->points.count)))
+        return false;
+    Crossings crossings = {0};
+    for (int32_t y = bounds.y; y < bounds.y + bounds.height; y++) {
+        crossings.count = 0;
+        (shape->kind == SHAPE_ELLIPSE ? cross_ellipse : cross_polygon)(shape, y + 0.5, &crossings);
+        for (size_t i = 0; i + 1 < crossings.count; i += 2) {
+            int32_t first = tile_from(crossings.items[i], bounds.x, bounds.width);
+            int32_t end = tile_from(crossings.items[i + 1], bounds.x, bounds.width);
+            if (first < end)
+                visit(context, (Tile){first, y}, end - first);
+        }
+    }
+    ARRAY_FREE(&crossings);
+    return true;
+}

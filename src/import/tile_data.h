@@ -1,0 +1,19 @@
+/* A layer's or chunk's tiles, a row at a time, from any of Tiled's encodings. Nothing is decompressed past
+ * the declared size, and memory does not grow with it. */
+#ifndef WAYSTONE_IMPORT_TILE_DATA_H
+#define WAYSTONE_IMPORT_TILE_DATA_H
+#include "import/document.h"
+
+enum { GID_MASK = 0x0FFFFFFF, GID_FLIPS_SHIFT = 29 };
+
+typedef struct TileData TileData;
+
+TileData *tile_data_new(void); /* One serves any number of layers in turn. */
+void tile_data_free(TileData *data);
+
+/* holder is the layer itself or one of its chunks, and has count tiles. */
+MUST_CHECK bool tile_data_open(TileData *data, const Document *document, const json_t *layer,
+                               const json_t *holder, size_t count, Error *error);
+MUST_CHECK bool tile_data_read(TileData *data, uint32_t *gids, size_t count, Error *error);
+MUST_CHECK bool tile_data_finish(TileData *data, Error *error); /* Fails if any data is left. */
+#endif

@@ -1,0 +1,204 @@
+#include "import/tiled_map.h"
+
+#include "import/names.h"
+#include "import/properties.h"
+
+#include <math.h>
+
+enum { MAX_TILE_PIXELS = 65536, MAX_LAYERS = 10000 };
+
+static int32_t smaller(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+static int32_t larger(int32_t a, int32_t b) {
+    return a > b ? a : b;
+}
+
+Rect rect_union(Rect a, Rect b) {
+    if (!a.width || !a.height || !b.width || !b.height)
+        return a.width && a.height ? a : b;
+    int32_t x = smaller(a.x, b.x), y = smaller(a.y, b.y);
+    return (Rect){x, y, larger(a.x + a.width, b.x + b.width) - x, larger(a.y + a.height, b.y + b.height) - y};
+}
+
+Rect rect_intersection(Rect a, Rect b) {
+    int32_t x = larger(a.x, b.x), y = larger(a.y, b.y);
+    return (Rect){x, y, larger(smaller(a.x + a.width, b.x + b.width) - x, 0),
+                  larger(smaller(a.y + a.height, b.y + b.height) - y, 0)};
+}
+
+bool layer_blame(const Layer *layer, Error *error) {
+    error_prefix(error, "layer \"%.200s\"", layer->name);
+    return false;
+}
+
+/* The nearest whole number of tiles. Exactly half a tile is a nudge, and counts for none. */
+static Tile whole_tiles(const TiledMap *map, Point pixels) {
+    Point tiles = {pixels.x / map->tile_pixels.x, pixels.y / map->tile_pixels.y};
+    return point_tile(
+        (Point){copysign(ceil(fabs(tiles.x) - 0.5), tiles.x), copysign(ceil(fabs(tiles.y) - 0.5), tiles.y)});
+}
+
+static bool add_block(TiledMap *map, Layer *layer, const json_t *holder, Tile shift, Error *error) {
+    Rect rect = {0, 0, map->is_infinite ? 0 : map->rect.width, map->is_infinite ? 0 : map->rect.height};
+    if (!field_integer(holder, "x", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.x, error) ||
+        !field_integer(holder, "y", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.y, error) ||
+        !field_integer(holder, "width", 0, WORLD_MAX_SIDE, &rect.width, error) ||
+        !field_integer(holder, "height", 0, WORLD_MAX_SIDE, &rect.height, error))
+        return false;
+    rect.x += map->origin.x + shift.x;
+    rect.y += map->origin.y + shift.y;
+    *ARRAY_ADD(&layer->blocks) = (Block){holder, rect};
+    if (map->is_infinite)
+        map->rect = rect_union(map->rect, rect);
+    return true;
+}
+
+/* An infinite map's layer has no chunks while it is empty, but still a size. */
+static bool is_blank(const TiledMap *map, const Layer *layer) {
+    const json_t *number = json_object_get(layer->node, SPAN_KEY);
+    if (!json_is_integer(number) || (size_t)json_integer_value(number) >= map->document->spans.count)
+        return true;
+    Span span = map->document->spans.items[json_integer_value(number)];
+    return !span.length || strspn(map->document->text.data + span.offset, " \t\r\n") >= span.length;
+}
+
+static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
+    Tile shift = whole_tiles(map, layer->offset_pixels);
+    layer->offset_pixels.x -= shift.x * map->tile_pixels.x;
+    layer->offset_pixels.y -= shift.y * map->tile_pixels.y;
+    json_t *chunks, *chunk;
+    if (!field_list(layer->node, "chunks", &chunks, error))
+        return false;
+    if (!json_is_array(chunks))
+        return (map->is_infinite && is_blank(map, layer)) || add_block(map, layer, layer->node, shift, error);
+    size_t index;
+    json_array_foreach (chunks, index, chunk) {
+        if (!add_block(map, layer, chunk, shift, error)) {
+            error_prefix(error, "chunk %zu", index + 1);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
+    Point offset = {0};
+    if (!field_pixels(layer->node, "offsetx", &offset.x, error) ||
+        !field_pixels(layer->node, "offsety", &offset.y, error))
+        return false;
+    /* On an isometric map an offset shows height, and moves nothing along the ground. */
+    layer->offset_pixels = map->is_isometric ? (Point){0} : offset;
+    layer->opacity = 1;
+    value_number(json_object_get(layer->node, "opacity"), &layer->opacity);
+    layer->opacity = fmin(fmax(layer->opacity, 0), 1);
+    layer->visible = field_flag(layer->node, "visible", true);
+    if (layer->group) {
+        layer->offset_pixels.x += layer->group->offset_pixels.x;
+        layer->offset_pixels.y += layer->group->offset_pixels.y;
+        layer->opacity *= layer->group->opacity;
+        layer->visible &= layer->group->visible;
+    }
+    return true;
+}
+
+static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error);
+
+static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Error *error) {
+    const char *type = field_text(node, "type");
+    if (name_is(type, "imagelayer"))
+        return true;
+    if (map->layers.count == MAX_LAYERS)
+        return FAIL(error, "it has over %d layers", MAX_LAYERS);
+    Layer *layer = *ARRAY_ADD(&map->layers) = NEW(Layer);
+    *layer = (Layer){.node = node, .name = field_text(node, "name"), .group = group};
+    layer->properties = properties_of(node);
+    bool ok = read_looks(map, layer, error);
+    if (ok && name_is(type, "group")) {
+        layer->kind = LAYER_GROUP;
+        return read_layers(map, node, layer, error);
+    }
+    if (name_is(type, "objectgroup") || (!*type && json_object_get(node, "objects")))
+        layer->kind = LAYER_OBJECTS;
+    else if (name_is(type, "|tilelayer"))
+        ok = ok && read_blocks(map, layer, error);
+    else
+        ok = ok && FAIL(error, "its type \"%s\" is not tilelayer, objectgroup, imagelayer or group", type);
+    return ok || layer_blame(layer, error);
+}
+
+static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error) {
+    json_t *nodes, *node;
+    if (!field_list(parent, "layers", &nodes, error))
+        return false;
+    size_t index;
+    json_array_foreach (nodes, index, node)
+        if (!read_layer(map, node, group, error))
+            return false;
+    return true;
+}
+
+static bool check_is_map(const json_t *root, Error *error) {
+    const char *type = field_text(root, "type"), *orientation = field_text(root, "orientation");
+    if (!name_is(type, "|map"))
+        return FAIL(error, "it holds a \"%s\", not a Tiled map", type);
+    if (!*type && !json_object_get(root, "layers"))
+        return FAIL(error, "it has no layers, so it is not a Tiled map");
+    if (!name_is(orientation, "|orthogonal|isometric"))
+        return FAIL(error, "its orientation is %s; only orthogonal and isometric maps are a square grid",
+                    orientation);
+    return true;
+}
+
+static bool read_side(const json_t *root, const char *key, int32_t max, int32_t *side, Error *error) {
+    return field_integer(root, key, 1, max, side, error) && (*side || FAIL(error, "it gives no %s", key));
+}
+
+static bool read_header(TiledMap *map, const json_t *root, Error *error) {
+    Tile tile_size = {0};
+    if (!check_is_map(root, error) || !read_side(root, "tilewidth", MAX_TILE_PIXELS, &tile_size.x, error) ||
+        !read_side(root, "tileheight", MAX_TILE_PIXELS, &tile_size.y, error))
+        return false;
+    map->tile_pixels = (Point){tile_size.x, tile_size.y};
+    map->is_isometric = name_is(field_text(root, "orientation"), "isometric");
+    map->is_infinite = field_flag(root, "infinite", false);
+    return map->is_infinite || (read_side(root, "width", WORLD_MAX_SIDE, &map->rect.width, error) &&
+                                read_side(root, "height", WORLD_MAX_SIDE, &map->rect.height, error));
+}
+
+static void place(Importer *importer, TiledMap *map, Point pixels) {
+    /* A world's positions are on the screen, where an isometric map's axes run diagonally. */
+    if (map->is_isometric) {
+        double aspect = map->tile_pixels.x / map->tile_pixels.y;
+        pixels = (Point){pixels.x + pixels.y * aspect, pixels.y - pixels.x / aspect};
+    }
+    map->origin = whole_tiles(map, pixels);
+    if (fmod(pixels.x, map->tile_pixels.x) != 0 || fmod(pixels.y, map->tile_pixels.y) != 0)
+        importer_warn(importer, "map \"%s\" sits off the tile grid; its origin is rounded to tile %d,%d",
+                      map->path, map->origin.x, map->origin.y);
+    map->rect.x = map->origin.x;
+    map->rect.y = map->origin.y;
+}
+
+bool tiled_map_read(Library *library, const char *path, const Document *document, Point origin_pixels,
+                    TiledMap *map) {
+    Error *error = library->importer->error;
+    *map = (TiledMap){.path = path, .document = document};
+    if (!read_header(map, document->root, error))
+        return false;
+    place(library->importer, map, origin_pixels);
+    return read_layers(map, document->root, NULL, error) &&
+           ((map->rect.width && map->rect.height) || FAIL(error, "it is infinite and has no tiles")) &&
+           library_use_tilesets(library, path, document->root, &map->tilesets);
+}
+
+void tiled_map_free(TiledMap *map) {
+    ARRAY_EACH (layer, &map->layers) {
+        json_decref((*layer)->properties);
+        ARRAY_FREE(&(*layer)->blocks);
+        free(*layer);
+    }
+    ARRAY_FREE(&map->layers);
+    ARRAY_FREE(&map->tilesets);
+}

@@ -1,0 +1,211 @@
+#include "import/tileset.h"
+
+#include "import/properties.h"
+#include "import/tile_data.h"
+
+static int compare_tiles(const void *a, const void *b) {
+    uint32_t first = ((const TileInfo *)a)->id, second = ((const TileInfo *)b)->id;
+    return (first > second) - (first < second);
+}
+
+static int compare_uses(const void *a, const void *b) {
+    uint32_t first = ((const TilesetUse *)a)->first_gid, second = ((const TilesetUse *)b)->first_gid;
+    return (first > second) - (first < second);
+}
+
+static bool find_solid_shape(const json_t *tile, bool *found, Error *error) {
+    json_t *objects, *object;
+    if (!field_list(json_object_get(tile, "objectgroup"), "objects", &objects, error))
+        return false;
+    size_t index;
+    json_array_foreach (objects, index, object) {
+        Shape shape;
+        bool ok = shape_read(object, (Point){0}, &shape, error);
+        *found |= ok && shape_has_area(&shape);
+        ARRAY_FREE(&shape.points);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool add_tile(Tileset *tileset, const json_t *node, Error *error) {
+    int32_t id = 0;
+    if (!field_integer(node, "id", 0, GID_MASK, &id, error)) {
+        error_prefix(error, "a tile");
+        return false;
+    }
+    TileInfo *tile = ARRAY_ADD(&tileset->tiles);
+    *tile = (TileInfo){.id = (uint32_t)id, .node = node, .properties = properties_of(node)};
+    if (find_solid_shape(node, &tile->has_solid_shape, error))
+        return true;
+    error_prefix(error, "tile %d", id);
+    return false;
+}
+
+/* Before Tiled 1.2, "tiles" and "tileproperties" were objects keyed by id. */
+static void update_old_tiles(json_t *root) {
+    json_t *tiles = json_object_get(root, "tiles"), *properties = json_object_get(root, "tileproperties");
+    if (json_is_array(tiles) || !(json_is_object(tiles) || json_is_object(properties)))
+        return;
+    json_t *by_id = json_is_object(tiles) ? json_incref(tiles) : json_object(), *list = json_array(), *value;
+    const char *id;
+    json_object_foreach (properties, id, value) {
+        if (!json_object_get(by_id, id))
+            json_object_set_new(by_id, id, json_object());
+        json_object_set(json_object_get(by_id, id), "properties", value);
+    }
+    json_object_foreach (by_id, id, value) {
+        json_object_set_new(value, "id", json_string(id));
+        json_array_append(list, value);
+    }
+    json_object_set_new(root, "tiles", list);
+    json_decref(by_id);
+}
+
+static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
+    Tileset *tileset = *ARRAY_ADD(&library->tilesets) = NEW(Tileset);
+    *tileset = (Tileset){.path = text_copy(path), .root = json_incref(root)};
+    update_old_tiles(root);
+    json_t *tiles, *tile;
+    if (!field_list(root, "tiles", &tiles, library->importer->error))
+        return NULL;
+    size_t index;
+    json_array_foreach (tiles, index, tile)
+        if (!add_tile(tileset, tile, library->importer->error))
+            return NULL;
+    if (tileset->tiles.count)
+        qsort(tileset->tiles.items, tileset->tiles.count, sizeof(TileInfo), compare_tiles);
+    return tileset;
+}
+
+static bool load_document(Library *library, const char *path, const char *type, Document *document) {
+    if (!document_load(library->importer, path, document))
+        return false;
+    const char *found = field_text(document->root, "type");
+    return !*found || strcmp(found, type) == 0 ||
+           FAIL(library->importer->error, "it holds a \"%s\", not a %s", found, type);
+}
+
+static Tileset *load_tileset(Library *library, const char *path, const char *reference) {
+    Importer *importer = library->importer;
+    Document document = {0};
+    bool is_built_in = strncmp(reference, ":/", 2) == 0; /* Part of Tiled itself, for automapping. */
+    bool loaded = !is_built_in && load_document(library, path, "tileset", &document);
+    if (!loaded && !is_built_in && library->tilesets_optional)
+        importer_warn(importer, "tileset \"%s\" is left out: %s", path, importer->error->message);
+    Tileset *tileset = NULL;
+    if (loaded || is_built_in || library->tilesets_optional)
+        tileset = add_tileset(library, path, loaded ? document.root : NULL);
+    if (tileset)
+        table_put(&library->tilesets_by_path, TEXT_KEY(tileset->path), tileset);
+    else
+        error_prefix(importer->error, "tileset \"%s\"", path);
+    document_free(&document);
+    return tileset;
+}
+
+static Tileset *find_tileset(Library *library, const char *referrer, json_t *entry) {
+    const char *reference = field_text(entry, "source");
+    if (!*reference) {
+        Tileset *embedded = add_tileset(library, referrer, entry);
+        if (!embedded)
+            error_prefix(library->importer->error, "tileset \"%s\"", field_text(entry, "name"));
+        return embedded;
+    }
+    char *path = path_resolve(referrer, reference);
+    Tileset *tileset = table_get(&library->tilesets_by_path, TEXT_KEY(path));
+    tileset = tileset ? tileset : load_tileset(library, path, reference);
+    free(path);
+    return tileset;
+}
+
+static bool use_tileset(Library *library, const char *path, json_t *entry, TilesetUses *uses) {
+    int32_t first_gid = 1;
+    if (!field_integer(entry, "firstgid", 1, GID_MASK, &first_gid, library->importer->error))
+        return false;
+    Tileset *tileset = find_tileset(library, path, entry);
+    if (tileset)
+        *ARRAY_ADD(uses) = (TilesetUse){(uint32_t)first_gid, tileset};
+    return tileset != NULL;
+}
+
+bool library_use_tilesets(Library *library, const char *path, const json_t *root, TilesetUses *uses) {
+    json_t *entries, *entry = json_object_get(root, "tileset");
+    if (json_is_object(entry))
+        return use_tileset(library, path, entry, uses);
+    if (!field_list(root, "tilesets", &entries, library->importer->error))
+        return false;
+    size_t index;
+    json_array_foreach (entries, index, entry)
+        if (!use_tileset(library, path, entry, uses))
+            return false;
+    if (uses->count)
+        qsort(uses->items, uses->count, sizeof(TilesetUse), compare_uses);
+    return true;
+}
+
+static const Template *load_template(Library *library, const char *path) {
+    Error *error = library->importer->error;
+    Template *template = NEW(Template);
+    template->path = text_copy(path);
+    table_put(&library->templates_by_path, TEXT_KEY(template->path), template);
+    Document document;
+    bool ok = load_document(library, path, "template", &document) &&
+              library_use_tilesets(library, path, document.root, &template->tilesets);
+    template->object = json_incref(json_object_get(document.root, "object"));
+    document_free(&document);
+    if (ok && (json_is_object(template->object) || FAIL(error, "it has no object")))
+        return template;
+    error_prefix(error, "template \"%s\"", path);
+    return NULL;
+}
+
+const Template *library_template(Library *library, const char *referrer, const char *reference) {
+    char *path = path_resolve(referrer, reference);
+    const Template *template = table_get(&library->templates_by_path, TEXT_KEY(path));
+    template = template ? template : load_template(library, path);
+    free(path);
+    return template;
+}
+
+void library_free(Library *library) {
+    ARRAY_EACH (item, &library->tilesets) {
+        Tileset *tileset = *item;
+        ARRAY_EACH (tile, &tileset->tiles)
+            json_decref(tile->properties);
+        ARRAY_FREE(&tileset->tiles);
+        json_decref(tileset->root);
+        free(tileset->path);
+        free(tileset);
+    }
+    size_t position = 0;
+    for (Template *template; (template = table_next(&library->templates_by_path, &position));) {
+        ARRAY_FREE(&template->tilesets);
+        json_decref(template->object);
+        free(template->path);
+        free(template);
+    }
+    ARRAY_FREE(&library->tilesets);
+    table_free(&library->tilesets_by_path);
+    table_free(&library->templates_by_path);
+}
+
+const TilesetUse *tileset_use_of(const TilesetUses *uses, uint32_t gid) {
+    size_t low = 0, high = uses->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (uses->items[middle].first_gid <= gid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &uses->items[low - 1] : NULL;
+}
+
+TileInfo *tileset_tile(const Tileset *tileset, uint32_t id) {
+    if (!tileset->tiles.count)
+        return NULL;
+    return bsearch(&(TileInfo){.id = id}, tileset->tiles.items, tileset->tiles.count, sizeof(TileInfo),
+                   compare_tiles);
+}
