@@ -8,6 +8,8 @@ pytest.register_assert_rewrite("harness")
 
 from harness import Cluster, Server  # noqa: E402
 
+IMPORT_FLAGS = ("chunk_size", "motion", "speed_px", "tick_ms", "view_distance")
+
 
 @pytest.fixture(scope="session")
 def cluster():
@@ -25,12 +27,16 @@ def database(cluster):
 
 @pytest.fixture
 def serve(database):
-    """serve(**settings) starts a server on the test's database; serve(grid) first imports the world "main"."""
+    """serve(**settings) starts a server on the test's database.
+
+    serve(grid, objects, chunk_size=8) first imports the world "main"; the keywords in IMPORT_FLAGS go to that.
+    """
     with contextlib.ExitStack() as stack:
 
-        def start(grid=None, **settings):
+        def start(grid=None, objects=None, **settings):
             if grid:
-                database.import_grid(grid)
+                flags = {name: settings.pop(name) for name in IMPORT_FLAGS if name in settings}
+                database.import_grid(grid, objects=objects, **flags)
             server = Server(database, **settings)
             stack.callback(lambda: print(server.log))  # Shown when the test fails.
             return stack.enter_context(server)

@@ -10,6 +10,7 @@
 from .client import Client, Closed, Socket
 from .cluster import Cluster, postgres_program
 from .database import Database
+from .drawing import field, placed, polyline
 from .model import Gap, Model
 from .motion import Terrain
 from .program import BINARY, ROOT, SHARED_MAPS, Process, free_port, waystone
@@ -35,7 +36,10 @@ __all__ = [
     "Server",
     "Socket",
     "Terrain",
+    "field",
     "free_port",
+    "placed",
+    "polyline",
     "postgres_program",
     "wait_until",
     "waystone",

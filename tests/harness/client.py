@@ -47,6 +47,13 @@ class Reader:
                 raise TimeoutError(f"{self.character_id} waited for {what}; last got {self.messages[-5:]}")
             self.poll(1)
 
+    def listen(self, seconds: float) -> list[Json]:
+        """All that comes in that time: for showing that something does not happen."""
+        start, deadline = len(self.messages), time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.poll(round(left, 3))
+        return self.messages[start:]
+
     def expect(self, kind: str, where: Callable[[Json], object] = lambda _: True, /, **fields: Json) -> Json:
         """The payload of the next message of this type whose payload has these fields. Skips answers."""
 

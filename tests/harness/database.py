@@ -1,3 +1,4 @@
+import json
 import tempfile
 import textwrap
 from pathlib import Path
@@ -5,8 +6,10 @@ from typing import Any
 
 import psycopg
 
+from .drawing import tiled_map
 from .program import as_flags, waystone
 from .waiting import wait_until
+from .web import Json
 
 TEST_TICK_MS = 20
 
@@ -46,6 +49,22 @@ class Database:
             "SELECT world_tile_x, world_tile_y FROM waystone.characters WHERE character_id = %s", character_id
         )
 
+    def steps_of(self, character_id: str) -> list[Any]:
+        """The tiles of its steps in the history, in order; its spawn and teleports apart."""
+        return self.rows(
+            """SELECT world_tile_x, world_tile_y FROM waystone.steps WHERE character_id = %s AND kind = 'step'
+               ORDER BY committed_at, tick, step_index""",
+            character_id,
+        )
+
+    def events(self, kind: str) -> list[Any]:
+        """The character_id and data of each event of this type, in order."""
+        return self.rows("SELECT character_id, data FROM waystone.events WHERE type = %s ORDER BY event_id", kind)
+
+    def present(self) -> dict[str, str]:
+        """The world of each present character."""
+        return dict(self.rows("SELECT character_id, world FROM waystone.map_presence"))
+
     def command(self, call: str, *parameters: object) -> str:
         """command("teleport(%s, 3, 4)", "ada") waits until a tick has done that, and returns the outcome."""
         command_id = self.value(f"SELECT waystone.{call}", *parameters)
@@ -62,11 +81,11 @@ class Database:
         flags = {"database": self.url, "world": world, "tick_ms": TEST_TICK_MS, **flags}
         waystone("import", path, *as_flags(flags))
 
-    def import_grid(self, grid: str, world: str = "main", **flags: Any) -> None:
-        """A text grid, which may be indented. Its maps are named after the world."""
+    def import_grid(self, grid: str, world: str = "main", objects: list[Json] | None = None, **flags: Any) -> None:
+        """A text grid, which may be indented; with objects, as a Tiled map. Its maps are named after the world."""
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, f"{world}.txt")
-            path.write_text(textwrap.dedent(grid).strip() + "\n")
+            path = Path(folder, f"{world}.tmj" if objects else f"{world}.txt")
+            path.write_text(json.dumps(tiled_map(grid, objects)) if objects else textwrap.dedent(grid).strip() + "\n")
             self.import_file(path, world, **flags)
 
     def close(self) -> None:
