@@ -2,9 +2,17 @@
 #include "cli/import_flags.h"
 #include "import/svg.h"
 
+#include <jansson.h>
+
+typedef struct {
+    bool svg, json;
+} Output;
+
 static const Flag map_flags[] = {
     {"svg", NULL, "print a picture: walls, what the spawn cannot reach, map borders and objects", FLAG_SWITCH,
-     .offset = 0},
+     .offset = offsetof(Output, svg)},
+    {"json", NULL, "print the spawn, the maps and the objects with their settings", FLAG_SWITCH,
+     .offset = offsetof(Output, json)},
     {0},
 };
 
@@ -20,19 +28,51 @@ static void print_grid(const Catalog *catalog) {
     free(line);
 }
 
+static json_t *placed(json_t *fields, Rect rect) {
+    json_object_update_new(fields, json_pack("{sisisisi}", "x", rect.x, "y", rect.y, "width", rect.width,
+                                             "height", rect.height));
+    return fields;
+}
+
+static void print_json(const Catalog *catalog) {
+    json_t *maps = json_array(), *objects = json_array();
+    ARRAY_EACH (map, &catalog->maps)
+        json_array_append_new(maps, placed(json_pack("{ss}", "map_id", map->id), map->rect));
+    ARRAY_EACH (object, &catalog->objects) {
+        json_t *fields = placed(json_pack("{ssssss}", "name", object->name, "kind",
+                                          object_kind_name(object->kind), "type", object->type),
+                                object->rect);
+        json_object_set_new(fields, "properties", json_loads(object->properties, 0, NULL));
+        json_object_set_new(fields, "settings", json_loads(object->settings, 0, NULL));
+        json_array_append_new(objects, fields);
+    }
+    json_t *world = placed(json_object(), catalog->bounds);
+    json_object_update_new(world, json_pack("{s[ii]soso}", "spawn", catalog->spawn.x, catalog->spawn.y,
+                                            "maps", maps, "objects", objects));
+    json_dumpf(world, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    json_decref(world);
+}
+
 static int run(int argc, char **argv) {
     ImportOptions options = import_flags_defaults();
-    bool as_svg = false;
+    Output output = {0};
     Arguments arguments = command_parse(&map_command, argc, argv,
-                                        (FlagGroup[]){{map_flags, &as_svg}, {import_flags, &options}, {0}});
+                                        (FlagGroup[]){{map_flags, &output}, {import_flags, &options}, {0}});
+    if (output.svg && output.json) {
+        import_flags_free(&options);
+        return command_misused(&map_command, "choose one of --svg and --json");
+    }
     Import import;
     Error error;
     bool ok = import_file(arguments.items[0], &options, &import, &error);
     import_flags_free(&options);
     if (!ok)
         return command_failed(&error);
-    if (as_svg)
+    if (output.svg)
         svg_write(import.catalog, stdout);
+    else if (output.json)
+        print_json(import.catalog);
     else
         print_grid(import.catalog);
     fflush(stdout); /* On a terminal the summary then comes last. main reports a failure to write. */

@@ -95,9 +95,9 @@ static json_t *load_image(Art *art, const char *path) {
 
 /* The asset's name for the node's image, or NULL. */
 static const char *find_image(Art *art, const Tileset *tileset, const json_t *node) {
-    if (!*field_text(node, "image"))
+    if (!*node_text(node, "image"))
         return NULL;
-    char *path = path_resolve(tileset->path, field_text(node, "image"));
+    char *path = path_resolve(tileset->path, node_text(node, "image"));
     if (!json_object_get(art->images, path))
         json_object_set_new_nocheck(art->images, path, load_image(art, path));
     const char *name = json_string_value(json_object_get(art->images, path));
@@ -109,11 +109,11 @@ static const char *find_image(Art *art, const Tileset *tileset, const json_t *no
 static int32_t pixels(const json_t *node, const char *key, int32_t min) {
     int32_t value = 0;
     Error ignored;
-    return field_integer(node, key, min, MAX_IMAGE_PIXELS, &value, &ignored) ? value : 0;
+    return node_integer(node, key, min, MAX_IMAGE_PIXELS, &value, &ignored) ? value : 0;
 }
 
 static json_t *transparent_color(const json_t *node) {
-    const char *digits = field_text(node, "transparentcolor");
+    const char *digits = node_text(node, "transparentcolor");
     digits += *digits == '#';
     bool is_color = strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6;
     return is_color ? json_sprintf("#%s", digits) : json_null();

@@ -70,17 +70,17 @@ bool value_flag(const json_t *value, bool *flag) {
     return true;
 }
 
-const char *field_text(const json_t *node, const char *key) {
+const char *node_text(const json_t *node, const char *key) {
     const char *text = json_string_value(json_object_get(node, key));
     return text ? text : "";
 }
 
-const char *field_class(const json_t *node) {
-    const char *type = field_text(node, "type");
-    return *type ? type : field_text(node, "class");
+const char *node_class(const json_t *node) {
+    const char *type = node_text(node, "type");
+    return *type ? type : node_text(node, "class");
 }
 
-bool field_flag(const json_t *node, const char *key, bool if_absent) {
+bool node_flag(const json_t *node, const char *key, bool if_absent) {
     value_flag(json_object_get(node, key), &if_absent);
     return if_absent;
 }
@@ -99,12 +99,12 @@ static bool read_number(const json_t *node, const char *key, double min, double 
     return false;
 }
 
-bool field_pixels(const json_t *node, const char *key, double *value, Error *error) {
+bool node_pixels(const json_t *node, const char *key, double *value, Error *error) {
     return read_number(node, key, -MAX_PIXELS, MAX_PIXELS, false, value, error);
 }
 
-bool field_integer(const json_t *node, const char *key, int32_t min, int32_t max, int32_t *value,
-                   Error *error) {
+bool node_integer(const json_t *node, const char *key, int32_t min, int32_t max, int32_t *value,
+                  Error *error) {
     double number = *value;
     if (!read_number(node, key, min, max, true, &number, error))
         return false;
@@ -112,7 +112,7 @@ bool field_integer(const json_t *node, const char *key, int32_t min, int32_t max
     return true;
 }
 
-bool field_list(const json_t *node, const char *key, json_t **list, Error *error) {
+bool node_list(const json_t *node, const char *key, json_t **list, Error *error) {
     *list = json_object_get(node, key);
     if (*list && !json_is_null(*list) && !json_is_array(*list))
         return FAIL(error, "%s must be a list", key);

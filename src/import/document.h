@@ -40,13 +40,13 @@ void document_add_span(Document *document, json_t *node, size_t offset, bool is_
 bool value_number(const json_t *value, double *number);
 bool value_flag(const json_t *value, bool *flag);
 
-NEVER_NULL const char *field_text(const json_t *node, const char *key); /* "" if absent. */
-NEVER_NULL const char *field_class(const json_t *node);                 /* Of a tile or an object. */
-bool field_flag(const json_t *node, const char *key, bool if_absent);
+NEVER_NULL const char *node_text(const json_t *node, const char *key); /* "" if absent. */
+NEVER_NULL const char *node_class(const json_t *node);                 /* Of a tile or an object. */
+bool node_flag(const json_t *node, const char *key, bool if_absent);
 /* These leave the value as it is if the field is absent. */
-MUST_CHECK bool field_pixels(const json_t *node, const char *key, double *value, Error *error);
-MUST_CHECK bool field_integer(const json_t *node, const char *key, int32_t min, int32_t max, int32_t *value,
-                              Error *error);
+MUST_CHECK bool node_pixels(const json_t *node, const char *key, double *value, Error *error);
+MUST_CHECK bool node_integer(const json_t *node, const char *key, int32_t min, int32_t max, int32_t *value,
+                             Error *error);
 /* NULL if the field is absent. */
-MUST_CHECK bool field_list(const json_t *node, const char *key, json_t **list, Error *error);
+MUST_CHECK bool node_list(const json_t *node, const char *key, json_t **list, Error *error);
 #endif

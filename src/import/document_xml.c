@@ -142,7 +142,7 @@ static void push_frame(Reader *reader, const char *element, json_t *node) {
     if (strcmp(element, "chunk") == 0 && reader->depth > 1)
         frame->keeps_text = frame[-1].keeps_text;
     else if (holds_tiles(frame))
-        frame->keeps_text = *field_text(node, "encoding");
+        frame->keeps_text = *node_text(node, "encoding");
     else
         frame->keeps_text = strcmp(element, "property") == 0 || strcmp(element, "item") == 0;
 }

@@ -24,7 +24,7 @@ static void inherit_properties(json_t *properties, const json_t *node) {
 }
 
 static bool apply_template(Instance *instance, json_t *object) {
-    const char *reference = field_text(object, "template");
+    const char *reference = node_text(object, "template");
     if (*reference) {
         const Template *template = library_template(instance->library, instance->map->path, reference);
         if (!template)
@@ -35,7 +35,7 @@ static bool apply_template(Instance *instance, json_t *object) {
         if (!json_object_get(object, "gid"))
             instance->tilesets = &template->tilesets;
     }
-    if (*field_class(object))
+    if (*node_class(object))
         json_object_del(instance->node, "type"); /* Or the template's type would hide the object's class. */
     json_object_update(instance->node, object);
     inherit_properties(instance->properties, object);
@@ -72,7 +72,7 @@ static bool apply_tile(Instance *instance, Error *error) {
 }
 
 static Point tile_alignment(const Instance *instance) {
-    const char *name = instance->tileset ? field_text(instance->tileset->root, "objectalignment") : "";
+    const char *name = instance->tileset ? node_text(instance->tileset->root, "objectalignment") : "";
     if (name_is(name, "|unspecified"))
         name = "bottomleft";
     Point alignment = {0.5, 0.5};
@@ -117,13 +117,13 @@ static Tile anchor_of(const Draft *draft) {
 static bool read_draft(Instance *instance, json_t *object, const Layer *layer, Draft *draft) {
     Error *error = instance->library->importer->error;
     if (!apply_template(instance, object) || !apply_tile(instance, error) ||
-        !field_integer(object, "id", 0, INT32_MAX, &draft->id, error) ||
+        !node_integer(object, "id", 0, INT32_MAX, &draft->id, error) ||
         !read_shape(instance, layer, draft, error))
         return false;
-    const char *type = field_class(instance->node);
+    const char *type = node_class(instance->node);
     draft->type =
-        name_clean(*type || !instance->tile ? type : field_class(instance->tile->node), NAME_MAX_BYTES);
-    draft->name = name_clean(field_text(instance->node, "name"), NAME_MAX_BYTES);
+        name_clean(*type || !instance->tile ? type : node_class(instance->tile->node), NAME_MAX_BYTES);
+    draft->name = name_clean(node_text(instance->node, "name"), NAME_MAX_BYTES);
     draft->properties = json_copy(instance->properties);
     if (instance->tile)
         json_object_update_missing(draft->properties, instance->tile->properties);
@@ -162,7 +162,7 @@ bool drafts_read_layer(DraftList *drafts, Library *library, Solids *solids, cons
     Error *error = library->importer->error;
     bool in_solid_layer = solids_enter_layer(solids, layer);
     json_t *objects, *object;
-    if (!field_list(layer->node, "objects", &objects, error))
+    if (!node_list(layer->node, "objects", &objects, error))
         return false;
     size_t index;
     json_array_foreach (objects, index, object) {
@@ -176,7 +176,7 @@ bool drafts_read_layer(DraftList *drafts, Library *library, Solids *solids, cons
         json_decref(instance.node);
         json_decref(instance.properties);
         if (!ok)
-            error_prefix(error, "object %zu (\"%.200s\")", index + 1, field_text(object, "name"));
+            error_prefix(error, "object %zu (\"%.200s\")", index + 1, node_text(object, "name"));
         if (ok && is_worth_keeping(&draft, in_solid_layer, is_solid))
             *ARRAY_ADD(drafts) = draft;
         else

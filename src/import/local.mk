@@ -1,6 +1,7 @@
 libwaystone_a_SOURCES += \
 	src/import/art.c src/import/art.h \
 	src/import/conventions.c src/import/conventions.h \
+	src/import/demo.h \
 	src/import/document.c src/import/document.h \
 	src/import/document_json.c \
 	src/import/document_xml.c \
@@ -23,3 +24,10 @@ libwaystone_a_SOURCES += \
 	src/import/tiled_map.c src/import/tiled_map.h \
 	src/import/tileset.c src/import/tileset.h \
 	src/import/world_file.c src/import/world_file.h
+
+DEMO_FILES = etc/demo/village.tmx etc/demo/village.png
+EXTRA_DIST += $(DEMO_FILES)
+nodist_libwaystone_a_SOURCES += generated/demo_files.c
+CLEANFILES += generated/demo_files.c
+generated/demo_files.c: $(DEMO_FILES)
+	$(call EMBED,demo_files)

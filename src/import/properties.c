@@ -16,7 +16,7 @@ static json_t *list_value(const json_t *items) {
 }
 
 static json_t *typed_value(const json_t *property) {
-    const char *type = field_text(property, "type");
+    const char *type = node_text(property, "type");
     json_t *value = json_object_get(property, "value");
     double number;
     bool flag;
@@ -40,7 +40,7 @@ json_t *properties_of(const json_t *node) {
     size_t index;
     const json_t *property;
     json_array_foreach (written, index, property)
-        json_object_set_new(properties, field_text(property, "name"), typed_value(property));
+        json_object_set_new(properties, node_text(property, "name"), typed_value(property));
     return properties;
 }
 

@@ -23,14 +23,14 @@ static bool parse_points(const char *text, Shape *shape, Error *error) {
 
 static bool read_points(const json_t *object, const char *key, Shape *shape, Error *error) {
     if (json_is_string(json_object_get(object, key)))
-        return parse_points(field_text(object, key), shape, error);
+        return parse_points(node_text(object, key), shape, error);
     json_t *points, *node;
-    if (!field_list(object, key, &points, error))
+    if (!node_list(object, key, &points, error))
         return false;
     size_t index;
     json_array_foreach (points, index, node) {
         Point point = {0};
-        if (!field_pixels(node, "x", &point.x, error) || !field_pixels(node, "y", &point.y, error))
+        if (!node_pixels(node, "x", &point.x, error) || !node_pixels(node, "y", &point.y, error))
             return false;
         add_point(shape, point.x, point.y);
     }
@@ -43,11 +43,11 @@ static bool read_outline(const json_t *object, Point alignment, Shape *shape, Er
         return read_points(object, shape->kind == SHAPE_POLYGON ? "polygon" : "polyline", shape, error);
     }
     double width = 0, height = 0;
-    if (!field_pixels(object, "width", &width, error) || !field_pixels(object, "height", &height, error))
+    if (!node_pixels(object, "width", &width, error) || !node_pixels(object, "height", &height, error))
         return false;
-    if (field_flag(object, "point", false) || (width == 0 && height == 0))
+    if (node_flag(object, "point", false) || (width == 0 && height == 0))
         return true;
-    shape->kind = field_flag(object, "ellipse", false) ? SHAPE_ELLIPSE : SHAPE_BOX;
+    shape->kind = node_flag(object, "ellipse", false) ? SHAPE_ELLIPSE : SHAPE_BOX;
     double left = -alignment.x * width, top = -alignment.y * height;
     add_point(shape, left, top);
     add_point(shape, left + width, top);
@@ -59,8 +59,8 @@ static bool read_outline(const json_t *object, Point alignment, Shape *shape, Er
 bool shape_read(const json_t *object, Point alignment, Shape *shape, Error *error) {
     *shape = (Shape){SHAPE_POINT, {0}};
     double x = 0, y = 0, degrees = 0;
-    if (!field_pixels(object, "x", &x, error) || !field_pixels(object, "y", &y, error) ||
-        !field_pixels(object, "rotation", &degrees, error) || !read_outline(object, alignment, shape, error))
+    if (!node_pixels(object, "x", &x, error) || !node_pixels(object, "y", &y, error) ||
+        !node_pixels(object, "rotation", &degrees, error) || !read_outline(object, alignment, shape, error))
         return false;
     if (!shape->points.count) {
         shape->kind = SHAPE_POINT;

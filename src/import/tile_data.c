@@ -74,12 +74,12 @@ bool tile_data_open(TileData *data, const Document *document, const json_t *laye
     data->taken = 0;
     data->stream_ended = false;
     data->form = FORM_LIST;
-    const char *encoding = field_text(layer, "encoding");
+    const char *encoding = node_text(layer, "encoding");
     if (span.is_list || name_is(encoding, "csv"))
         return true;
     if (!name_is(encoding, "|base64"))
         return FAIL(error, "its encoding \"%s\" is not csv or base64", encoding);
-    return decode_base64(data, error) && start_decompressing(data, field_text(layer, "compression"), error);
+    return decode_base64(data, error) && start_decompressing(data, node_text(layer, "compression"), error);
 }
 
 static bool is_space(char character) {

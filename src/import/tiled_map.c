@@ -42,10 +42,10 @@ static Tile whole_tiles(const TiledMap *map, Point pixels) {
 
 static bool add_block(TiledMap *map, Layer *layer, const json_t *holder, Tile shift, Error *error) {
     Rect rect = {0, 0, map->is_infinite ? 0 : map->rect.width, map->is_infinite ? 0 : map->rect.height};
-    if (!field_integer(holder, "x", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.x, error) ||
-        !field_integer(holder, "y", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.y, error) ||
-        !field_integer(holder, "width", 0, WORLD_MAX_SIDE, &rect.width, error) ||
-        !field_integer(holder, "height", 0, WORLD_MAX_SIDE, &rect.height, error))
+    if (!node_integer(holder, "x", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.x, error) ||
+        !node_integer(holder, "y", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.y, error) ||
+        !node_integer(holder, "width", 0, WORLD_MAX_SIDE, &rect.width, error) ||
+        !node_integer(holder, "height", 0, WORLD_MAX_SIDE, &rect.height, error))
         return false;
     rect.x += map->origin.x + shift.x;
     rect.y += map->origin.y + shift.y;
@@ -69,7 +69,7 @@ static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
     layer->offset_pixels.x -= shift.x * map->tile_pixels.x;
     layer->offset_pixels.y -= shift.y * map->tile_pixels.y;
     json_t *chunks, *chunk;
-    if (!field_list(layer->node, "chunks", &chunks, error))
+    if (!node_list(layer->node, "chunks", &chunks, error))
         return false;
     if (!json_is_array(chunks))
         return (map->is_infinite && is_blank(map, layer)) || add_block(map, layer, layer->node, shift, error);
@@ -85,15 +85,15 @@ static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
 
 static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
     Point offset = {0};
-    if (!field_pixels(layer->node, "offsetx", &offset.x, error) ||
-        !field_pixels(layer->node, "offsety", &offset.y, error))
+    if (!node_pixels(layer->node, "offsetx", &offset.x, error) ||
+        !node_pixels(layer->node, "offsety", &offset.y, error))
         return false;
     /* On an isometric map an offset shows height, and moves nothing along the ground. */
     layer->offset_pixels = map->is_isometric ? (Point){0} : offset;
     layer->opacity = 1;
     value_number(json_object_get(layer->node, "opacity"), &layer->opacity);
     layer->opacity = fmin(fmax(layer->opacity, 0), 1);
-    layer->visible = field_flag(layer->node, "visible", true);
+    layer->visible = node_flag(layer->node, "visible", true);
     if (layer->group) {
         layer->offset_pixels.x += layer->group->offset_pixels.x;
         layer->offset_pixels.y += layer->group->offset_pixels.y;
@@ -106,13 +106,13 @@ static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
 static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error);
 
 static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Error *error) {
-    const char *type = field_text(node, "type");
+    const char *type = node_text(node, "type");
     if (name_is(type, "imagelayer"))
         return true;
     if (map->layers.count == MAX_LAYERS)
         return FAIL(error, "it has over %d layers", MAX_LAYERS);
     Layer *layer = *ARRAY_ADD(&map->layers) = NEW(Layer);
-    *layer = (Layer){.node = node, .name = field_text(node, "name"), .group = group};
+    *layer = (Layer){.node = node, .name = node_text(node, "name"), .group = group};
     layer->properties = properties_of(node);
     bool ok = read_looks(map, layer, error);
     if (ok && name_is(type, "group")) {
@@ -130,7 +130,7 @@ static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Er
 
 static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error) {
     json_t *nodes, *node;
-    if (!field_list(parent, "layers", &nodes, error))
+    if (!node_list(parent, "layers", &nodes, error))
         return false;
     size_t index;
     json_array_foreach (nodes, index, node)
@@ -140,7 +140,7 @@ static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group,
 }
 
 static bool check_is_map(const json_t *root, Error *error) {
-    const char *type = field_text(root, "type"), *orientation = field_text(root, "orientation");
+    const char *type = node_text(root, "type"), *orientation = node_text(root, "orientation");
     if (!name_is(type, "|map"))
         return FAIL(error, "it holds a \"%s\", not a Tiled map", type);
     if (!*type && !json_object_get(root, "layers"))
@@ -152,7 +152,7 @@ static bool check_is_map(const json_t *root, Error *error) {
 }
 
 static bool read_side(const json_t *root, const char *key, int32_t max, int32_t *side, Error *error) {
-    return field_integer(root, key, 1, max, side, error) && (*side || FAIL(error, "it gives no %s", key));
+    return node_integer(root, key, 1, max, side, error) && (*side || FAIL(error, "it gives no %s", key));
 }
 
 static bool read_header(TiledMap *map, const json_t *root, Error *error) {
@@ -161,8 +161,8 @@ static bool read_header(TiledMap *map, const json_t *root, Error *error) {
         !read_side(root, "tileheight", MAX_TILE_PIXELS, &tile_size.y, error))
         return false;
     map->tile_pixels = (Point){tile_size.x, tile_size.y};
-    map->is_isometric = name_is(field_text(root, "orientation"), "isometric");
-    map->is_infinite = field_flag(root, "infinite", false);
+    map->is_isometric = name_is(node_text(root, "orientation"), "isometric");
+    map->is_infinite = node_flag(root, "infinite", false);
     return map->is_infinite || (read_side(root, "width", WORLD_MAX_SIDE, &map->rect.width, error) &&
                                 read_side(root, "height", WORLD_MAX_SIDE, &map->rect.height, error));
 }

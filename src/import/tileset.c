@@ -15,7 +15,7 @@ static int compare_uses(const void *a, const void *b) {
 
 static bool find_solid_shape(const json_t *tile, bool *found, Error *error) {
     json_t *objects, *object;
-    if (!field_list(json_object_get(tile, "objectgroup"), "objects", &objects, error))
+    if (!node_list(json_object_get(tile, "objectgroup"), "objects", &objects, error))
         return false;
     size_t index;
     json_array_foreach (objects, index, object) {
@@ -31,7 +31,7 @@ static bool find_solid_shape(const json_t *tile, bool *found, Error *error) {
 
 static bool add_tile(Tileset *tileset, const json_t *node, Error *error) {
     int32_t id = 0;
-    if (!field_integer(node, "id", 0, GID_MASK, &id, error)) {
+    if (!node_integer(node, "id", 0, GID_MASK, &id, error)) {
         error_prefix(error, "a tile");
         return false;
     }
@@ -68,7 +68,7 @@ static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
     *tileset = (Tileset){.path = text_copy(path), .root = json_incref(root)};
     update_old_tiles(root);
     json_t *tiles, *tile;
-    if (!field_list(root, "tiles", &tiles, library->importer->error))
+    if (!node_list(root, "tiles", &tiles, library->importer->error))
         return NULL;
     size_t index;
     json_array_foreach (tiles, index, tile)
@@ -82,7 +82,7 @@ static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
 static bool load_document(Library *library, const char *path, const char *type, Document *document) {
     if (!document_load(library->importer, path, document))
         return false;
-    const char *found = field_text(document->root, "type");
+    const char *found = node_text(document->root, "type");
     return !*found || strcmp(found, type) == 0 ||
            FAIL(library->importer->error, "it holds a \"%s\", not a %s", found, type);
 }
@@ -106,11 +106,11 @@ static Tileset *load_tileset(Library *library, const char *path, const char *ref
 }
 
 static Tileset *find_tileset(Library *library, const char *referrer, json_t *entry) {
-    const char *reference = field_text(entry, "source");
+    const char *reference = node_text(entry, "source");
     if (!*reference) {
         Tileset *embedded = add_tileset(library, referrer, entry);
         if (!embedded)
-            error_prefix(library->importer->error, "tileset \"%s\"", field_text(entry, "name"));
+            error_prefix(library->importer->error, "tileset \"%s\"", node_text(entry, "name"));
         return embedded;
     }
     char *path = path_resolve(referrer, reference);
@@ -122,7 +122,7 @@ static Tileset *find_tileset(Library *library, const char *referrer, json_t *ent
 
 static bool use_tileset(Library *library, const char *path, json_t *entry, TilesetUses *uses) {
     int32_t first_gid = 1;
-    if (!field_integer(entry, "firstgid", 1, GID_MASK, &first_gid, library->importer->error))
+    if (!node_integer(entry, "firstgid", 1, GID_MASK, &first_gid, library->importer->error))
         return false;
     Tileset *tileset = find_tileset(library, path, entry);
     if (tileset)
@@ -134,7 +134,7 @@ bool library_use_tilesets(Library *library, const char *path, const json_t *root
     json_t *entries, *entry = json_object_get(root, "tileset");
     if (json_is_object(entry))
         return use_tileset(library, path, entry, uses);
-    if (!field_list(root, "tilesets", &entries, library->importer->error))
+    if (!node_list(root, "tilesets", &entries, library->importer->error))
         return false;
     size_t index;
     json_array_foreach (entries, index, entry)

@@ -15,7 +15,7 @@ typedef struct {
 } Pattern;
 
 bool world_file_is(const json_t *root) {
-    const char *type = field_text(root, "type");
+    const char *type = node_text(root, "type");
     return name_is(type, "world") ||
            (!*type && (json_object_get(root, "maps") || json_object_get(root, "patterns")));
 }
@@ -30,9 +30,9 @@ static bool add_entry(WorldEntries *entries, const char *world_path, const char 
 
 static bool read_listed(const char *path, const json_t *map, WorldEntries *entries, Error *error) {
     Point pixels = {0};
-    const char *name = field_text(map, "fileName");
-    return (*name || FAIL(error, "it has no fileName")) && field_pixels(map, "x", &pixels.x, error) &&
-           field_pixels(map, "y", &pixels.y, error) && add_entry(entries, path, name, pixels, error);
+    const char *name = node_text(map, "fileName");
+    return (*name || FAIL(error, "it has no fileName")) && node_pixels(map, "x", &pixels.x, error) &&
+           node_pixels(map, "y", &pixels.y, error) && add_entry(entries, path, name, pixels, error);
 }
 
 static const char *class_of(char letter) {
@@ -126,13 +126,13 @@ static double captured_number(const char *name, regmatch_t group) {
 static bool add_matches(const char *path, const json_t *node, const Pattern *pattern, const PathList *names,
                         WorldEntries *entries, Error *error) {
     Point scale = {1, 1}, offset = {0};
-    if (!field_pixels(node, "multiplierX", &scale.x, error) ||
-        !field_pixels(node, "multiplierY", &scale.y, error) ||
-        !field_pixels(node, "offsetX", &offset.x, error) || !field_pixels(node, "offsetY", &offset.y, error))
+    if (!node_pixels(node, "multiplierX", &scale.x, error) ||
+        !node_pixels(node, "multiplierY", &scale.y, error) ||
+        !node_pixels(node, "offsetX", &offset.x, error) || !node_pixels(node, "offsetY", &offset.y, error))
         return false;
     regex_t compiled;
     if (regcomp(&compiled, pattern->posix.data, REG_EXTENDED) != 0)
-        return FAIL(error, "its regexp \"%s\" is not valid", field_text(node, "regexp"));
+        return FAIL(error, "its regexp \"%s\" is not valid", node_text(node, "regexp"));
     bool ok = true;
     for (size_t i = 0; ok && i < names->count; i++) {
         const char *name = names->items[i];
@@ -161,7 +161,7 @@ static bool read_patterns(Importer *importer, const char *path, json_t *patterns
     for (size_t i = 0; ok && i < json_array_size(patterns); i++) {
         const json_t *node = json_array_get(patterns, i);
         Pattern pattern = {0};
-        ok = translate(&pattern, field_text(node, "regexp"), error);
+        ok = translate(&pattern, node_text(node, "regexp"), error);
         buffer_text(&pattern.posix);
         ok = ok && add_matches(path, node, &pattern, &names, entries, error);
         if (!ok)
@@ -177,7 +177,7 @@ static bool read_patterns(Importer *importer, const char *path, json_t *patterns
 bool world_file_read(Importer *importer, const char *path, const json_t *root, WorldEntries *entries) {
     Error *error = importer->error;
     json_t *maps, *patterns, *map;
-    if (!field_list(root, "maps", &maps, error) || !field_list(root, "patterns", &patterns, error))
+    if (!node_list(root, "maps", &maps, error) || !node_list(root, "patterns", &patterns, error))
         return false;
     size_t index;
     json_array_foreach (maps, index, map) {
