@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from harness import SHARED_MAPS, waystone
 
@@ -34,6 +36,17 @@ def test_bad_tile_is_an_answer_with_a_reason(room, goal, reason):
     result = waystone("path", room, 0, 0, *goal)
     assert result.stdout == "-1\n"
     assert reason in result.stderr
+
+
+def test_world_may_lie_at_negative_coordinates(tmp_path):
+    chunk = {"x": -3, "y": -2, "width": 3, "height": 2, "data": [0, 1, 0, 0, 0, 0]}
+    layer = {"type": "tilelayer", "name": "collision", "chunks": [chunk]}
+    tileset = {"firstgid": 1, "name": "walls", "tilecount": 1, "tilewidth": 16, "tileheight": 16}
+    world = {"type": "map", "orientation": "orthogonal", "infinite": True, "width": 3, "height": 2}
+    world |= {"tilewidth": 16, "tileheight": 16, "layers": [layer], "tilesets": [tileset]}
+    (tmp_path / "west.tmj").write_text(json.dumps(world))
+    result = waystone("path", tmp_path / "west.tmj", -3, -2, -1, -2, "--tiles")
+    assert result.stdout == "4 -3,-1 -2,-1 -1,-1 -1,-2\n"
 
 
 @pytest.mark.parametrize(
