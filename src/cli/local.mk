@@ -1,8 +1,13 @@
 bin_PROGRAMS += waystone
 waystone_SOURCES = \
 	src/cli/command.c src/cli/command.h \
+	src/cli/config.c src/cli/config.h \
+	src/cli/config_file.c src/cli/config_file.h \
 	src/cli/flags.c src/cli/flags.h \
+	src/cli/import.c \
 	src/cli/import_flags.c src/cli/import_flags.h \
 	src/cli/main.c \
 	src/cli/map.c \
-	src/cli/path.c
+	src/cli/migrate.c \
+	src/cli/path.c \
+	src/cli/world_flags.c src/cli/world_flags.h

@@ -7,9 +7,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &map_command,
-    &path_command,
-    NULL,
+    &import_command, &migrate_command, &map_command, &path_command, NULL,
 };
 
 static void print_commands(FILE *out) {

@@ -1,5 +1,6 @@
 libwaystone_a_SOURCES += \
 	src/store/database.c src/store/database.h \
+	src/store/database_create.c src/store/database_create.h \
 	src/store/database_url.c src/store/database_url.h \
 	src/store/migrate.c src/store/migrate.h \
 	src/store/statement.c src/store/statement.h \

@@ -1,0 +1,180 @@
+#include "cli/config.h"
+
+#include "cli/config_file.h"
+#include "import/names.h"
+#include "store/migrate.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define SETTING(field) .offset = offsetof(Config, settings.field)
+
+enum { YEAR_SECONDS = 366 * 86400, ADMIN_KEY_MAX_BYTES = 512 };
+
+const Flag database_flags[] = {
+    {"database", "URL", "PostgreSQL's URL (else $DATABASE_URL, else libpq's variables)", FLAG_TEXT,
+     SETTING(database_url)},
+    {"config", "FILE", "read settings from this INI file", FLAG_TEXT, .offset = offsetof(Config, file)},
+    {0},
+};
+
+const Flag serve_flags[] = {
+    {"demo", NULL, "import the demo worlds if they are absent, and admit guests", FLAG_SWITCH,
+     .offset = offsetof(Config, demo)},
+    {"guests", NULL, "let anyone log in as a new character", FLAG_SWITCH, SETTING(guests)},
+    {"world", "NAME", "serve only this world; repeatable (all)", FLAG_LIST, SETTING(worlds)},
+    {0},
+};
+
+const Flag server_flags[] = {
+    {"listen", "HOST:PORT", "where to listen; port 0 picks a free one (127.0.0.1:8080)", FLAG_TEXT,
+     .offset = offsetof(Config, listen)},
+    {"admin-key", "KEY", "the secret for logins and admin routes (else $WAYSTONE_ADMIN_KEY)", FLAG_TEXT,
+     SETTING(admin_key)},
+    {"advertise-url", "URL", "where clients reach this server (the address listened on)", FLAG_TEXT,
+     SETTING(advertise_url)},
+    {"behind-proxy", NULL, "take a client's address from X-Forwarded-For", FLAG_SWITCH,
+     SETTING(behind_proxy)},
+    {"movement-debug", NULL, "log how each step was resolved", FLAG_SWITCH, SETTING(movement_debug)},
+    {"max-connections", "N", "the most HTTP and WebSocket connections (100000)", FLAG_INTEGER,
+     SETTING(max_connections), .least = 1, .most = 10000000},
+    {"messages-per-second", "N", "what one token may send (40)", FLAG_INTEGER, SETTING(messages_per_second),
+     .least = 1, .most = 1000000},
+    {"message-burst", "N", "what one token may send at once (80)", FLAG_INTEGER, SETTING(message_burst),
+     .least = 1, .most = 1000000},
+    {"guest-logins-per-minute", "N", "from one address (60)", FLAG_INTEGER, SETTING(guest_logins_per_minute),
+     .least = 1, .most = 1000000},
+    {"grace-seconds", "N", "how long a character stays present without its client (10)", FLAG_NUMBER,
+     SETTING(grace_seconds), .least = 0.01, .most = 86400},
+    {"token-seconds", "N", "how long a token lasts after its last use (86400)", FLAG_NUMBER,
+     SETTING(token_seconds), .least = 0.1, .most = YEAR_SECONDS},
+    {"step-retention-seconds", "N", "how long steps are kept (3600)", FLAG_NUMBER,
+     SETTING(step_retention_seconds), .least = 0.1, .most = 10.0 * YEAR_SECONDS},
+    {"event-retention-seconds", "N", "how long events are kept (86400)", FLAG_NUMBER,
+     SETTING(event_retention_seconds), .least = 0.1, .most = 10.0 * YEAR_SECONDS},
+    {"database-connections", "N", "the most that ticks use at once (8)", FLAG_INTEGER,
+     SETTING(database_connections), .least = 1, .most = 256},
+    {"database-timeout-seconds", "N", "how long PostgreSQL may take to answer (10)", FLAG_NUMBER,
+     SETTING(database_timeout_seconds), .least = 0.1, .most = 3600},
+    {0},
+};
+
+typedef struct {
+    Config *config;
+    const Arguments *arguments;
+} Sources;
+
+static const Flag *find_flag(const char *key) {
+    const Flag *const tables[] = {database_flags, serve_flags, server_flags};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const Flag *flag = tables[i]; flag->name; flag++)
+            if (name_equal(flag->name, key) && flag->offset != offsetof(Config, file))
+                return flag;
+    return NULL;
+}
+
+static char *keep_text(Config *config, const char *text) {
+    char *copy = text_copy(text);
+    *ARRAY_ADD(&config->texts) = copy;
+    return copy;
+}
+
+static bool set_unless_given(void *context, const char *key, const char *value, Error *error) {
+    const Sources *sources = context;
+    const Flag *flag = find_flag(key);
+    if (!flag)
+        return FAIL(error, "unknown setting \"%.*s\"; \"waystone serve --help\" lists them",
+                    (int)strcspn(key, " \t"), key);
+    if (!*value)
+        return FAIL(error, "%s has no value; a ; after a space starts a comment", key);
+    if (arguments_have(sources->arguments, flag) ||
+        flag_set(flag, sources->config, keep_text(sources->config, value), error))
+        return true;
+    Error cause = *error;
+    return FAIL(error, "%s %s", key, cause.message);
+}
+
+static bool read_variable(Sources *sources, const char *variable, const char *key, Error *error) {
+    const char *value = getenv(variable);
+    return !value || !*value || set_unless_given(sources, key, value, error);
+}
+
+/* HOST:PORT or [IPv6]:PORT. No host means every address, and a bare port the default host. */
+static bool split_listen(Config *config, Error *error) {
+    char *host = keep_text(config, config->listen), *colon = strrchr(host, ':');
+    Error ignored;
+    if (strchr(host, '/') ||
+        !parse_integer(colon ? colon + 1 : host, 0, 65535, &config->settings.listen_port, &ignored))
+        return FAIL(error, "listen must be HOST:PORT with a port from 0 to 65535, got \"%s\"",
+                    config->listen);
+    if (!colon)
+        return true;
+    *colon = '\0';
+    if (*host == '[' && colon[-1] == ']') {
+        colon[-1] = '\0';
+        host++;
+    }
+    config->settings.listen_host = *host ? host : "0.0.0.0";
+    return true;
+}
+
+static bool is_one_word(const char *text) {
+    for (; *text; text++)
+        if (!isgraph((unsigned char)*text))
+            return false;
+    return true;
+}
+
+static bool check_admin_key(const char *key, Error *error) {
+    if (!*key || strlen(key) > ADMIN_KEY_MAX_BYTES || !is_one_word(key))
+        return FAIL(error, "the admin key must be 1 to %d ASCII characters with no spaces",
+                    ADMIN_KEY_MAX_BYTES);
+    return true;
+}
+
+/* Clients add "/v1/..." to it. */
+static bool trim_advertise_url(Config *config, Error *error) {
+    char *url = keep_text(config, config->settings.advertise_url);
+    for (size_t length = strlen(url); length && url[length - 1] == '/';)
+        url[--length] = '\0';
+    if ((strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0) || !is_one_word(url))
+        return FAIL(error, "the advertised URL must be http://HOST... or https://HOST..., got \"%s\"",
+                    config->settings.advertise_url);
+    config->settings.advertise_url = url;
+    return true;
+}
+
+int config_finish(Config *config, const Command *command, const Arguments *arguments) {
+    Sources sources = {config, arguments};
+    const Settings *settings = &config->settings;
+    Error error;
+    if ((config->file && !config_file_read(config->file, set_unless_given, &sources, &error)) ||
+        !read_variable(&sources, "DATABASE_URL", "database", &error) ||
+        !read_variable(&sources, "WAYSTONE_ADMIN_KEY", "admin_key", &error))
+        return command_failed(&error);
+    if (config->url_argument && arguments_have(arguments, find_flag("database")))
+        return command_misused(command, "the database is given twice: as an argument and with --database");
+    if (config->url_argument)
+        config->settings.database_url = config->url_argument;
+    if ((config->listen && !split_listen(config, &error)) ||
+        (settings->admin_key && !check_admin_key(settings->admin_key, &error)) ||
+        (settings->advertise_url && !trim_advertise_url(config, &error)))
+        return command_misused(command, "%s", error.message);
+    return EXIT_SUCCESS;
+}
+
+void config_free(Config *config) {
+    ARRAY_EACH (text, &config->texts)
+        free(*text);
+    ARRAY_FREE(&config->texts);
+    ARRAY_FREE(&config->settings.worlds);
+}
+
+Database *config_open_database(const Config *config, Error *error) {
+    /* No time limit: a migration or an import takes as long as its data needs. */
+    Database *database = database_open(config->settings.database_url, 0, error);
+    if (!database || migrate(database, error))
+        return database;
+    database_close(database);
+    return NULL;
+}
