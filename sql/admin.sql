@@ -9,7 +9,8 @@ FROM (VALUES
         'grant_access', 'revoke_access', 'reset_access', 'send_to_character', 'send_to_map', 'send_to_world']),
     ('change', ARRAY[
         'create_character', 'issue_token', 'revoke_token', 'take_events',
-        'define_stream', 'remove_stream', 'set_stream_state', 'clear_stream_state', 'set_stream_fast', 'stream_urgent']),
+        'define_stream', 'remove_stream', 'set_stream_state', 'clear_stream_state',
+        'set_stream_fast', 'stream_urgent']),
     ('query', ARRAY[
         'characters_near', 'characters_in_area', 'presence', 'is_open', 'map_at',
         'positions_at', 'steps_between', 'heat_map'])
@@ -102,7 +103,11 @@ BEGIN
     END IF;
     EXECUTE format('SELECT to_jsonb(%s)', invocation) INTO result;
     RETURN jsonb_build_object(
-        CASE WHEN listed.kind = 'command' THEN 'command_id' WHEN listed.name = 'issue_token' THEN 'token' ELSE 'result' END,
+        CASE
+            WHEN listed.kind = 'command' THEN 'command_id'
+            WHEN listed.name = 'issue_token' THEN 'token'
+            ELSE 'result'
+        END,
         result);
 END
 $$;

@@ -13,7 +13,8 @@ DECLARE
     shown text := coalesce(value::text, 'null');
 BEGIN
     RAISE invalid_parameter_value USING MESSAGE = format(
-        '%s must be %s, got %s', name, expected, CASE WHEN length(shown) > 60 THEN left(shown, 60) || '...' ELSE shown END);
+        '%s must be %s, got %s', name, expected,
+        CASE WHEN length(shown) > 60 THEN left(shown, 60) || '...' ELSE shown END);
 END
 $$;
 

@@ -115,7 +115,8 @@ BEGIN
         'metadata', waystone.require_document('metadata', waystone.read_json('metadata', metadata, 'object'), 2000)));
 END
 $$;
-COMMENT ON FUNCTION waystone.set_metadata IS 'Command: replaces the JSON object that everyone in view gets with a character.';
+COMMENT ON FUNCTION waystone.set_metadata IS
+    'Command: replaces the JSON object that everyone in view gets with a character.';
 
 CREATE OR REPLACE FUNCTION waystone.freeze(character_id text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -155,7 +156,8 @@ BEGIN
     RETURN waystone.enqueue_access(character_id, name, world, true);
 END
 $$;
-COMMENT ON FUNCTION waystone.grant_access IS 'Command: opens a door or an area to one character, even while it is locked.';
+COMMENT ON FUNCTION waystone.grant_access IS
+    'Command: opens a door or an area to one character, even while it is locked.';
 
 CREATE OR REPLACE FUNCTION waystone.revoke_access(character_id text, name text, world text DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -164,7 +166,8 @@ BEGIN
     RETURN waystone.enqueue_access(character_id, name, world, false);
 END
 $$;
-COMMENT ON FUNCTION waystone.revoke_access IS 'Command: closes a door or an area to one character, even while it is open.';
+COMMENT ON FUNCTION waystone.revoke_access IS
+    'Command: closes a door or an area to one character, even while it is open.';
 
 CREATE OR REPLACE FUNCTION waystone.reset_access(character_id text, name text, world text DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp

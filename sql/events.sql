@@ -107,4 +107,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION waystone.take_events IS
-    'A consumer''s next events, none skipped, in order within each world. Its place moves with the caller''s transaction.';
+    'A consumer''s next events, none skipped, in order within each world. Its place moves at commit.';

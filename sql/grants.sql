@@ -47,12 +47,13 @@ BEGIN
     EXECUTE format('GRANT REFERENCES (world) ON waystone.worlds TO %I', role);
     -- The guard still refuses every update, but with its hint in place of a bare "permission denied".
     EXECUTE format(
-        'GRANT REFERENCES (character_id), UPDATE (world, map_id, local_tile_x, local_tile_y, world_tile_x, world_tile_y, '
-        'display_name, metadata, frozen) ON waystone.characters TO %I', role);
+        'GRANT REFERENCES (character_id), UPDATE (world, map_id, local_tile_x, local_tile_y, '
+        'world_tile_x, world_tile_y, display_name, metadata, frozen) ON waystone.characters TO %I', role);
     EXECUTE format('GRANT EXECUTE ON FUNCTION waystone.game_role_mark TO %I', role);
 END
 $$;
-COMMENT ON FUNCTION waystone.grant_game_role IS 'Lets a role read, reference characters and worlds, and call every public function.';
+COMMENT ON FUNCTION waystone.grant_game_role IS
+    'Lets a role read, reference characters and worlds, and call every public function.';
 
 REVOKE ALL ON ALL ROUTINES IN SCHEMA waystone FROM PUBLIC;
 

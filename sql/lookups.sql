@@ -74,7 +74,9 @@ DECLARE
     map waystone.maps;
 BEGIN
     SELECT m.* INTO map FROM waystone.map_at(world, x, y) m;
-    IF NOT FOUND OR NOT waystone.mask_holds(map.open_tiles, map.width, map.height, x - map.origin_x, y - map.origin_y) THEN
+    IF NOT FOUND
+        OR NOT waystone.mask_holds(map.open_tiles, map.width, map.height, x - map.origin_x, y - map.origin_y)
+    THEN
         PERFORM waystone.require_in_bounds(world, x, y);
         RAISE invalid_parameter_value USING MESSAGE = format(
             'tile %s,%s of world %s is solid', x, y, waystone.quoted(world));

@@ -37,7 +37,8 @@ BEGIN
     ORDER BY tiles_away, p.character_id COLLATE "C";
 END
 $$;
-COMMENT ON FUNCTION waystone.characters_near IS 'Who is present within radius tiles along both axes, the nearest first.';
+COMMENT ON FUNCTION waystone.characters_near IS
+    'Who is present within radius tiles along both axes, the nearest first.';
 
 CREATE OR REPLACE FUNCTION waystone.characters_in_area(world text, name text)
 RETURNS TABLE (character_id text, display_name text, world_tile_x integer, world_tile_y integer)
@@ -136,7 +137,8 @@ BEGIN
     WHERE coalesce(n.step[3] NOT IN (2, 3), e.world = positions_at.world);
 END
 $$;
-COMMENT ON FUNCTION waystone.positions_at IS 'Where every character of a world stood at a time within the retention time.';
+COMMENT ON FUNCTION waystone.positions_at IS
+    'Where every character of a world stood at a time within the retention time.';
 
 CREATE OR REPLACE FUNCTION waystone.steps_between(
     world text, "from" timestamptz, "to" timestamptz DEFAULT 'infinity', max_count integer DEFAULT 50000
@@ -147,7 +149,7 @@ AS $$
 DECLARE
     room integer := waystone.require_between('max_count', max_count, 1, 100000);
     batches NO SCROLL CURSOR FOR
-        SELECT b.committed_at, cardinality(array_remove(array_remove(b.kinds, 4::smallint), 12::smallint)) AS step_count
+        SELECT b.committed_at, (SELECT count(*) FROM unnest(b.kinds) flags WHERE flags & 7 <> 4) AS step_count
         FROM waystone.step_batches b
         WHERE b.world = steps_between.world AND b.committed_at > "from" AND b.committed_at <= "to"
         ORDER BY b.committed_at;
@@ -188,4 +190,5 @@ BEGIN
     ORDER BY north, west;
 END
 $$;
-COMMENT ON FUNCTION waystone.heat_map IS 'How many steps ended in each square of cell_size tiles, named by its top left tile.';
+COMMENT ON FUNCTION waystone.heat_map IS
+    'How many steps ended in each square of cell_size tiles, named by its top left tile.';

@@ -18,7 +18,8 @@ CREATE OR REPLACE VIEW waystone.character_access AS
 SELECT c.character_id, a.world, a.name, a.allowed
 FROM waystone.gate_access a
 JOIN waystone.characters c USING (character_no);
-COMMENT ON VIEW waystone.character_access IS 'Doors and areas that are open or closed to one character, whatever the lock.';
+COMMENT ON VIEW waystone.character_access IS
+    'Doors and areas that are open or closed to one character, whatever the lock.';
 
 -- In the select list the arrays unpack side by side as rows are asked for; in FROM each would be stored first.
 -- The planner takes a bare generate_subscripts for 1,000 rows, and then spends longer compiling than running.
@@ -53,6 +54,7 @@ JOIN (
 ) c USING (character_no)
 LEFT JOIN waystone.map_names m USING (map_no)
 WHERE s.flags & 7 <> 4;
-COMMENT ON VIEW waystone.steps IS 'Every step of the retention time. Filter on world and committed_at, which are indexed.';
+COMMENT ON VIEW waystone.steps IS
+    'Every step of the retention time. Filter on world and committed_at, which are indexed.';
 COMMENT ON COLUMN waystone.steps.previous_world_tile_x IS 'Null for a spawn and for an arrival from another world.';
 COMMENT ON COLUMN waystone.steps.step_index IS 'Orders one character''s steps within a tick.';

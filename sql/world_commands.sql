@@ -79,8 +79,9 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION waystone.spawn_npc(world text, npc_id text, x integer, y integer, settings jsonb DEFAULT '{}')
-RETURNS bigint
+CREATE OR REPLACE FUNCTION waystone.spawn_npc(
+    world text, npc_id text, x integer, y integer, settings jsonb DEFAULT '{}'
+) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
@@ -125,7 +126,8 @@ BEGIN
         'npc_id', npc_id, 'x', x, 'y', y, 'settings', nullif(waystone.read_npc_settings(world, settings), '{}'))));
 END
 $$;
-COMMENT ON FUNCTION waystone.steer_npc IS 'Command: gives an NPC a new home to walk to, changes some of its settings, or both.';
+COMMENT ON FUNCTION waystone.steer_npc IS
+    'Command: gives an NPC a new home to walk to, changes some of its settings, or both.';
 
 CREATE OR REPLACE FUNCTION waystone.lock_door(world text, name text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp

@@ -27,7 +27,7 @@ SQL_FILES = \
 	sql/guards.sql \
 	sql/grants.sql
 
-EXTRA_DIST += $(MIGRATION_FILES) $(SQL_FILES)
+EXTRA_DIST += $(MIGRATION_FILES) $(SQL_FILES) $(call FIND_FILES,sql/examples,*.sql)
 nodist_libwaystone_a_SOURCES += generated/migration_files.c generated/sql_files.c
 CLEANFILES += generated/migration_files.c generated/sql_files.c
 

@@ -3,3 +3,5 @@ EXTRA_DIST += tests/bench/package.json
 EXTRA_PROGRAMS += tests/bench/paths
 tests_bench_paths_SOURCES = tests/bench/paths.c tests/bench/paths_textbook.c tests/bench/paths_textbook.h
 EXTRA_DIST += tests/bench/paths.py tests/bench/paths_l1.mjs
+
+EXTRA_DIST += tests/bench/commands.py tests/bench/neighbours.py

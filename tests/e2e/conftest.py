@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Cluster, Server  # noqa: E402
+from town import build_town  # noqa: E402
 
 IMPORT_FLAGS = ("chunk_size", "motion", "speed_px", "tick_ms", "view_distance")
 
@@ -42,3 +43,10 @@ def serve(database):
             return stack.enter_context(server)
 
         yield start
+
+
+@pytest.fixture
+def town(database, serve):
+    """A server on the worlds of town.py."""
+    build_town(database)
+    return serve()
