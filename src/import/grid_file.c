@@ -94,7 +94,7 @@ static bool read_rows(Importer *importer, const char *path, Line line, const Alp
     if (!catalog)
         return false;
     for (int32_t y = 0; line_next(&line); y++) {
-        importer_progress(importer, "rows", (size_t)y, (size_t)size.height);
+        importer_progress(importer, "rows", (size_t)y * line.length, (size_t)size.height * line.length);
         uint64_t *row = catalog_word(catalog, (Tile){0, y});
         for (int32_t x = 0; x < size.width; x++) {
             uint8_t meaning = alphabet->meanings[(unsigned char)line.text[x]];

@@ -1,6 +1,5 @@
 #include "import/import.h"
 
-#include "base/clock.h"
 #include "import/grid_file.h"
 #include "import/names.h"
 #include "import/review.h"
@@ -35,7 +34,7 @@ static void clean_error(Error *error, const char *path) {
 
 bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error) {
     *import = (Import){0};
-    Importer importer = {options, import, error, .next_progress_seconds = clock_seconds() + 0.3};
+    Importer importer = {.options = options, .result = import, .error = error};
     bool ok = read_by_extension(&importer, path) && catalog_finish(import->catalog, error);
     if (ok) {
         review_choose_spawn(&importer);

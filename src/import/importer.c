@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_WARNINGS = 40, MAX_LINE_BYTES = 1000, MAX_MILLIONS_OF_TILES = 2500 };
+enum { MAX_WARNINGS = 40, MAX_LINE_BYTES = 1000, MAX_MILLIONS_OF_TILES = 2500, LONG_IMPORT_TILES = 4000000 };
 
 /* Names in a line come from the file, and must not be able to steer the terminal. */
 __attribute__((format(printf, 2, 0))) static void add_line(Buffer *lines, const char *format,
@@ -46,7 +46,8 @@ bool importer_spend(Importer *importer, uint64_t tiles) {
 }
 
 void importer_progress(Importer *importer, const char *step, size_t done, size_t total) {
-    if (!importer->options->show_progress || clock_seconds() < importer->next_progress_seconds)
+    bool is_long = importer->tiles_visited > LONG_IMPORT_TILES || total > LONG_IMPORT_TILES;
+    if (!importer->options->show_progress || !is_long || clock_seconds() < importer->next_progress_seconds)
         return;
     char *label = name_clean(step, 40);
     fprintf(stderr, "\rimporting: %s %zu%%\033[K", label, total ? done * 100 / total : 0);

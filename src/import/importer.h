@@ -25,7 +25,7 @@ PRINTF_LIKE(2) void importer_warn(Importer *importer, const char *format, ...);
 /* Counts work that a small file can ask much of, and fails past the limit. */
 MUST_CHECK bool importer_spend(Importer *importer, uint64_t tiles);
 
-/* Cheap enough to call for every row. Shows nothing until the import has run for a while. */
+/* Cheap enough to call for every row. Shows nothing for a small import. Count in tiles or bytes. */
 void importer_progress(Importer *importer, const char *step, size_t done, size_t total);
 
 /* Once the catalog has its tiles. Fails if none is open. */

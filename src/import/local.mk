@@ -14,6 +14,7 @@ libwaystone_a_SOURCES += \
 	src/import/objects.c src/import/objects.h \
 	src/import/portal_settings.c \
 	src/import/properties.c src/import/properties.h \
+	src/import/reach.c src/import/reach.h \
 	src/import/review.c src/import/review.h \
 	src/import/shape.c src/import/shape.h \
 	src/import/solids.c src/import/solids.h \

@@ -144,7 +144,10 @@ static bool cover_tiles(const Objects *objects, const Draft *draft, MapObject *o
         return true;
     if (shape_is_upright_box(shape)) {
         object->rect = shape_touched(shape, bounds);
-        return true;
+        /* Others search these kinds for an open tile. */
+        bool is_searched = draft->kind != OBJECT_AREA && draft->kind != OBJECT_OTHER;
+        return !is_searched || importer_spend(objects->importer,
+                                              (uint64_t)object->rect.width * (uint64_t)object->rect.height);
     }
     object->rect = shape_bounds(shape, bounds);
     bool ok = shape_fill(objects->importer, shape, bounds, set_mask_run, object);

@@ -2,29 +2,11 @@
 
 #include "import/conventions.h"
 #include "import/names.h"
+#include "import/reach.h"
 
-static Tile centre_of(Rect rect) {
-    return (Tile){rect.x + rect.width / 2, rect.y + rect.height / 2};
-}
-
-/* The object's centre if that is open, else its first open tile. */
-static bool find_open_tile(const Catalog *catalog, const MapObject *object, Tile *found) {
-    Rect rect = object->rect;
-    *found = centre_of(rect);
-    if (catalog_is_open(catalog, *found) && object_covers(object, *found))
-        return true;
-    for (found->y = rect.y; found->y < rect.y + rect.height; found->y++)
-        for (found->x = rect.x; found->x < rect.x + rect.width; found->x++)
-            if (catalog_is_open(catalog, *found) && object_covers(object, *found))
-                return true;
-    return false;
-}
-
-/* False also once the importer's limit of work is used up: a review is not worth a failure or a long wait. */
-static bool is_wholly_solid(Importer *importer, const MapObject *object) {
+static bool is_wholly_solid(const Importer *importer, const MapObject *object) {
     Tile open;
-    return importer_spend(importer, (uint64_t)object->rect.width * (uint64_t)object->rect.height) &&
-           !find_open_tile(importer->result->catalog, object, &open);
+    return !reach_open_tile(importer->result->catalog, object, &open);
 }
 
 /* One with an open tile comes first, then one with a name such as "start", then the earliest. */
@@ -57,14 +39,14 @@ void review_choose_spawn(Importer *importer) {
     Tile *spawn = &catalog->spawn;
     if (!object) {
         uint32_t region = largest_region(importer->regions);
-        if (regions_closest(importer->regions, region, centre_of(regions_bounds(importer->regions, region)),
+        if (regions_closest(importer->regions, region, rect_middle(regions_bounds(importer->regions, region)),
                             spawn))
             importer_note(importer, "spawn: %d,%d, chosen in the largest region as the file marks none",
                           spawn->x, spawn->y);
         return;
     }
-    if (!find_open_tile(catalog, object, spawn) &&
-        regions_closest(importer->regions, NO_REGION, centre_of(object->rect), spawn))
+    if (!reach_open_tile(catalog, object, spawn) &&
+        regions_closest(importer->regions, NO_REGION, rect_middle(object->rect), spawn))
         importer_warn(importer, "spawn \"%s\" is solid; the closest open tile takes its place", object->name);
     importer_note(importer, "spawn: %d,%d, from \"%s\"", spawn->x, spawn->y, object->name);
 }
@@ -89,16 +71,24 @@ static void review_objects(Importer *importer) {
 }
 
 static void review_reach(Importer *importer, size_t open) {
+    const Catalog *catalog = importer->result->catalog;
     const Regions *regions = importer->regions;
-    size_t cut_off =
-        open - regions_tile_count(regions, regions_at(regions, importer->result->catalog->spawn));
-    size_t others = regions_count(regions) - 1;
+    bool *reached = reach_regions(catalog, regions);
+    size_t cut_off = 0, cut_off_regions = 0;
+    for (uint32_t region = 0; region < regions_count(regions); region++) {
+        cut_off += reached[region] ? 0 : regions_tile_count(regions, region);
+        cut_off_regions += !reached[region];
+    }
+    free(reached);
+    size_t by_portal = open - cut_off - regions_tile_count(regions, regions_at(regions, catalog->spawn));
     if (cut_off)
-        importer_note(
-            importer, "the spawn cannot reach %zu open tile%s (%.1f%%) in %zu other region%s on foot",
-            cut_off, plural(cut_off), 100.0 * (double)cut_off / (double)open, others, plural(others));
+        importer_note(importer, "the spawn cannot reach %zu open tile%s (%.1f%%) in %zu region%s", cut_off,
+                      plural(cut_off), 100.0 * (double)cut_off / (double)open, cut_off_regions,
+                      plural(cut_off_regions));
     else
         importer_note(importer, "the spawn reaches every open tile");
+    if (by_portal)
+        importer_note(importer, "only portals lead to %zu open tile%s", by_portal, plural(by_portal));
 }
 
 void review_summarise(Importer *importer) {

@@ -1,7 +1,7 @@
 /* One unit is one tile, so positions in the picture are world tiles. */
 #include "import/svg.h"
 
-#include "world/regions.h"
+#include "import/reach.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -22,6 +22,7 @@ typedef struct {
     FILE *out;
     const Catalog *catalog;
     const Regions *regions;
+    const bool *reached;     /* By region. */
     const MapObject *object; /* The one being drawn. */
     double pixel;            /* In tiles. */
 } Picture;
@@ -34,7 +35,7 @@ static bool is_solid(const Picture *picture, Tile tile) {
 
 /* Asked only at the start of a run of open tiles, which all share a region. */
 static bool is_cut_off(const Picture *picture, Tile tile) {
-    return regions_at(picture->regions, tile) != regions_at(picture->regions, picture->catalog->spawn);
+    return !picture->reached[regions_at(picture->regions, tile)];
 }
 
 static bool is_open(const Picture *picture, Tile tile) {
@@ -180,7 +181,8 @@ void svg_write(const Catalog *catalog, FILE *out) {
     int width = (int)fmax(bounds.width * scale, MIN_WIDTH_PIXELS),
         height = bounds.height * scale + LEGEND_PIXELS;
     Regions *regions = regions_new(catalog);
-    Picture picture = {out, catalog, regions, .pixel = 1.0 / scale};
+    bool *reached = reach_regions(catalog, regions);
+    Picture picture = {out, catalog, regions, reached, .pixel = 1.0 / scale};
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" font-family=\"sans-serif\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
@@ -199,5 +201,6 @@ void svg_write(const Catalog *catalog, FILE *out) {
         catalog->spawn.x + 0.5, catalog->spawn.y + 0.5, 0.7 + 5 * picture.pixel, kind_colors[OBJECT_SPAWN]);
     write_labels(&picture);
     fputs("</g>\n</svg>\n", out);
+    free(reached);
     regions_free(regions);
 }

@@ -21,3 +21,6 @@ libunit_a_SOURCES += \
 tests_unit_stream_codec_test_LDADD = $(UNIT_LIBS)
 tests_unit_stream_rules_test_LDADD = $(UNIT_LIBS)
 tests_unit_stream_set_test_LDADD = $(UNIT_LIBS)
+
+UNIT_TESTS += tests/unit/import_test
+tests_unit_import_test_LDADD = $(UNIT_LIBS)
