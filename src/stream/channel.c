@@ -5,12 +5,8 @@
 /* A rate such as 1e-320 must not make the interval infinite. */
 #define LONGEST_INTERVAL_SECONDS 1e9
 
-static Audience *find_audience(StreamSet *set, const char *character_id) {
-    return character_id ? table_get(&set->characters, TEXT_KEY(character_id)) : &set->everyone;
-}
-
 Channel *channel_find(StreamSet *set, const Stream *stream, const char *character_id) {
-    Audience *audience = find_audience(set, character_id);
+    Audience *audience = character_id ? table_get(&set->characters, TEXT_KEY(character_id)) : &set->everyone;
     if (!audience)
         return NULL;
     LIST_EACH (Channel, channel, &audience->channels, in_audience) {
@@ -20,13 +16,18 @@ Channel *channel_find(StreamSet *set, const Stream *stream, const char *characte
     return NULL;
 }
 
-Channel *channel_new(StreamSet *set, Stream *stream, const char *character_id) {
-    Audience *audience = find_audience(set, character_id);
+static Audience *audience_of_character(StreamSet *set, const char *character_id) {
+    Audience *audience = table_get(&set->characters, TEXT_KEY(character_id));
     if (!audience) {
         audience = NEW(Audience);
         audience->character_id = text_copy(character_id);
         table_put(&set->characters, TEXT_KEY(audience->character_id), audience);
     }
+    return audience;
+}
+
+Channel *channel_new(StreamSet *set, Stream *stream, const char *character_id) {
+    Audience *audience = character_id ? audience_of_character(set, character_id) : &set->everyone;
     Channel *channel = NEW(Channel);
     *channel = (Channel){.stream = stream, .audience = audience, .fast = stream->fast};
     list_append(&stream->channels, &channel->in_stream);
