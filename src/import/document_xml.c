@@ -59,7 +59,7 @@ typedef struct {
     Error *error;
     Frame frames[DOCUMENT_MAX_DEPTH];
     size_t depth, skipped_depth, value_count;
-    bool failed;
+    bool failed, has_advanced;
 } Reader;
 
 static void stop(Reader *reader) {
@@ -149,6 +149,7 @@ static void push_frame(Reader *reader, const char *element, json_t *node) {
 
 static void XMLCALL on_start(void *context, const XML_Char *element, const XML_Char **attributes) {
     Reader *reader = context;
+    reader->has_advanced = true;
     if (reader->depth + reader->skipped_depth >= DOCUMENT_MAX_DEPTH) {
         error_set(reader->error, "it is nested over %d deep", DOCUMENT_MAX_DEPTH);
         stop(reader);
@@ -174,6 +175,7 @@ static void XMLCALL on_start(void *context, const XML_Char *element, const XML_C
 
 static void XMLCALL on_text(void *context, const XML_Char *text, int length) {
     Reader *reader = context;
+    reader->has_advanced = true;
     if (reader->depth && !reader->skipped_depth && reader->frames[reader->depth - 1].keeps_text)
         buffer_add(&reader->document->text, text, (size_t)length);
 }
@@ -230,9 +232,10 @@ static bool feed(Reader *reader, Importer *importer, Source *source, Buffer *pie
             return true;
         importer_progress(importer, "reading", source->position, source->size);
         /* Expat scans an unfinished token again with each piece, so pieces grow with it. */
-        size_t unfinished = source->position - (size_t)(XML_GetCurrentByteIndex(reader->parser) + 1);
+        size_t size = reader->has_advanced ? PIECE_BYTES : 2 * piece->size + 1;
+        reader->has_advanced = false;
         piece->size = 0;
-        if (!source_take(source, unfinished > PIECE_BYTES ? unfinished : PIECE_BYTES, piece, reader->error))
+        if (!source_take(source, size, piece, reader->error))
             return false;
     }
     return !reader->failed && FAIL(reader->error, "line %zu is not valid XML: %s",

@@ -27,8 +27,7 @@ typedef struct {
 typedef struct {
     Catalog *catalog; /* Finished, with an open spawn. */
     ARRAY(Asset) assets;
-    int32_t tile_pixels; /* The width of a Tiled map's tiles; 0 for other formats. */
-    Buffer summary;      /* Lines for the designer, warnings included. */
+    Buffer summary; /* Lines for the designer, warnings included. */
 } Import;
 
 MUST_CHECK bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error);

@@ -107,8 +107,8 @@ static void add_route(const Objects *objects, const Draft *npc, const Draft *rou
                       npc->unique_name, limit, count);
     for (size_t i = 0; i < count && i < limit; i++)
         add_stop(objects, point_tile(points[i]), stops);
-    for (size_t i = stops->count - 1; !is_ring && i-- > 1;) {
-        Tile back = stops->items[i];
+    for (size_t i = stops->count; !is_ring && i > 2; i--) {
+        Tile back = stops->items[i - 2];
         *ARRAY_ADD(stops) = back;
     }
     if (stops->count > 1 && tile_equal(stops->items[0], stops->items[stops->count - 1]))

@@ -113,10 +113,10 @@ static bool index_traits(Solids *solids, const TilesetUses *uses) {
     }
     free(solids->traits);
     solids->traits = memory_zeroed(solids->trait_count, 1);
-    for (size_t i = 0; i < uses->count; i++) {
-        const TilesetUse *use = &uses->items[i];
+    ARRAY_EACH (use, uses) {
+        bool is_last = use == &uses->items[uses->count - 1];
         ARRAY_EACH (tile, &use->tileset->tiles)
-            if (i + 1 == uses->count || use->first_gid + tile->id < use[1].first_gid)
+            if (is_last || use->first_gid + tile->id < use[1].first_gid)
                 solids->traits[use->first_gid + tile->id] = tile->solid_traits;
     }
     return true;

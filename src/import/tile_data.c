@@ -3,7 +3,7 @@
 #include "import/names.h"
 
 #include <endian.h>
-#include <sodium.h>
+#include <nettle/base64.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -30,14 +30,21 @@ void tile_data_free(TileData *data) {
     free(data);
 }
 
+/* With nettle, since libsodium's constant-time decoder took most of a large import. */
 static bool decode_base64(TileData *data, Error *error) {
-    size_t length = (size_t)(data->end - data->at), size;
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
     data->binary.size = 0;
-    char *binary = buffer_extend(&data->binary, length / 4 * 3 + 3);
-    /* A backslash is what is left of JSON's \/. */
-    if (sodium_base642bin((unsigned char *)binary, data->binary.size, data->at, length, " \t\r\n\\=", &size,
-                          NULL, sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0)
-        return FAIL(error, "its data is not valid base64");
+    char *binary = buffer_extend(&data->binary, BASE64_DECODE_LENGTH((size_t)(data->end - data->at)));
+    size_t size = 0;
+    for (const char *at = data->at; at < data->end;) {
+        const char *stop = memchr(at, '\\', (size_t)(data->end - at)); /* As in JSON's \/. */
+        size_t length = (size_t)((stop ? stop : data->end) - at), decoded;
+        if (!base64_decode_update(&decoder, &decoded, (uint8_t *)binary + size, length, at))
+            return FAIL(error, "its data is not valid base64");
+        size += decoded;
+        at += length + (stop != NULL);
+    }
     data->at = binary;
     data->end = binary + size;
     return true;

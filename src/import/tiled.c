@@ -17,8 +17,18 @@ typedef struct {
     PieceList pieces;
     DraftList drafts;
     Rect bounds;
-    uint32_t row[WORLD_MAX_SIDE];
+    uint32_t rows[WORLD_MAX_SIDE]; /* As many as fit: zlib is slow to fill small buffers. */
 } Tiled;
+
+static void add_rows(Tiled *tiled, Rect rect, Draft *draft) {
+    const uint32_t *gids = tiled->rows;
+    for (Tile first = {rect.x, rect.y}; first.y < rect.y + rect.height; first.y++, gids += rect.width) {
+        solids_add_row(tiled->solids, first, gids, rect.width);
+        art_add_row(tiled->art, gids, rect.width);
+        if (draft)
+            draft_add_row(draft, first, gids, rect.width);
+    }
+}
 
 static bool read_block(Tiled *tiled, const TiledMap *map, const Layer *layer, const Block *block,
                        Draft *draft) {
@@ -29,15 +39,15 @@ static bool read_block(Tiled *tiled, const TiledMap *map, const Layer *layer, co
         !tile_data_open(tiled->data, map->document, layer->node, block->holder, count, importer->error))
         return false;
     art_begin_block(tiled->art, rect);
-    for (Tile first = {rect.x, rect.y}; count && first.y < rect.y + rect.height; first.y++) {
-        if (!tile_data_read(tiled->data, tiled->row, (size_t)rect.width, importer->error))
+    int32_t rows_at_once = count ? WORLD_MAX_SIDE / rect.width : 0;
+    for (int32_t y = 0; count && y < rect.height; y += rows_at_once) {
+        Rect part = rect_intersection(rect, (Rect){rect.x, rect.y + y, rect.width, rows_at_once});
+        if (!tile_data_read(tiled->data, tiled->rows, (size_t)part.width * (size_t)part.height,
+                            importer->error))
             return false;
-        solids_add_row(tiled->solids, first, tiled->row, rect.width);
-        art_add_row(tiled->art, tiled->row, rect.width);
-        if (draft)
-            draft_add_row(draft, first, tiled->row, rect.width);
+        add_rows(tiled, part, draft);
         if (layer->blocks.count == 1)
-            importer_progress(importer, layer->name, (size_t)(first.y - rect.y), (size_t)rect.height);
+            importer_progress(importer, layer->name, (size_t)y, (size_t)rect.height);
     }
     art_end_block(tiled->art);
     return tile_data_finish(tiled->data, importer->error);
@@ -92,7 +102,9 @@ static bool read_piece(Tiled *tiled, const TiledMap *map) {
 
 static bool read_map(Tiled *tiled, const char *path, const Document *document, Point origin_pixels) {
     TiledMap map;
-    bool ok = tiled_map_read(&tiled->library, path, document, origin_pixels, &map) && read_piece(tiled, &map);
+    int32_t first_rows = tiled->pieces.count ? tiled->pieces.items[0].rect.height : 0;
+    bool ok = tiled_map_read(&tiled->library, path, document, origin_pixels, first_rows, &map) &&
+              read_piece(tiled, &map);
     tiled_map_free(&map);
     return ok;
 }
@@ -174,7 +186,6 @@ static bool build_catalog(Tiled *tiled) {
         return false;
     if (is_alone)
         first->grid = NULL;
-    importer->result->tile_pixels = (int32_t)first->tile_pixels.x;
     ARRAY_EACH (piece, &tiled->pieces) {
         warn_of_overlap(tiled, piece);
         if (piece->grid && !piece->chunks.count)

@@ -167,9 +167,12 @@ static bool read_header(TiledMap *map, const json_t *root, Error *error) {
                                 read_side(root, "height", WORLD_MAX_SIDE, &map->rect.height, error));
 }
 
-static void place(Importer *importer, TiledMap *map, Point pixels) {
-    /* A world's positions are on the screen, where an isometric map's axes run diagonally. */
+static void place(Importer *importer, TiledMap *map, Point pixels, int32_t first_rows) {
+    /* A world's positions are on the screen. There an isometric map's axes run diagonally, from a top corner
+     * that lies half a tile further right for each row. */
     if (map->is_isometric) {
+        if (first_rows && !map->is_infinite)
+            pixels.x += (map->rect.height - first_rows) * map->tile_pixels.x / 2;
         double aspect = map->tile_pixels.x / map->tile_pixels.y;
         pixels = (Point){pixels.x + pixels.y * aspect, pixels.y - pixels.x / aspect};
     }
@@ -182,12 +185,12 @@ static void place(Importer *importer, TiledMap *map, Point pixels) {
 }
 
 bool tiled_map_read(Library *library, const char *path, const Document *document, Point origin_pixels,
-                    TiledMap *map) {
+                    int32_t first_rows, TiledMap *map) {
     Error *error = library->importer->error;
     *map = (TiledMap){.path = path, .document = document};
     if (!read_header(map, document->root, error))
         return false;
-    place(library->importer, map, origin_pixels);
+    place(library->importer, map, origin_pixels, first_rows);
     return read_layers(map, document->root, NULL, error) &&
            ((map->rect.width && map->rect.height) || FAIL(error, "it is infinite and has no tiles")) &&
            library_use_tilesets(library, path, document->root, &map->tilesets);

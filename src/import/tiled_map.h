@@ -35,9 +35,10 @@ typedef struct {
     ARRAY(Layer *) layers; /* From the bottom up. */
 } TiledMap;
 
-/* Borrows the path and the document. Free the map after a failure too. */
+/* Borrows the path and the document. first_rows is the height of the world's first map, or 0 if this is it.
+ * Free the map after a failure too. */
 MUST_CHECK bool tiled_map_read(Library *library, const char *path, const Document *document,
-                               Point origin_pixels, TiledMap *map);
+                               Point origin_pixels, int32_t first_rows, TiledMap *map);
 void tiled_map_free(TiledMap *map);
 
 /* Puts the layer's name before the error, and returns false. */

@@ -5,3 +5,4 @@ tests_bench_paths_SOURCES = tests/bench/paths.c tests/bench/paths_textbook.c tes
 EXTRA_DIST += tests/bench/paths.py tests/bench/paths_l1.mjs
 
 EXTRA_DIST += tests/bench/commands.py tests/bench/neighbours.py
+EXTRA_DIST += tests/bench/imports.py

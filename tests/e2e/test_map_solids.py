@@ -202,6 +202,13 @@ def test_later_map_of_a_world_wins_and_an_origin_off_the_grid_is_rounded(tmp_pat
     assert "origin is rounded to tile 0,1" in summary(path)
 
 
+def test_isometric_maps_that_meet_on_the_screen_meet_on_the_grid(tmp_path):
+    save(tmp_path / "a.tmj", room("1. ..", orientation="isometric", tilewidth=32))
+    save(tmp_path / "b.tmj", tiled_map(1, 3, orientation="isometric", tilewidth=32))
+    maps = [{"fileName": "a.tmj"}, {"fileName": "b.tmj", "x": 16, "y": 16}]
+    assert grid(save(tmp_path / "all.world", {"maps": maps})) == "#.. ... ##."
+
+
 def test_equal_stems_get_distinct_ids_wherever_the_world_is_read_from(tmp_path):
     names = ["north/main.tmj", "south/main.tmj", "main.tmj", "main.json"]
     for name in names:

@@ -1,0 +1,150 @@
+"""Time and peak memory of importing a 4,096² map in each format, beside a 1,024² one with a sixteenth of the tiles.
+
+A Tiled map has a ground layer of random tiles, some of them solid, and a collision layer. `map` reads the file and
+prints its grid; `import` also stores the world in PostgreSQL. Each figure is the least of three runs.
+"""
+
+import argparse
+import base64
+import contextlib
+import json
+import os
+import random
+import subprocess
+import tempfile
+import time
+import zlib
+from array import array
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, Callable
+
+from harness import BINARY, Cluster
+
+SIDES = (1024, 4096)
+REPEATS = 3
+CHUNK = 16
+
+Layers = dict[str, bytes]
+Row = dict[str, Any]
+
+
+def make_layers(side: int) -> Layers:
+    noise = random.Random(side).randbytes
+    return {
+        "ground": noise(side * side).translate(bytes(1 + byte % 40 for byte in range(256))),
+        "collision": noise(side * side).translate(bytes(byte < 26 for byte in range(256))),
+    }
+
+
+def rows(tiles: bytes, side: int) -> list[bytes]:
+    return [tiles[slice(start, start + side)] for start in range(0, len(tiles), side)]
+
+
+def as_csv(tiles: bytes, side: int) -> str:
+    numbers = [str(number) for number in range(256)]
+    return ",\n".join(",".join([numbers[tile] for tile in row]) for row in rows(tiles, side))
+
+
+def as_base64(tiles: bytes, compress: bool) -> str:
+    packed = array("I", iter(tiles)).tobytes()
+    return base64.b64encode(zlib.compress(packed, 1) if compress else packed).decode()
+
+
+def as_chunks(tiles: bytes, side: int) -> str:
+    lines = rows(tiles, side)
+    return "\n".join(
+        f'<chunk x="{x}" y="{y}" width="{CHUNK}" height="{CHUNK}">'
+        + as_base64(b"".join(lines[y + row][slice(x, x + CHUNK)] for row in range(CHUNK)), compress=True)
+        + "</chunk>"
+        for y in range(0, side, CHUNK)
+        for x in range(0, side, CHUNK)
+    )
+
+
+def tmx(side: int, attributes: str, encode: Callable[[bytes], str], infinite: bool = False) -> str:
+    head = f'<map width="{side}" height="{side}" tilewidth="16" tileheight="16" infinite="{int(infinite)}">'
+    solid = '<tile id="0"><properties><property name="collides" value="true"/></properties></tile>'
+    layers = (
+        f'<layer name="{name}"><data {attributes}>{encode(tiles)}</data></layer>'
+        for name, tiles in make_layers(side).items()
+    )
+    return f'{head}<tileset firstgid="1">{solid}</tileset>{"".join(layers)}</map>'
+
+
+def tmj(side: int) -> str:
+    tileset = json.dumps({"firstgid": 1, "tileproperties": {"0": {"collides": True}}})
+    head = f'"width":{side},"height":{side},"tilewidth":16,"tileheight":16,"tilesets":[{tileset}]'
+    layers = (f'{{"name":"{name}","data":[{as_csv(tiles, side)}]}}' for name, tiles in make_layers(side).items())
+    return f'{{{head},"layers":[{",".join(layers)}]}}'
+
+
+def text_grid(side: int) -> str:
+    return b"\n".join(rows(make_layers(side)["collision"].translate(b".#" * 128), side)).decode()
+
+
+ZLIB = 'encoding="base64" compression="zlib"'
+FORMATS: dict[str, Callable[[int], str]] = {
+    "grid.txt": text_grid,
+    "arrays.tmj": tmj,
+    "csv.tmx": lambda side: tmx(side, 'encoding="csv"', lambda tiles: as_csv(tiles, side)),
+    "base64.tmx": lambda side: tmx(side, 'encoding="base64"', lambda tiles: as_base64(tiles, compress=False)),
+    "zlib.tmx": lambda side: tmx(side, ZLIB, lambda tiles: as_base64(tiles, compress=True)),
+    "infinite.tmx": lambda side: tmx(side, ZLIB, lambda tiles: as_chunks(tiles, side), infinite=True),
+}
+
+
+def write_map(path: Path, side: int) -> None:
+    path.write_text(FORMATS[path.name](side))
+
+
+def measure(arguments: list[str]) -> Row:
+    runs = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        process = subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
+    return dict(zip(("seconds", "cpu_seconds", "peak_mb"), map(min, zip(*runs, strict=True)), strict=True))
+
+
+def run(command: str = "import") -> list[Row]:
+    results = []
+    with contextlib.ExitStack() as stack:
+        # A child's peak memory starts from its parent's, so the large texts are made in another process.
+        writer = stack.enter_context(ProcessPoolExecutor(1))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        flags = []
+        if command == "import":
+            database = stack.enter_context(stack.enter_context(Cluster()).create_database())
+            flags = ["--world=bench", f"--database={database.url}"]
+        for name in FORMATS:
+            for side in SIDES:
+                path = folder / name
+                writer.submit(write_map, path, side).result()
+                size = {"format": name, "side": side, "file_mb": path.stat().st_size / 1e6}
+                results.append(size | measure([command, str(path), *flags]))
+                path.unlink()
+    return results
+
+
+def print_table(results: list[Row]) -> None:
+    print(f"{'format':14}{'file MB':>9}{'1,024² s':>10}{'4,096² s':>10}{'ratio':>7}{'CPU s':>7}{'peak MB':>9}")
+    for small, large in zip(results[::2], results[1::2], strict=True):
+        print(
+            f"{large['format']:14}{large['file_mb']:9.0f}{small['seconds']:10.3f}{large['seconds']:10.3f}"
+            f"{large['seconds'] / small['seconds']:7.1f}{large['cpu_seconds']:7.2f}{large['peak_mb']:9.0f}"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=["import", "map"], nargs="?", default="import")
+    print_table(run(parser.parse_args().command))
+
+
+if __name__ == "__main__":
+    main()
