@@ -30,10 +30,13 @@ struct Art {
 
     const TiledMap *map;
     const Layer *layer; /* NULL while the layer is not drawn. */
-    bool layer_is_open, is_past_floor_layer, block_has_tiles;
-    size_t block_start;
-    uint32_t last_gid, last_cell;
+    bool is_past_floor_layer, layer_has_tiles, block_has_tiles;
+    size_t layer_start, block_start; /* In layers, to take back one that turns out empty. */
+    uint32_t last_cell;
     int64_t repeats; /* -1 before a block's first cell. */
+    struct {
+        uint32_t gid, cell;
+    } recent[4096]; /* Of the map in hand, by the gid's low bits. */
 };
 
 Art *art_new(Importer *importer) {
@@ -167,9 +170,14 @@ static uint32_t tile_number(Art *art, Tileset *tileset, uint32_t id) {
 }
 
 static uint32_t cell_of(Art *art, uint32_t gid) {
+    size_t slot = gid % COUNT_OF(art->recent);
+    if (art->recent[slot].gid == gid)
+        return art->recent[slot].cell;
     const TilesetUse *use = tileset_use_of(&art->map->tilesets, gid & GID_MASK);
     uint32_t tile = use ? tile_number(art, use->tileset, (gid & GID_MASK) - use->first_gid) : NOT_DRAWN;
-    return tile == NOT_DRAWN ? 0 : tile * 8 + (gid >> GID_FLIPS_SHIFT);
+    art->recent[slot].gid = gid;
+    art->recent[slot].cell = tile == NOT_DRAWN ? 0 : tile * 8 + (gid >> GID_FLIPS_SHIFT);
+    return art->recent[slot].cell;
 }
 
 static bool is_above(const Layer *layer) {
@@ -184,24 +192,6 @@ static bool is_above(const Layer *layer) {
     return false;
 }
 
-static void close_layer(Art *art) {
-    if (art->layer_is_open)
-        buffer_add_text(&art->layers, "]}");
-    art->layer_is_open = false;
-}
-
-void art_enter_layer(Art *art, const TiledMap *map, const Layer *layer) {
-    close_layer(art);
-    if (layer == map->layers.items[0])
-        art->is_past_floor_layer = false;
-    /* WorkAdventure draws its players at the object layer of this name. */
-    art->is_past_floor_layer |= layer->kind == LAYER_OBJECTS && name_is(layer->name, "floorlayer");
-    art->is_off |= map->is_isometric;
-    art->map = map;
-    art->tile_pixels = map->tile_pixels;
-    art->layer = !art->is_off && layer->visible && layer->opacity > 0 ? layer : NULL;
-}
-
 static void open_layer(Art *art) {
     const Layer *layer = art->layer;
     json_t *head = json_pack("{sssfsbsfsf}", "name", layer->name, "opacity", layer->opacity, "above",
@@ -213,17 +203,40 @@ static void open_layer(Art *art) {
     json_decref(head);
 }
 
+static void close_layer(Art *art) {
+    if (art->layer_has_tiles)
+        buffer_add_text(&art->layers, "]}");
+    else
+        art->layers.size = art->layer_start;
+    art->layer_start = art->layers.size;
+    art->layer_has_tiles = false;
+}
+
+void art_enter_layer(Art *art, const TiledMap *map, const Layer *layer) {
+    close_layer(art);
+    if (layer == map->layers.items[0]) {
+        art->is_past_floor_layer = false;
+        memset(art->recent, 0, sizeof art->recent);
+    }
+    /* WorkAdventure draws its players at the object layer of this name. */
+    art->is_past_floor_layer |= layer->kind == LAYER_OBJECTS && name_is(layer->name, "floorlayer");
+    art->is_off |= map->is_isometric;
+    art->map = map;
+    art->tile_pixels = map->tile_pixels;
+    art->layer = !art->is_off && layer->visible && layer->opacity > 0 ? layer : NULL;
+    if (art->layer)
+        open_layer(art);
+}
+
 void art_begin_block(Art *art, Rect rect) {
     if (!art->layer)
         return;
     art->block_start = art->layers.size;
     art->block_has_tiles = false;
-    art->last_gid = art->last_cell = 0;
+    art->last_cell = 0;
     art->repeats = -1;
-    if (art->layer_is_open)
+    if (art->layer_has_tiles)
         buffer_add_byte(&art->layers, ',');
-    else
-        open_layer(art);
     buffer_format(&art->layers, "{\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d,\"cells\":[", rect.x, rect.y,
                   rect.width, rect.height);
 }
@@ -237,8 +250,7 @@ static void end_run(Art *art) {
 
 void art_add_row(Art *art, const uint32_t *gids, int32_t count) {
     for (int32_t i = 0; art->layer && i < count; i++) {
-        uint32_t cell = gids[i] == art->last_gid ? art->last_cell : cell_of(art, gids[i]);
-        art->last_gid = gids[i];
+        uint32_t cell = cell_of(art, gids[i]);
         if (cell == art->last_cell && art->repeats >= 0) {
             art->repeats++;
             continue;
@@ -260,7 +272,7 @@ void art_end_block(Art *art) {
         return;
     end_run(art);
     buffer_add_text(&art->layers, "]}");
-    art->layer_is_open |= art->block_has_tiles;
+    art->layer_has_tiles |= art->block_has_tiles;
     if (!art->block_has_tiles)
         art->layers.size = art->block_start;
 }

@@ -105,7 +105,7 @@ END_TEST
 START_TEST(maps_of_a_world_share_tilesets_and_lie_in_world_tiles) {
     const EmbeddedFile files[] = {
         FILE_OF("all.world", "{\"maps\":[{\"fileName\":\"x/a.tmx\"},{\"fileName\":\"y/b.tmx\",\"y\":-160}]}"),
-        FILE_OF("a.tmx", MAP("", "<tileset firstgid='1' source='../set.tsx'/>" LAYER("", "2,2,2,2,2,2,2,2"))),
+        FILE_OF("a.tmx", MAP("", "<tileset firstgid='1' source='../set.tsx'/>" LAYER("", "2,2,2,2,2,2,2,6"))),
         FILE_OF("b.tmx",
                 MAP("infinite='1'", "<tileset firstgid='5' source='../set.tsx'/>" LAYER(
                                         "", "<chunk x='-2' y='0' width='2' height='1'>0,0</chunk><chunk "
@@ -116,7 +116,7 @@ START_TEST(maps_of_a_world_share_tilesets_and_lie_in_world_tiles) {
     };
     Import import = import_from("all.world", files);
     ck_assert_uint_eq(import.assets.count, 2);
-    assert_art_has(&import, "'chunks':[{'x':0,'y':0,'width':4,'height':2,'cells':[16,-7]}]");
+    assert_art_has(&import, "'chunks':[{'x':0,'y':0,'width':4,'height':2,'cells':[16,-6,0]}]");
     assert_art_has(&import, "'chunks':[{'x':0,'y':-10,'width':2,'height':1,'cells':[16,0]}]");
     import_free(&import);
 }
