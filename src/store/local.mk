@@ -1,9 +1,22 @@
 libwaystone_a_SOURCES += \
+	src/store/catalog_load.c \
+	src/store/character_row.c src/store/character_row.h \
+	src/store/command_load.c \
+	src/store/committed_tick.h \
 	src/store/database.c src/store/database.h \
 	src/store/database_create.c src/store/database_create.h \
 	src/store/database_url.c src/store/database_url.h \
+	src/store/documents.c src/store/documents.h \
+	src/store/lease.c src/store/lease.h \
 	src/store/migrate.c src/store/migrate.h \
+	src/store/npc_save.c \
+	src/store/population_load.c \
 	src/store/statement.c src/store/statement.h \
+	src/store/tenure.c src/store/tenure.h \
+	src/store/tick_commit.c src/store/tick_commit.h \
+	src/store/tick_statements.c src/store/tick_statements.h \
+	src/store/tokens.c src/store/tokens.h \
+	src/store/upkeep.c src/store/upkeep.h \
 	src/store/world_import.c src/store/world_import.h
 
 # Applied in this order.
@@ -13,6 +26,7 @@ MIGRATION_FILES = \
 SQL_FILES = \
 	sql/engine.sql \
 	sql/engine_import.sql \
+	sql/engine_upkeep.sql \
 	sql/arguments.sql \
 	sql/lookups.sql \
 	sql/views.sql \

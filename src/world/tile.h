@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     int32_t x, y;
@@ -24,6 +25,14 @@ static inline const char *facing_name(Facing facing) {
     return names[facing];
 }
 
+/* South for any other text. */
+static inline Facing facing_from_name(const char *name) {
+    Facing facing = FACING_NORTH;
+    while (facing != FACING_SOUTH && !(name && strcmp(name, facing_name(facing)) == 0))
+        facing--;
+    return facing;
+}
+
 static inline Tile tile_step(Tile tile, Facing facing) {
     return (Tile){tile.x + (facing == FACING_EAST) - (facing == FACING_WEST),
                   tile.y + (facing == FACING_SOUTH) - (facing == FACING_NORTH)};
@@ -35,6 +44,10 @@ static inline bool tile_equal(Tile a, Tile b) {
 
 static inline int32_t tile_distance(Tile a, Tile b) {
     return abs(a.x - b.x) + abs(a.y - b.y);
+}
+
+static inline Rect rect_within(Tile centre, int32_t distance) {
+    return (Rect){centre.x - distance, centre.y - distance, 2 * distance + 1, 2 * distance + 1};
 }
 
 static inline bool rect_contains(Rect rect, Tile tile) {

@@ -1,0 +1,123 @@
+-- Housekeeping, on a connection of its own. It gives up on a lock quickly, and comes back later.
+
+-- Empties the parts of a history that have aged, and opens the next when the open one has had a sixth of the time.
+-- Locks only a part that no tick writes to.
+CREATE OR REPLACE FUNCTION waystone.rotate_history(history_name text, retention interval) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' AS $$
+DECLARE
+    aged_part smallint;
+    open_part waystone.history_parts;
+    has_rows boolean;
+BEGIN
+    IF NOT pg_try_advisory_xact_lock(2002876787, -1) THEN
+        RETURN;
+    END IF;
+    SELECT part INTO aged_part
+    FROM waystone.history_parts
+    WHERE history = history_name AND closed_at < now() - retention
+    ORDER BY closed_at
+    LIMIT 1;
+    IF FOUND THEN
+        BEGIN
+            IF history_name = 'events' THEN
+                INSERT INTO waystone.event_horizons AS horizon (world, dropped_through)
+                SELECT world, newest.event_id
+                FROM waystone.worlds AS w, LATERAL (
+                    SELECT event_id FROM waystone.events AS e
+                    WHERE e.world = w.world AND part = aged_part ORDER BY event_id DESC LIMIT 1) AS newest
+                ON CONFLICT (world) DO UPDATE
+                SET dropped_through = greatest(horizon.dropped_through, excluded.dropped_through);
+            END IF;
+            EXECUTE format('TRUNCATE waystone.%I', history_name || '_' || aged_part);
+            UPDATE waystone.history_parts SET opened_at = NULL, closed_at = NULL
+            WHERE history = history_name AND part = aged_part;
+        EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+            NULL; -- A report is reading it.
+        END;
+    END IF;
+
+    SELECT * INTO open_part FROM waystone.history_parts
+    WHERE history = history_name AND closed_at IS NULL AND opened_at < now() - retention / 6;
+    IF FOUND THEN
+        EXECUTE format('SELECT EXISTS (SELECT FROM waystone.%I)', history_name || '_' || open_part.part) INTO has_rows;
+        UPDATE waystone.history_parts SET opened_at = now()
+        WHERE history = history_name AND part = (open_part.part + 1) % 8 AND opened_at IS NULL AND has_rows;
+        IF FOUND THEN
+            UPDATE waystone.history_parts SET closed_at = now() WHERE history = history_name AND part = open_part.part;
+        END IF;
+    END IF;
+END
+$$;
+
+-- Deletes the rows of characters that a tick took out of play, and queues each outcome for its world.
+-- Returns whether more may be waiting.
+CREATE OR REPLACE FUNCTION waystone.finish_deletions() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' AS $$
+DECLARE
+    batch constant integer := 50; -- Each takes a subtransaction, and more than 64 slow every snapshot.
+    deletion record;
+    outcome text;
+    finished integer := 0;
+BEGIN
+    FOR deletion IN
+        SELECT d.character_no, d.command_id, d.world, c.character_id, c.world_tile_x, c.world_tile_y
+        FROM waystone.deletions AS d
+        JOIN waystone.characters AS c USING (character_no)
+        LIMIT batch
+        FOR UPDATE SKIP LOCKED
+    LOOP
+        BEGIN
+            DELETE FROM waystone.characters WHERE character_no = deletion.character_no;
+            SET CONSTRAINTS ALL IMMEDIATE;
+            DELETE FROM waystone.gate_access WHERE character_no = deletion.character_no;
+            PERFORM waystone.end_token(deletion.character_no, 'token_revoked');
+            INSERT INTO waystone.deleted_characters (character_no, character_id, world, world_tile_x, world_tile_y)
+            VALUES (deletion.character_no, deletion.character_id, deletion.world, deletion.world_tile_x,
+                    deletion.world_tile_y);
+            outcome := 'done';
+        EXCEPTION
+            WHEN lock_not_available OR deadlock_detected THEN
+                CONTINUE;
+            WHEN OTHERS THEN -- A game's foreign key or trigger refused. It has adopted a guest, then.
+                UPDATE waystone.characters SET guest = false WHERE character_no = deletion.character_no AND guest;
+                outcome := 'referenced';
+        END;
+        DELETE FROM waystone.deletions WHERE character_no = deletion.character_no;
+        INSERT INTO waystone.commands (world, kind, arguments)
+        VALUES (deletion.world, 'report', jsonb_build_object(
+            'command_id', deletion.command_id, 'character_id', deletion.character_id, 'outcome', outcome));
+        PERFORM pg_notify('waystone', 'c' || deletion.world);
+        finished := finished + 1;
+    END LOOP;
+    RETURN finished = batch;
+END
+$$;
+
+-- Forgets what has aged: tokens well after they stopped working, and guests who can no longer log in.
+CREATE OR REPLACE FUNCTION waystone.forget_aged(token_lifetime interval, step_retention interval) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' AS $$
+BEGIN
+    IF NOT pg_try_advisory_xact_lock(2002876787, -2) THEN
+        RETURN;
+    END IF;
+    PERFORM waystone.delete_character(character_id)
+    FROM (
+        SELECT character_id
+        FROM waystone.characters AS c
+        WHERE guest AND NOT present
+            AND NOT EXISTS (SELECT FROM waystone.tokens AS t
+                            WHERE t.character_no = c.character_no AND ended IS NULL AND used_at > now() - token_lifetime)
+            AND NOT EXISTS (SELECT FROM waystone.deletions AS d WHERE d.character_no = c.character_no)
+            AND NOT EXISTS (SELECT FROM waystone.commands AS k WHERE k.character_no = c.character_no)
+        LIMIT 10000
+    ) AS gone;
+    DELETE FROM waystone.tokens
+    WHERE token_no IN (
+        SELECT token_no FROM waystone.tokens
+        WHERE used_at < now() - 2 * token_lifetime - interval '1 minute'
+        LIMIT 100000
+        FOR UPDATE SKIP LOCKED);
+    DELETE FROM waystone.deleted_characters WHERE deleted_at < now() - 2 * step_retention - interval '1 minute';
+    DELETE FROM waystone.servers WHERE expires_at < now() - interval '1 hour';
+END
+$$;

@@ -1,0 +1,69 @@
+/* What each client of one world is owed, made from committed ticks alone. For the network thread. */
+#ifndef WAYSTONE_FEED_FEED_H
+#define WAYSTONE_FEED_FEED_H
+#include "sim/rules.h"
+#include "store/committed_tick.h"
+#include "wire/batch.h"
+#include "world/navigator.h"
+
+enum { FEED_BACKLOG_SECONDS = 32, BATCH_ENOUGH_BYTES = 4 << 20 };
+
+typedef struct Feed Feed;
+
+/* For one simulation, from its first tick on. Retains the navigator. */
+Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision);
+void feed_free(Feed *feed); /* Accepts NULL. */
+
+void feed_publish(Feed *feed, CommittedTick *committed,
+                  double now);            /* Borrows it, but takes texts out of it. */
+void feed_forget(Feed *feed, double now); /* Drops the backlog and the viewers that have aged. */
+
+const Rules *feed_rules(const Feed *feed);
+Navigator *feed_navigator(const Feed *feed);
+const Gates *feed_gates(const Feed *feed);
+int64_t feed_last_input_number(const Feed *feed);
+
+/* A character as last committed. */
+typedef struct {
+    Profile *profile;
+    Tile tile;
+    Facing facing;
+    bool frozen, busy;
+    const AccessList *access;
+} Standing;
+
+MUST_CHECK bool feed_find(const Feed *feed, int64_t character_no,
+                          Standing *standing); /* False unless present. */
+bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id);
+
+/* The movement_applied that answers an intent. It takes no revision. */
+void feed_write_receipt(const Feed *feed, Buffer *out, const Standing *standing, Status status, Reason reason,
+                        Tile requested, Tile resolved);
+
+typedef struct {
+    int64_t character_no, last_sequence;
+    Detail detail;
+    double now, server_time;
+    const char *streams; /* JSON. */
+} SnapshotRequest;
+
+/* Appends a world_snapshot for a character that is present, and returns its cursor. */
+Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *request);
+
+typedef enum {
+    READ_CAUGHT_UP,
+    READ_MORE,           /* The batch is large enough; read again. */
+    READ_DEPARTED,       /* The character has left for another world. */
+    READ_NEEDS_SNAPSHOT, /* Nothing was added. */
+} ReadResult;
+
+typedef struct {
+    int64_t character_no;
+    Detail detail;
+    double now;
+    Cursor cursor;         /* Moves past what was read. */
+    const char *new_world; /* For READ_DEPARTED; valid until the feed next changes. */
+} Reading;
+
+MUST_CHECK ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch);
+#endif

@@ -1,0 +1,46 @@
+#include "feed/inside.h"
+
+MapNews *page_find(const Page *page, uint32_t map) {
+    size_t low = 0, high = page->news.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        MapNews *news = &page->news.items[middle];
+        if (news->map == map)
+            return news;
+        if (news->map < map)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+void page_drop_encodings(Page *page) {
+    if (!page->encoded.data)
+        return;
+    buffer_free(&page->encoded);
+    for (Detail detail = DETAIL_FULL; detail < DETAIL_COUNT; detail++) {
+        free(page->slices[detail]);
+        page->slices[detail] = NULL;
+    }
+    ARRAY_EACH (news, &page->news)
+        memset(news->encoded_records, 0, sizeof news->encoded_records);
+}
+
+void page_free(Page *page) {
+    page_drop_encodings(page);
+    for (size_t i = 0; i < page->item_count; i++)
+        change_free(&page->items[i].change);
+    ARRAY_EACH (news, &page->news) {
+        ARRAY_EACH (sighting, &news->state)
+            profile_release(sighting->profile);
+        free(news->state.items);
+        free(news->told[DETAIL_FULL].items);
+        free(news->told[DETAIL_RECORDS].items);
+        free(news->records.items);
+    }
+    free(page->news.items);
+    free(page->for_everyone.items);
+    free(page->items);
+    free(page);
+}

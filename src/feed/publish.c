@@ -1,0 +1,133 @@
+/* Applies a committed tick to the view, and keeps as a page the changes that some viewer may ask for. */
+#include "feed/inside.h"
+
+typedef struct {
+    Feed *feed;
+    Page *page;
+    ARRAY(Item) items;
+    ARRAY(Viewer *) owners; /* For each item: whom it is about, or NULL. */
+} Publisher;
+
+static MapNews *news_of(Publisher *publisher, uint32_t map) {
+    MapView *view = &publisher->feed->maps[map];
+    Page *page = publisher->page;
+    if (view->news_serial != page->serial) {
+        view->news_serial = page->serial;
+        view->news_at = (uint32_t)page->news.count;
+        *ARRAY_ADD(&page->news) = (MapNews){
+            .map = map, .since_revision = view->told[DETAIL_RECORDS], .revision = view->told[DETAIL_RECORDS]};
+    }
+    return &page->news.items[view->news_at];
+}
+
+static uint32_t keep(Publisher *publisher, Change *change, Viewer *owner, int64_t since_revision) {
+    *ARRAY_ADD(&publisher->items) =
+        (Item){.change = *change, .since_revision = since_revision, .serial = publisher->page->serial};
+    *ARRAY_ADD(&publisher->owners) = owner;
+    profile_retain(change->profile);
+    change->text = NULL;
+    return (uint32_t)publisher->items.count - 1;
+}
+
+static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
+    MapView *view = &publisher->feed->maps[change->map];
+    bool is_movement = change->kind == CHANGE_MOVED || change->kind == CHANGE_RECORD;
+    bool in_full = change->kind != CHANGE_RECORD && !publisher->feed->rules.free_motion;
+    bool in_records = !is_movement || change->new_record;
+    if (owner || (view->watcher_count && (in_full || in_records))) {
+        MapNews *news = news_of(publisher, change->map);
+        uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
+        if (in_full)
+            *ARRAY_ADD(&news->told[DETAIL_FULL]) = item;
+        if (in_records) {
+            IndexList *list = is_movement ? &news->records : &news->told[DETAIL_RECORDS];
+            *ARRAY_ADD(list) = item;
+            news->revision = change->revision;
+            news->has_implied |= change->implied;
+        }
+    }
+    if (in_full)
+        view->told[DETAIL_FULL] = change->revision;
+    if (in_records)
+        view->told[DETAIL_RECORDS] = change->revision;
+}
+
+static void file_change(Publisher *publisher, Change *change) {
+    Feed *feed = publisher->feed;
+    const Occupant *occupant = view_apply(feed, change);
+    Viewer *owner = occupant ? occupant->viewer : NULL;
+    if (!occupant && change->profile)
+        owner = table_get(&feed->viewers, VALUE_KEY(change->profile->character_no));
+    if (change_has_map(change))
+        file_on_map(publisher, change, owner);
+    else if (!change->profile)
+        *ARRAY_ADD(&publisher->page->for_everyone) = keep(publisher, change, NULL, 0);
+    else if (owner)
+        keep(publisher, change, owner, 0);
+}
+
+static void keep_state(Publisher *publisher, uint32_t map) {
+    MapNews *news = news_of(publisher, map);
+    if (news->has_state)
+        return;
+    news->has_state = true;
+    news->state_revision = publisher->feed->maps[map].revision;
+    view_list(publisher->feed, map, &news->state);
+    ARRAY_EACH (sighting, &news->state)
+        profile_retain(sighting->profile);
+}
+
+static void move_viewers(Publisher *publisher) {
+    Feed *feed = publisher->feed;
+    Item *items = publisher->page->items;
+    for (size_t i = 0; i < publisher->owners.count; i++) {
+        Viewer *viewer = publisher->owners.items[i];
+        if (!viewer)
+            continue;
+        items[i].previous_own = viewer->last_own;
+        items[i].previous_own_serial = viewer->last_own_serial;
+        items[i].viewer_was = viewer->tile;
+        viewer->last_own = &items[i];
+        viewer->last_own_serial = items[i].serial;
+        if (change_has_map(&items[i].change))
+            viewer->tile = items[i].change.tile;
+    }
+    for (size_t i = 0; i < publisher->owners.count; i++) {
+        Viewer *viewer = publisher->owners.items[i];
+        if (!viewer || viewer->last_own != &items[i])
+            continue;
+        viewer_maps_at(feed, viewer->tile, &feed->maps_after);
+        ARRAY_EACH (map, &feed->maps_after)
+            if (!index_list_has(&viewer->maps, *map))
+                keep_state(publisher, *map);
+        viewer_watch(feed, viewer, &feed->maps_after);
+    }
+}
+
+static int compare_news(const void *a, const void *b) {
+    uint32_t first = ((const MapNews *)a)->map, second = ((const MapNews *)b)->map;
+    return (first > second) - (first < second);
+}
+
+void feed_publish(Feed *feed, CommittedTick *committed, double now) {
+    Tick *tick = committed_tick_contents(committed);
+    Page *page = NEW(Page);
+    *page = (Page){.serial = ++feed->serial, .tick = tick->number, .tick_time = tick->time, .stored_at = now};
+    feed->tick = tick->number;
+    feed->tick_time = tick->time;
+    feed->last_input_number = tick->last_input_number;
+
+    Publisher publisher = {.feed = feed, .page = page};
+    ARRAY_EACH (change, &tick->changes)
+        file_change(&publisher, change);
+    ARRAY_EACH (row, &tick->rows)
+        view_apply_row(feed, row);
+    page->item_count = publisher.items.count;
+    page->items = memory_resize(publisher.items.items, page->item_count, sizeof(Item));
+    move_viewers(&publisher);
+    ARRAY_FREE(&publisher.owners);
+    if (page->news.count)
+        qsort(page->news.items, page->news.count, sizeof(MapNews), compare_news);
+    *ARRAY_ADD(&feed->pages) = page;
+    feed_forget(feed, now);
+}

@@ -1,0 +1,240 @@
+/* Turns the pages after a cursor into one client's messages. What others get too is encoded once a page. */
+#include "feed/inside.h"
+
+#include "wire/fields.h"
+
+typedef struct {
+    Feed *feed;
+    Batch *batch;
+    Detail detail;
+    int64_t character_no;
+    Page *page;
+    const IndexList *watched; /* As the page's tick began. */
+    const Item *const *own;   /* The page's items about this character, in order. */
+    size_t own_count;
+} Reader;
+
+static Buffer *begin_message(const Reader *reader) {
+    reader->feed->message.size = 0;
+    return &reader->feed->message;
+}
+
+static void end_message(const Reader *reader) {
+    batch_add(reader->batch, reader->feed->message.data, reader->feed->message.size);
+}
+
+static void write_item(const Reader *reader, Buffer *out, const Item *item, bool own) {
+    Telling telling = {reader->page->tick, item->since_revision, reader->detail, own};
+    if (reader->detail == DETAIL_RECORDS && change_has_map(&item->change))
+        telling.since_revision = page_find(reader->page, item->change.map)->since_revision;
+    wire_change(out, &reader->feed->atlas, &item->change, telling);
+}
+
+static void add_own(const Reader *reader, const Item *item) {
+    write_item(reader, begin_message(reader), item, true);
+    end_message(reader);
+}
+
+static void add_item(const Reader *reader, uint32_t index) {
+    Page *page = reader->page;
+    const Item *item = &page->items[index];
+    if (reader->own_count && item->change.profile &&
+        item->change.profile->character_no == reader->character_no) {
+        add_own(reader, item);
+        return;
+    }
+    if (reader->batch->binary && item->change.implied &&
+        index_list_has(reader->watched, item->change.other_map))
+        return;
+    if (!page->slices[reader->detail])
+        page->slices[reader->detail] = memory_zeroed(page->item_count, sizeof(Slice));
+    Slice *slice = &page->slices[reader->detail][index];
+    if (!slice->size) {
+        slice->at = (uint32_t)page->encoded.size;
+        write_item(reader, &page->encoded, item, false);
+        slice->size = (uint32_t)page->encoded.size - slice->at;
+    }
+    batch_add(reader->batch, page->encoded.data + slice->at, slice->size);
+}
+
+static void add_source(Feed *feed, const IndexList *items) {
+    if (items->count)
+        *ARRAY_ADD(&feed->sources) = (Source){items->items, items->items + items->count};
+}
+
+/* In the order that they happened, so that a crossing's halves keep theirs. */
+static void merge_sources(const Reader *reader) {
+    Source *sources = reader->feed->sources.items;
+    for (size_t count = reader->feed->sources.count; count;) {
+        size_t first = 0;
+        for (size_t i = 1; i < count; i++)
+            if (*sources[i].next < *sources[first].next)
+                first = i;
+        add_item(reader, *sources[first].next++);
+        if (sources[first].next == sources[first].end)
+            sources[first] = sources[--count];
+    }
+}
+
+static bool is_own_step(const Reader *reader, const Item *item) {
+    return item->change.kind == CHANGE_MOVED &&
+           !(reader->feed->rules.free_motion && item->change.status == STATUS_STEPPING);
+}
+
+static RecordSet list_records(const Reader *reader, const MapNews *news, const Item *left_out) {
+    Feed *feed = reader->feed;
+    const Page *page = reader->page;
+    feed->changes.count = 0;
+    ARRAY_EACH (index, &news->records)
+        if (&page->items[*index] != left_out)
+            *ARRAY_ADD(&feed->changes) = &page->items[*index].change;
+    return (RecordSet){news->map,       news->since_revision, news->revision,     page->tick,
+                       page->tick_time, feed->changes.items,  feed->changes.count};
+}
+
+static void add_records(const Reader *reader, MapNews *news) {
+    Page *page = reader->page;
+    Batch *batch = reader->batch;
+    /* With no records, a binary batch still owes the revisions of the crossings that it left out. */
+    if (!news->records.count && !(batch->binary && news->has_implied))
+        return;
+    const Item *own = reader->own_count ? reader->own[reader->own_count - 1] : NULL;
+    if (own && own->change.new_record && own->change.map == news->map && !reader->feed->rules.free_motion) {
+        RecordSet others = list_records(reader, news, own);
+        if (!others.count && own->change.kind == CHANGE_MOVED)
+            return;
+        records_write(begin_message(reader), &reader->feed->atlas, &others, batch->binary);
+        batch_add_records(batch, page->tick, page->tick_time, reader->feed->message.data,
+                          reader->feed->message.size);
+        return;
+    }
+    Slice *slice = &news->encoded_records[batch->binary];
+    if (!slice->size) {
+        RecordSet all = list_records(reader, news, NULL);
+        slice->at = (uint32_t)page->encoded.size;
+        records_write(&page->encoded, &reader->feed->atlas, &all, batch->binary);
+        slice->size = (uint32_t)page->encoded.size - slice->at;
+    }
+    batch_add_records(batch, page->tick, page->tick_time, page->encoded.data + slice->at, slice->size);
+}
+
+static void add_changes_of_interest(const Reader *reader, const IndexList *after) {
+    ARRAY_EACH (map, reader->watched) {
+        if (!index_list_has(after, *map)) {
+            wire_map_left(begin_message(reader), &reader->feed->atlas, *map);
+            end_message(reader);
+        }
+    }
+    ARRAY_EACH (map, after) {
+        if (index_list_has(reader->watched, *map))
+            continue;
+        const MapNews *news = page_find(reader->page, *map);
+        Buffer *out = begin_message(reader);
+        WIRE_OPEN(out, "map_entered");
+        wire_map(out, &reader->feed->atlas, *map, news->state_revision, news->state.items, news->state.count,
+                 reader->detail);
+        WIRE_CLOSE(out);
+        end_message(reader);
+    }
+}
+
+/* The client's own steps from this one on wait for the end of the tick: for the records, whose revision they
+ * might pass, or for the map_entered of the map that they are on. */
+static size_t first_late_step(const Reader *reader) {
+    size_t first = reader->detail == DETAIL_FULL ? reader->own_count : 0;
+    while (first && !(is_own_step(reader, reader->own[first - 1]) &&
+                      index_list_has(reader->watched, reader->own[first - 1]->change.map)))
+        first--;
+    return first;
+}
+
+static void read_page(const Reader *reader, const IndexList *after) {
+    Feed *feed = reader->feed;
+    size_t first_late = first_late_step(reader);
+    feed->sources.count = feed->own_extras.count = 0;
+    for (size_t i = 0; i < reader->own_count; i++) {
+        const Change *change = &reader->own[i]->change;
+        if (change->kind == CHANGE_PRIVATE_MESSAGE || change->kind == CHANGE_ACCESS ||
+            (i < first_late && is_own_step(reader, reader->own[i]) &&
+             !index_list_has(reader->watched, change->map)))
+            *ARRAY_ADD(&feed->own_extras) = (uint32_t)(reader->own[i] - reader->page->items);
+    }
+    add_source(feed, &feed->own_extras);
+    add_source(feed, &reader->page->for_everyone);
+    ARRAY_EACH (map, reader->watched) {
+        const MapNews *news = page_find(reader->page, *map);
+        if (news)
+            add_source(feed, &news->told[reader->detail]);
+    }
+    merge_sources(reader);
+    ARRAY_EACH (map, reader->watched) {
+        MapNews *news = reader->detail == DETAIL_RECORDS ? page_find(reader->page, *map) : NULL;
+        if (news)
+            add_records(reader, news);
+    }
+    if (after != reader->watched)
+        add_changes_of_interest(reader, after);
+    for (size_t i = first_late; i < reader->own_count; i++)
+        if (is_own_step(reader, reader->own[i]))
+            add_own(reader, reader->own[i]);
+}
+
+static void list_own_items(Feed *feed, const Viewer *viewer, uint64_t after_serial) {
+    feed->own_items.count = 0;
+    const Item *item = viewer->last_own;
+    for (uint64_t serial = viewer->last_own_serial; serial > after_serial; item = item->previous_own) {
+        *ARRAY_ADD(&feed->own_items) = item;
+        serial = item->previous_own_serial;
+    }
+    const Item **items = feed->own_items.items;
+    for (size_t low = 0, high = feed->own_items.count; low + 1 < high; low++, high--) {
+        item = items[low];
+        items[low] = items[high - 1];
+        items[high - 1] = item;
+    }
+}
+
+ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
+    Cursor *cursor = &reading->cursor;
+    Viewer *viewer = table_get(&feed->viewers, VALUE_KEY(reading->character_no));
+    Reader reader = {.feed = feed,
+                     .batch = batch,
+                     .detail = feed_detail(feed, reading->detail),
+                     .character_no = reading->character_no};
+    if (!viewer || cursor->feed_id != feed->feed_id || cursor->detail != reader.detail ||
+        cursor->serial > feed->serial || cursor->serial < viewer->first_serial ||
+        feed->serial - cursor->serial > feed->pages.count)
+        return READ_NEEDS_SNAPSHOT;
+    viewer->read_at = reading->now;
+
+    list_own_items(feed, viewer, cursor->serial);
+    const Item **own = feed->own_items.items;
+    size_t next_own = 0, own_count = feed->own_items.count;
+    IndexList *spare = &feed->maps_after;
+    reader.watched = own_count ? &feed->maps_before : &viewer->maps;
+    if (own_count)
+        viewer_maps_at(feed, own[0]->viewer_was, &feed->maps_before);
+    while (cursor->serial < feed->serial) {
+        if (batch->bytes.size > BATCH_ENOUGH_BYTES)
+            return READ_MORE;
+        reader.page = feed->pages.items[feed->pages.count - (feed->serial - cursor->serial)];
+        cursor->serial++;
+        reader.own = next_own < own_count ? &own[next_own] : NULL;
+        for (reader.own_count = 0; next_own < own_count && own[next_own]->serial == cursor->serial;
+             next_own++)
+            reader.own_count++;
+        const IndexList *after = reader.watched;
+        if (reader.own_count) {
+            viewer_maps_at(feed, next_own < own_count ? own[next_own]->viewer_was : viewer->tile, spare);
+            after = spare;
+            spare = spare == &feed->maps_after ? &feed->maps_before : &feed->maps_after;
+        }
+        read_page(&reader, after);
+        reader.watched = after;
+        if (reader.own_count && own[next_own - 1]->change.kind == CHANGE_WORLD_CHANGED) {
+            reading->new_world = own[next_own - 1]->change.text;
+            return READ_DEPARTED;
+        }
+    }
+    return READ_CAUGHT_UP;
+}

@@ -1,0 +1,45 @@
+#include "sim/state.h"
+
+#include "base/json.h"
+
+static Buffer *open_event(Sim *sim, const char *type, const char *character_id) {
+    Buffer *texts = &sim->tick->event_texts;
+    size_t character_id_at = texts->size;
+    buffer_add_text(texts, character_id ? character_id : "");
+    buffer_add_byte(texts, '\0');
+    *ARRAY_ADD(&sim->tick->events) = (Event){type, character_id_at, texts->size};
+    return texts;
+}
+
+Buffer *event_begin(Sim *sim, const char *type, const Actor *actor) {
+    Buffer *data = open_event(sim, type, actor->profile->id);
+    buffer_add_text(data, "{\"map_id\":");
+    buffer_add_quoted(data, sim->catalog->maps.items[actor->map].id);
+    buffer_add_text(data, ",\"world_tile_x\":");
+    buffer_add_integer(data, actor->tile.x);
+    buffer_add_text(data, ",\"world_tile_y\":");
+    buffer_add_integer(data, actor->tile.y);
+    return data;
+}
+
+void event_end(Sim *sim) {
+    buffer_add(&sim->tick->event_texts, "}", sizeof "}");
+}
+
+void event_add(Sim *sim, const char *type, const Actor *actor, const char *key, const char *text) {
+    Buffer *data = event_begin(sim, type, actor);
+    if (key) {
+        buffer_format(data, ",\"%s\":", key);
+        buffer_add_quoted(data, text);
+    }
+    event_end(sim);
+}
+
+void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome) {
+    Buffer *data = open_event(sim, "command_done", character_id);
+    buffer_add_text(data, "{\"command_id\":");
+    buffer_add_integer(data, command_id);
+    buffer_add_text(data, ",\"outcome\":");
+    buffer_add_quoted(data, outcome);
+    event_end(sim);
+}

@@ -1,0 +1,134 @@
+/* Free motion. A tick first moves an actor by the direction that its last record gave, and only then
+ * steers it, so that a client's extrapolation is never wrong about a turn. */
+#include "sim/state.h"
+
+typedef struct {
+    Sim *sim;
+    const Actor *actor;
+} Walker;
+
+static bool is_open_to_walker(const void *context, Tile tile) {
+    const Walker *walker = context;
+    return actor_may_enter(walker->sim, walker->actor, tile);
+}
+
+static bool is_open_to_all(const void *catalog, Tile tile) {
+    return catalog_is_open(catalog, tile);
+}
+
+static Point real_step(Sim *sim, const Actor *actor, Direction direction) {
+    Walker walker = {sim, actor};
+    return motion_step(&sim->rules.motion, actor->position, direction, is_open_to_walker, &walker);
+}
+
+bool free_walk_fits(const Sim *sim, Point position) {
+    const Motion *motion = &sim->rules.motion;
+    Point corner = {position.x - (int64_t)(motion->hitbox_width / 2) * PIXEL,
+                    position.y - (int64_t)(motion->hitbox_height / 2) * PIXEL};
+    Tile first = motion_tile_of(motion, corner);
+    Tile last = motion_tile_of(motion, (Point){corner.x + (int64_t)motion->hitbox_width * PIXEL - 1,
+                                               corner.y + (int64_t)motion->hitbox_height * PIXEL - 1});
+    return catalog_is_open(sim->catalog, first) && catalog_is_open(sim->catalog, last) &&
+           catalog_is_open(sim->catalog, (Tile){first.x, last.y}) &&
+           catalog_is_open(sim->catalog, (Tile){last.x, first.y});
+}
+
+static int8_t sign_of(int64_t length) {
+    return (int8_t)((length > 0) - (length < 0));
+}
+
+/* The way to the centre of the route's next tile: first onto its line, then along it. */
+static Direction way_on_route(const Sim *sim, const Actor *actor, int64_t *distance) {
+    Facing step = actor->route.steps[actor->route.next];
+    Point centre = motion_centre_of(&sim->rules.motion, tile_step(actor->route.at, step));
+    int64_t dx = centre.x - actor->position.x, dy = centre.y - actor->position.y;
+    bool horizontal = direction_of(step).dx ? dy == 0 : dx != 0;
+    *distance = llabs(horizontal ? dx : dy);
+    return horizontal ? (Direction){sign_of(dx), 0, false} : (Direction){0, sign_of(dy), false};
+}
+
+static void follow_route(Sim *sim, Actor *actor) {
+    Route *route = &actor->route;
+    for (int64_t left = sim->rules.motion.steps[0]; left > 0 && route_left(route);) {
+        Tile next = tile_step(route->at, route->steps[route->next]);
+        int64_t distance;
+        Direction way = way_on_route(sim, actor, &distance);
+        if (distance && (way.dx != actor->direction.dx || way.dy != actor->direction.dy))
+            return;
+        if (!actor_may_enter(sim, actor, next)) {
+            if (actor->errand.kind != ERRAND_NONE)
+                planner_request(sim, actor, false);
+            else
+                planner_cancel(sim, actor);
+            return;
+        }
+        int64_t length = distance < left ? distance : left;
+        actor->position.x += way.dx * length;
+        actor->position.y += way.dy * length;
+        left -= length;
+        Point centre = motion_centre_of(&sim->rules.motion, next);
+        if (actor->position.x == centre.x && actor->position.y == centre.y) {
+            route->at = next;
+            route->next++;
+        }
+    }
+}
+
+static void update_tile(Sim *sim, Actor *actor) {
+    Tile previous = actor->tile, tile = motion_tile_of(&sim->rules.motion, actor->position);
+    if (tile_equal(tile, previous))
+        return;
+    actor_step(sim, actor, tile);
+    if (!route_left(&actor->route) && !actor_is_planning(actor))
+        actor->route.at = actor->route.goal = tile;
+    else if (!route_left(&actor->route) && !tile_equal(actor->route.goal, tile))
+        planner_request(sim, actor, false);
+    places_use_portal(sim, actor, previous);
+}
+
+void free_walk_advance(Sim *sim, Actor *actor) {
+    if (direction_moves(actor->direction)) {
+        actor->shadow =
+            motion_step(&sim->rules.motion, actor->shadow, actor->direction, is_open_to_all, sim->catalog);
+        if (route_left(&actor->route))
+            follow_route(sim, actor);
+        else if (!actor->frozen)
+            actor->position = real_step(sim, actor, actor->direction);
+        sim->tick->mover_count++;
+        update_tile(sim, actor);
+    }
+    errand_check(sim, actor);
+}
+
+/* Drops what a door or a wall holds still, where a client could not tell or need not hear. */
+static Direction unobstructed(Sim *sim, const Actor *actor, Direction held) {
+    Point from = actor->position, real = real_step(sim, actor, held);
+    if (real.x == from.x && real.y == from.y)
+        return (Direction){0};
+    if (real.x == from.x || real.y == from.y) {
+        Point expected = motion_step(&sim->rules.motion, from, held, is_open_to_all, sim->catalog);
+        if (real.x == from.x && expected.x != from.x)
+            held.dx = 0;
+        if (real.y == from.y && expected.y != from.y)
+            held.dy = 0;
+    }
+    return held;
+}
+
+void free_walk_steer(Sim *sim, Actor *actor) {
+    Direction wish = direction_moves(actor->held) ? actor->held : actor->tapped;
+    int64_t distance;
+    actor->tapped = (Direction){0};
+    if (route_left(&actor->route))
+        actor->direction = wish = way_on_route(sim, actor, &distance);
+    else
+        actor->direction = direction_moves(wish) ? unobstructed(sim, actor, wish) : (Direction){0};
+    actor->facing = direction_facing(wish, actor->facing);
+    if (direction_moves(actor->direction) ||
+        (actor->position.x % PIXEL == 0 && actor->position.y % PIXEL == 0))
+        return;
+    actor->position = (Point){(int64_t)motion_round(actor->position.x) * PIXEL,
+                              (int64_t)motion_round(actor->position.y) * PIXEL};
+    actor->record_forced = true;
+    update_tile(sim, actor);
+}

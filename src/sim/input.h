@@ -1,0 +1,60 @@
+/* What reaches a simulation from outside: clients' inputs and game code's commands. */
+#ifndef WAYSTONE_SIM_INPUT_H
+#define WAYSTONE_SIM_INPUT_H
+#include "sim/motion.h"
+
+#include <jansson.h>
+
+enum { TARGET_MAX_COORDINATE = 1000000000 };
+
+typedef enum { TARGET_NONE, TARGET_CHARACTER, TARGET_NPC, TARGET_OBJECT } TargetKind;
+
+typedef struct {
+    TargetKind kind;
+    char *id;
+} Target;
+
+const char *target_key(TargetKind kind);  /* "character_id", "npc_id" or "object". */
+Target target_from(const json_t *object); /* By the first of those keys that holds a string. */
+
+typedef enum {
+    INPUT_NOTHING, /* Only its sequence is to be stored. */
+    INPUT_ATTACH,  /* A client holds the character present. */
+    INPUT_DETACH,
+    INPUT_LOGOUT,
+    INPUT_INTENT,
+    INPUT_DIRECTION,
+    INPUT_STOP,
+    INPUT_FOLLOW,
+    INPUT_CHAT,
+    INPUT_ACTION,
+} InputKind;
+
+/* What the client was told about an intent. */
+typedef enum { TOLD_STARTED, TOLD_ARRIVED, TOLD_BLOCKED } Told;
+
+typedef struct {
+    InputKind kind;
+    int64_t character_no;
+    int64_t token_no, sequence; /* token_no is 0 if the message had no sequence. */
+    int64_t number;             /* Rises with each input to a world. */
+    Tile requested;
+    bool nearest;
+    Told told;
+    Direction direction;
+    Target target;
+    char *text; /* A chat's text, or an action's members, as JSON. */
+} Input;
+
+typedef ARRAY(Input) InputList;
+
+void input_free(Input *input);
+void input_list_clear(InputList *inputs); /* Keeps the array. */
+
+typedef struct {
+    int64_t command_id, character_no; /* character_no is 0 for a command to the world. */
+    const char *character_id, *kind;
+    const json_t *arguments; /* Without data and metadata. */
+    const char *payload;     /* Either of those two, as JSON. */
+} Command;
+#endif

@@ -1,0 +1,48 @@
+/* The free-motion rule of docs/motion.md, which every client runs too. Lengths are thousandths of a pixel. */
+#ifndef WAYSTONE_SIM_MOTION_H
+#define WAYSTONE_SIM_MOTION_H
+#include "world/tile.h"
+
+enum { PIXEL = 1000 };
+
+typedef struct {
+    int64_t x, y;
+} Point;
+
+typedef struct {
+    int8_t dx, dy;
+    bool run;
+} Direction;
+
+typedef struct {
+    int32_t tile_px, hitbox_width, hitbox_height;
+    int64_t steps[4]; /* A tick's distance along an axis, by 2 * run + diagonal. */
+} Motion;
+
+typedef bool TileTest(const void *context, Tile tile);
+
+Point motion_step(const Motion *motion, Point position, Direction direction, TileTest *is_open,
+                  const void *context);
+
+Tile motion_tile_of(const Motion *motion, Point position);
+Point motion_centre_of(const Motion *motion, Tile tile);
+int32_t motion_round(int64_t length); /* To pixels. */
+
+static inline bool direction_moves(Direction direction) {
+    return direction.dx || direction.dy;
+}
+
+static inline Direction direction_of(Facing facing) {
+    Tile step = tile_step((Tile){0, 0}, facing);
+    return (Direction){(int8_t)step.x, (int8_t)step.y, false};
+}
+
+/* Horizontal first. */
+static inline Facing direction_facing(Direction direction, Facing otherwise) {
+    if (direction.dx)
+        return direction.dx > 0 ? FACING_EAST : FACING_WEST;
+    if (direction.dy)
+        return direction.dy > 0 ? FACING_SOUTH : FACING_NORTH;
+    return otherwise;
+}
+#endif

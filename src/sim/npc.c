@@ -1,0 +1,240 @@
+/* NPCs' state machines. Each decides after its step, so that its record can tell of the next. */
+#include "sim/state.h"
+
+#include "base/json.h"
+
+typedef enum { BEHAVIOR_STATIC, BEHAVIOR_WANDER, BEHAVIOR_PATROL, BEHAVIOR_CHASE } Behavior;
+
+struct Brain {
+    Behavior behavior;
+    NpcState state;
+    Tile home;
+    int32_t wander_radius, sight_range, leash_range;
+    double idle_chance;
+    int64_t rest_until_tick;
+    TileList patrol;
+    size_t next_waypoint;
+    int64_t caught_character_no; /* Caught once, until it gets away. */
+    char *settings;
+};
+
+void brain_free(Brain *brain) {
+    if (!brain)
+        return;
+    free(brain->patrol.items);
+    free(brain->settings);
+    free(brain);
+}
+
+NpcState npc_state(const Actor *actor) {
+    return actor->brain->state;
+}
+
+static int32_t read_range(const json_t *value, int32_t least, int32_t most, int32_t otherwise) {
+    int64_t number = otherwise;
+    json_whole_number(value, least, most, &number);
+    return (int32_t)number;
+}
+
+static void read_settings(Brain *brain, const json_t *settings) {
+    static const char *const behaviors[] = {"static", "wander", "patrol", "chase"};
+    const char *behavior = json_text_field(settings, "behavior");
+    const json_t *idle_chance = json_object_get(settings, "idle_chance"), *point;
+    brain->behavior = BEHAVIOR_STATIC;
+    for (size_t i = 0; behavior && i < COUNT_OF(behaviors); i++)
+        if (strcmp(behavior, behaviors[i]) == 0)
+            brain->behavior = (Behavior)i;
+    brain->wander_radius = read_range(json_object_get(settings, "wander_radius"), 0, WORLD_MAX_SIDE, 3);
+    brain->sight_range = read_range(json_object_get(settings, "sight_range"), 0, 64, 6);
+    brain->leash_range = read_range(json_object_get(settings, "leash_range"), 0, 2 * WORLD_MAX_SIDE, 12);
+    brain->idle_chance = json_is_number(idle_chance) ? json_number_value(idle_chance) : 0.5;
+    brain->patrol.count = brain->next_waypoint = 0;
+    size_t index;
+    json_array_foreach (json_object_get(settings, "patrol"), index, point)
+        *ARRAY_ADD(&brain->patrol) = (Tile){read_range(json_array_get(point, 0), -TARGET_MAX_COORDINATE,
+                                                       TARGET_MAX_COORDINATE, brain->home.x),
+                                            read_range(json_array_get(point, 1), -TARGET_MAX_COORDINATE,
+                                                       TARGET_MAX_COORDINATE, brain->home.y)};
+    Buffer text = {0};
+    buffer_add_json(&text, settings);
+    free(brain->settings);
+    brain->settings = buffer_take(&text);
+}
+
+static Profile *profile_of(const char *id, const json_t *settings) {
+    const char *name = json_text_field(settings, "display_name");
+    Buffer definition = {0};
+    buffer_add_json(&definition, json_object_get(settings, "definition_id"));
+    Profile *profile = profile_new(0, id, name ? name : id, buffer_text(&definition));
+    buffer_free(&definition);
+    return profile;
+}
+
+static NpcState usual_state(const Brain *brain) {
+    if (brain->behavior == BEHAVIOR_PATROL && brain->patrol.count)
+        return NPC_PATROLLING;
+    return brain->behavior == BEHAVIOR_WANDER ? NPC_WANDERING : NPC_IDLE;
+}
+
+void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, const char *settings) {
+    json_t *parsed = json_loads(settings, 0, NULL);
+    if (!parsed)
+        parsed = json_object();
+    Actor *actor = actor_new(sim, profile_of(id, parsed), tile, facing);
+    Brain *brain = actor->brain = NEW(Brain);
+    brain->home = sim_closest_open(sim, home);
+    read_settings(brain, parsed);
+    json_decref(parsed);
+    brain->state = usual_state(brain);
+    if (brain->state == NPC_IDLE && !tile_equal(actor->tile, brain->home))
+        brain->state = NPC_RETURNING;
+    if (!tile_equal(actor->tile, tile))
+        actor->unsaved |= UNSAVED_ROW;
+    actor_appear(sim, actor);
+}
+
+NpcRow npc_save(Actor *actor) {
+    const Brain *brain = actor->brain;
+    char *settings = actor->unsaved & UNSAVED_SETTINGS ? text_copy(brain->settings) : NULL;
+    actor->unsaved = 0;
+    return (NpcRow){
+        profile_retain(actor->profile), actor->tile, brain->home, actor->facing, brain->state, settings};
+}
+
+static void set_state(Sim *sim, Actor *actor, NpcState state) {
+    if (actor->brain->state == state)
+        return;
+    actor->brain->state = state;
+    actor->unsaved |= UNSAVED_POSITION;
+    actor_announce(sim, actor, CHANGE_UPDATED);
+}
+
+static bool can_reach(Sim *sim, const Actor *actor, Tile tile) {
+    gates_list_barred(&sim->gates, &actor->access, actor->tile, &sim->planner.barred);
+    return navigator_can_reach(sim->navigator, &sim->planner.barred, actor->tile, tile);
+}
+
+static void walk_to(Sim *sim, Actor *actor, Tile tile) {
+    errand_start(sim, actor, (Errand){.kind = ERRAND_WALK, .requested = tile, .nearest = true});
+}
+
+static void go_home(Sim *sim, Actor *actor) {
+    set_state(sim, actor, NPC_RETURNING);
+    walk_to(sim, actor, actor->brain->home);
+}
+
+void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings) {
+    Brain *brain = actor->brain;
+    if (home)
+        brain->home = sim_closest_open(sim, *home);
+    errand_drop(sim, actor);
+    if (json_is_object(settings)) {
+        json_t *merged = json_loads(brain->settings, 0, NULL);
+        json_object_update(merged, (json_t *)settings);
+        read_settings(brain, merged);
+        if (json_text_field(settings, "facing"))
+            actor->facing = facing_from_name(json_text_field(settings, "facing"));
+        actor_set_profile(sim, actor, profile_of(actor->profile->id, merged));
+        actor->record_forced = true;
+        json_decref(merged);
+    }
+    actor->unsaved |= UNSAVED_ROW | UNSAVED_SETTINGS;
+    if (home || (usual_state(brain) == NPC_IDLE && !tile_equal(actor->tile, brain->home)))
+        go_home(sim, actor);
+    else
+        set_state(sim, actor, usual_state(brain));
+}
+
+static void rest(Sim *sim, Brain *brain) {
+    brain->rest_until_tick = sim->tick->number + (sim->rules.free_motion ? sim->ticks_a_second : 1);
+}
+
+static void wander(Sim *sim, Actor *actor) {
+    Brain *brain = actor->brain;
+    if (tile_distance(actor->tile, brain->home) > brain->wander_radius) {
+        if (can_reach(sim, actor, brain->home))
+            go_home(sim, actor);
+        return;
+    }
+    uint8_t facing = (uint8_t)random_below(&sim->random, 4);
+    Tile next = tile_step(actor->tile, facing);
+    if (random_fraction(&sim->random) >= brain->idle_chance &&
+        tile_distance(next, brain->home) <= brain->wander_radius && actor_may_enter(sim, actor, next))
+        route_append(&actor->route, &facing, 1, next);
+    else
+        rest(sim, brain);
+}
+
+static void patrol(Sim *sim, Actor *actor) {
+    Brain *brain = actor->brain;
+    if (tile_equal(actor->tile, brain->patrol.items[brain->next_waypoint]))
+        brain->next_waypoint = (brain->next_waypoint + 1) % brain->patrol.count;
+    walk_to(sim, actor, brain->patrol.items[brain->next_waypoint]);
+    brain->next_waypoint = (brain->next_waypoint + 1) % brain->patrol.count;
+}
+
+static bool may_chase(Sim *sim, const Actor *actor, const Actor *quarry, int32_t within) {
+    return tile_distance(actor->tile, quarry->tile) <= within && can_reach(sim, actor, quarry->tile);
+}
+
+static void look_around(Sim *sim, Actor *actor) {
+    const Brain *brain = actor->brain;
+    int32_t range = brain->sight_range;
+    const Actor *nearest = NULL;
+    catalog_maps_in(sim->catalog, rect_within(actor->tile, range), &sim->nearby);
+    ARRAY_EACH (map, &sim->nearby) {
+        LIST_EACH (Actor, character, &sim->maps[*map].characters, in_map) {
+            if (tile_distance(character->tile, brain->home) <= brain->leash_range &&
+                may_chase(sim, actor, character, range)) {
+                nearest = character;
+                range = tile_distance(actor->tile, character->tile) - 1;
+            }
+        }
+    }
+    if (nearest) {
+        set_state(sim, actor, NPC_CHASING);
+        errand_start(
+            sim, actor,
+            (Errand){.kind = ERRAND_FOLLOW, .target = {TARGET_CHARACTER, text_copy(nearest->profile->id)}});
+    }
+}
+
+static void chase(Sim *sim, Actor *actor) {
+    Brain *brain = actor->brain;
+    const Actor *quarry = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
+    int64_t caught = quarry && tile_distance(actor->tile, quarry->tile) <= 1 ? quarry->character_no : 0;
+    if (caught && caught != brain->caught_character_no) {
+        event_add(sim, "npc_caught", quarry, "npc_id", actor->profile->id);
+        actor->unsaved |= UNSAVED_ROW;
+    }
+    brain->caught_character_no = caught;
+    /* Twice the sight range: a quarry at the edge of it is not lost by one step. */
+    if (!caught && (!quarry || tile_distance(actor->tile, brain->home) >= brain->leash_range ||
+                    !may_chase(sim, actor, quarry, 2 * brain->sight_range))) {
+        planner_cancel(sim, actor);
+        go_home(sim, actor);
+    }
+}
+
+void npc_think(Sim *sim, Actor *actor) {
+    Brain *brain = actor->brain;
+    if (brain->state == NPC_CHASING) {
+        chase(sim, actor);
+        return;
+    }
+    if (actor->errand.kind != ERRAND_NONE || route_left(&actor->route) ||
+        sim->tick->number < brain->rest_until_tick)
+        return;
+    if (brain->state == NPC_RETURNING) {
+        if (!tile_equal(actor->tile, brain->home) && can_reach(sim, actor, brain->home))
+            walk_to(sim, actor, brain->home);
+        else
+            set_state(sim, actor, usual_state(brain));
+    } else if (brain->state == NPC_WANDERING) {
+        wander(sim, actor);
+    } else if (brain->state == NPC_PATROLLING) {
+        patrol(sim, actor);
+    } else if (brain->behavior == BEHAVIOR_CHASE) {
+        look_around(sim, actor);
+    }
+}

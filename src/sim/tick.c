@@ -1,0 +1,68 @@
+#include "sim/tick.h"
+
+const char *status_name(Status status) {
+    static const char *const names[] = {"started", "stepping", "reached", "partial", "blocked"};
+    return names[status];
+}
+
+const char *reason_name(Reason reason) {
+    static const char *const names[] = {NULL, "no_path", "stopped", "frozen"};
+    return names[reason];
+}
+
+const char *npc_state_name(NpcState state) {
+    static const char *const names[] = {"idle", "wandering", "patrolling", "chasing", "returning"};
+    return names[state];
+}
+
+void change_free(Change *change) {
+    profile_release(change->profile);
+    free(change->text);
+}
+
+void character_row_free(CharacterRow *row) {
+    profile_release(row->profile);
+    free(row->errand);
+    access_free(&row->access);
+    *row = (CharacterRow){0};
+}
+
+void npc_rows_free(NpcRows *rows) {
+    ARRAY_EACH (row, rows) {
+        profile_release(row->profile);
+        free(row->settings);
+    }
+    ARRAY_FREE(rows);
+}
+
+bool tick_is_empty(const Tick *tick) {
+    return !(tick->changes.count || tick->receipts.count || tick->moves.count || tick->rows.count ||
+             tick->events.count || tick->commands.count || tick->npcs.count);
+}
+
+void tick_free(Tick *tick) {
+    if (!tick)
+        return;
+    ARRAY_EACH (change, &tick->changes)
+        change_free(change);
+    ARRAY_EACH (row, &tick->rows)
+        character_row_free(row);
+    ARRAY_EACH (transfer, &tick->transfers) {
+        free(transfer->world);
+        free(transfer->arguments);
+    }
+    ARRAY_EACH (id, &tick->removed_npcs)
+        free(*id);
+    free(tick->changes.items);
+    free(tick->receipts.items);
+    free(tick->moves.items);
+    free(tick->rows.items);
+    free(tick->steps.items);
+    free(tick->events.items);
+    free(tick->commands.items);
+    free(tick->transfers.items);
+    free(tick->removed_npcs.items);
+    buffer_free(&tick->event_texts);
+    npc_rows_free(&tick->npcs);
+    free(tick);
+}

@@ -1,0 +1,103 @@
+#include "store/documents.h"
+
+#include "base/json.h"
+#include "store/statement.h"
+
+#include <stdio.h>
+
+enum { ETAG, CONTENT_TYPE, CONTENT, EXTENT };
+
+#define FROM_WORLD                                                                                           \
+    "FROM waystone.worlds AS w, "                                                                            \
+    "format('\"%s-%s\"', extract(epoch FROM w.created_at), w.catalog_version) AS etag "
+#define IF_NEW(content) "CASE WHEN strpos($3, etag) = 0 THEN " content " END "
+
+/* All in binary form, in which text and bytea are their own bytes. */
+static const struct {
+    const char *what, *sql;
+} QUERIES[] = {
+    [DOCUMENT_WORLD] = {"world", "SELECT etag, 'application/json', " IF_NEW("waystone.describe_world(w)")
+                                     FROM_WORLD "WHERE w.world = $1 AND $2::text IS NOT NULL"},
+    [DOCUMENT_MAP] =
+        {"map",
+         "SELECT etag, 'application/json', " IF_NEW(
+             "m.open_tiles") ", m.origin_x::text, m.origin_y::text, m.width::text, m.height::text " FROM_WORLD
+                             ", waystone.maps AS m WHERE w.world = $1 AND m.world = $1 AND m.map_id = $2"},
+    [DOCUMENT_ASSET] = {"asset", "SELECT etag, a.content_type, " IF_NEW("a.content") FROM_WORLD
+                        ", waystone.assets AS a WHERE w.world = $1 AND a.world = $1 AND a.name = $2"},
+};
+
+static void write_map(Buffer *out, const char *map_id, const PGresult *result) {
+    const uint8_t *bits = (const uint8_t *)PQgetvalue(result, 0, CONTENT);
+    size_t bit = 0, bit_count = (size_t)PQgetlength(result, 0, CONTENT) * 8;
+    int32_t width = field_int32(result, 0, EXTENT + 2), height = field_int32(result, 0, EXTENT + 3);
+    buffer_add_text(out, "{\"map_id\":");
+    buffer_add_quoted(out, map_id);
+    buffer_format(out, ",\"origin_x\":%d,\"origin_y\":%d,\"width\":%d,\"height\":%d,\"solid\":[",
+                  field_int32(result, 0, EXTENT), field_int32(result, 0, EXTENT + 1), width, height);
+    for (int32_t y = 0; y < height; y++) {
+        buffer_add_text(out, y ? ",\"" : "\"");
+        for (int32_t x = 0; x < width && bit < bit_count; x++, bit++)
+            buffer_add_byte(out, bits[bit / 8] >> (bit % 8) & 1 ? '.' : '#');
+        buffer_add_byte(out, '"');
+    }
+    buffer_add_text(out, "]}");
+}
+
+static bool check_found(const PGresult *result, const char *what, const char *name, Error *error) {
+    if (PQntuples(result))
+        return true;
+    error_set(error, "%s \"%s\" does not exist", what, name);
+    snprintf(error->sqlstate, sizeof error->sqlstate, "P0002");
+    return false;
+}
+
+bool document_read(Database *database, DocumentKind kind, const char *world, const char *name,
+                   const char *known_etags, Document *document, Error *error) {
+    Statement query = {.sql = QUERIES[kind].sql, .binary_result = true};
+    statement_text(&query, world);
+    statement_text(&query, name);
+    statement_text(&query, known_etags ? known_etags : "");
+    PGresult *result = database_query(database, &query, error);
+    bool found = result && check_found(result, QUERIES[kind].what, name, error);
+    if (found) {
+        snprintf(document->etag, sizeof document->etag, "%s", PQgetvalue(result, 0, ETAG));
+        snprintf(document->content_type, sizeof document->content_type, "%s",
+                 PQgetvalue(result, 0, CONTENT_TYPE));
+        document->unchanged = PQgetisnull(result, 0, CONTENT);
+        if (kind == DOCUMENT_MAP && !document->unchanged)
+            write_map(&document->content, name, result);
+        else
+            buffer_add(&document->content, PQgetvalue(result, 0, CONTENT),
+                       (size_t)PQgetlength(result, 0, CONTENT));
+    }
+    PQclear(result);
+    return found;
+}
+
+static bool read_value(Database *database, Statement *query, Buffer *json, Error *error) {
+    PGresult *result = database_query(database, query, error);
+    if (!result)
+        return false;
+    buffer_add_text(json, PQntuples(result) && field_text(result, 0, 0) ? field_text(result, 0, 0) : "null");
+    PQclear(result);
+    return true;
+}
+
+bool document_read_character(Database *database, int64_t character_no, Buffer *json, Error *error) {
+    Statement query = {
+        .sql = "SELECT row_to_json(c) FROM ("
+               "SELECT character_id, world, display_name, map_id, local_tile_x, local_tile_y, world_tile_x, "
+               "world_tile_y, facing, pixel_x, pixel_y, destination_tile_x, destination_tile_y, metadata, "
+               "present, frozen FROM waystone.characters WHERE character_no = $1) AS c"};
+    statement_integer(&query, character_no);
+    return read_value(database, &query, json, error);
+}
+
+bool document_call(Database *database, const char *function, const char *arguments, Buffer *json,
+                   Error *error) {
+    Statement call = {.sql = "SELECT waystone.admin_call($1, $2)"};
+    statement_text(&call, function);
+    statement_text(&call, arguments);
+    return read_value(database, &call, json, error);
+}

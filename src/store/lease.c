@@ -1,0 +1,135 @@
+#include "store/lease.h"
+
+#include "base/clock.h"
+#include "store/statement.h"
+
+#include <poll.h>
+
+void directory_free(Directory *directory) {
+    if (!directory)
+        return;
+    ARRAY_EACH (entry, &directory->worlds) {
+        free(entry->world);
+        free(entry->owner_url);
+    }
+    ARRAY_FREE(&directory->worlds);
+    free(directory);
+}
+
+const WorldEntry *directory_find(const Directory *directory, const char *world) {
+    ARRAY_EACH (entry, &directory->worlds)
+        if (strcmp(entry->world, world) == 0)
+            return entry;
+    return NULL;
+}
+
+bool lease_begin(const Lease *lease, Database *database, Error *error) {
+    /* The lock is shared, since a backend that the network cut off may still hold it. A lease need not wait
+     * for a standby: it decides only when a takeover is tried, and the epoch makes any takeover safe. */
+    Statement lock = {
+        .sql =
+            "SELECT pg_advisory_lock_shared($1::bigint), set_config('synchronous_commit', 'local', false)"};
+    statement_integer(&lock, lease->server_id);
+    return database_execute(database, &lock, error) && database_script(database, "LISTEN waystone", error);
+}
+
+int lease_socket(Database *database) {
+    return PQsocket(database_connection(database));
+}
+
+char *lease_next_notice(Database *database) {
+    PGconn *connection = database_connection(database);
+    PGnotify *notice = PQnotifies(connection);
+    if (!notice && PQconsumeInput(connection))
+        notice = PQnotifies(connection);
+    char *payload = notice ? text_copy(notice->extra) : NULL;
+    PQfreemem(notice);
+    return payload;
+}
+
+bool lease_announce(Database *database, Error *error) {
+    return database_script(database, "NOTIFY waystone, 'w'", error);
+}
+
+bool lease_check_session(Database *database, Database *other, Error *error) {
+    if (!database_script(database, "LISTEN waystone", error) || !lease_announce(other, error))
+        return false;
+    for (double deadline = clock_seconds() + 3; clock_seconds() < deadline;) {
+        char *notice = lease_next_notice(database);
+        bool heard = notice != NULL;
+        free(notice);
+        if (heard)
+            return true;
+        poll(&(struct pollfd){lease_socket(database), POLLIN, 0}, 1, 100);
+    }
+    return FAIL(
+        error,
+        "cannot use this connection: LISTEN hears nothing, as behind PgBouncer in transaction or statement "
+        "mode; connect to PostgreSQL directly, or use pool_mode = session");
+}
+
+bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error) {
+    Statement query = {.sql = "SELECT current_setting('fsync')::boolean"};
+    PGresult *result = database_query(database, &query, error);
+    if (!result)
+        return false;
+    *fsync_is_on = field_boolean(result, 0, 0);
+    PQclear(result);
+    return true;
+}
+
+static const char RENEW[] =
+    "INSERT INTO waystone.servers (server_id, url, expires_at, worlds) "
+    "VALUES ($1, $2, clock_timestamp() + interval '3 s', CASE WHEN $3 THEN '{}' ELSE nullif($4::text[], "
+    "'{}') END) "
+    "ON CONFLICT (server_id) DO UPDATE SET expires_at = excluded.expires_at, worlds = excluded.worlds";
+
+static const char LIST_WORLDS[] =
+    "WITH live AS MATERIALIZED ("
+    "  SELECT s.*, (SELECT count(*) FROM waystone.world_clocks AS k WHERE k.server_id = s.server_id) AS load "
+    "  FROM waystone.live_servers AS s), "
+    "commanded AS MATERIALIZED ("
+    "  SELECT DISTINCT coalesce((SELECT c.world FROM waystone.characters AS c WHERE c.character_no = "
+    "k.character_no), "
+    "    k.world) AS world FROM waystone.commands AS k) "
+    "SELECT w.world, w.world_no, w.catalog_version, w.motion = 'free', "
+    "  coalesce(w.guests, w.world_no = min(w.world_no) OVER ()), w.world IN (SELECT world FROM commanded), "
+    "  live.server_id, live.url, "
+    "  (SELECT coalesce(min(o.load), -1) FROM live AS o "
+    "   WHERE o.server_id <> $1 AND (o.worlds IS NULL OR w.world = ANY (o.worlds))) "
+    "FROM waystone.worlds AS w "
+    "JOIN waystone.world_clocks AS k USING (world) "
+    "LEFT JOIN live USING (server_id) "
+    "ORDER BY w.world_no";
+
+static const char OLDEST_TRANSACTION[] =
+    "SELECT coalesce(extract(epoch FROM clock_timestamp() - min(xact_start)), 0) FROM pg_stat_activity "
+    "WHERE datname = current_database() AND backend_type = 'client backend'";
+
+Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
+    Statement statements[] = {{.sql = RENEW}, {.sql = LIST_WORLDS}, {.sql = OLDEST_TRANSACTION}};
+    statement_integer(&statements[0], lease->server_id);
+    statement_text(&statements[0], lease->url);
+    statement_integer(&statements[0], lease->leaving);
+    statement_columns(&statements[0], "t");
+    for (size_t i = 0; i < lease->world_count; i++)
+        cell_text(&statements[0], lease->worlds[i]);
+    statement_integer(&statements[1], lease->server_id);
+
+    Directory *directory = NULL;
+    if (database_run(database, statements, COUNT_OF(statements), error)) {
+        const PGresult *result = statements[1].result;
+        directory = NEW(Directory);
+        directory->oldest_transaction_seconds = field_real(statements[2].result, 0, 0);
+        for (int row = 0; row < PQntuples(result); row++)
+            *ARRAY_ADD(&directory->worlds) =
+                (WorldEntry){text_copy(field_text(result, row, 0)), field_int32(result, row, 1),
+                             field_integer(result, row, 2),         field_boolean(result, row, 3),
+                             field_boolean(result, row, 4),         field_boolean(result, row, 5),
+                             field_integer(result, row, 6),         text_copy(field_text(result, row, 7)),
+                             field_integer(result, row, 8)};
+    }
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        statement_free(&statements[i]);
+    return directory;
+}

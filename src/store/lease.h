@@ -1,0 +1,48 @@
+/* A server's lease, and its view of all worlds and servers. All on the one connection that also listens. */
+#ifndef WAYSTONE_STORE_LEASE_H
+#define WAYSTONE_STORE_LEASE_H
+#include "base/array.h"
+#include "store/database.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char *world;
+    int32_t world_no;
+    int64_t catalog_version;
+    bool free_motion, open_to_guests, has_commands;
+    int64_t owner_id; /* 0 if no live server has it. */
+    char *owner_url;
+    int64_t
+        least_other_load; /* Worlds of the least busy other server that would take it; -1 if none would. */
+} WorldEntry;
+
+typedef struct {
+    ARRAY(WorldEntry) worlds; /* In the order of their first import. */
+    double oldest_transaction_seconds;
+} Directory;
+
+void directory_free(Directory *directory); /* Accepts NULL. */
+const WorldEntry *directory_find(const Directory *directory, const char *world);
+
+typedef struct {
+    int64_t server_id;
+    const char *url;
+    const char *const *worlds; /* That it would take; all if world_count is 0. */
+    size_t world_count;
+    bool leaving; /* It takes no more. */
+} Lease;
+
+/* For each new connection: listens, and takes the lock that shows this server to be alive. */
+MUST_CHECK bool lease_begin(const Lease *lease, Database *database, Error *error);
+/* Refuses a connection pooler that does not keep a session. `other` is a second connection. */
+MUST_CHECK bool lease_check_session(Database *database, Database *other, Error *error);
+MUST_CHECK bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error);
+
+Directory *lease_renew(const Lease *lease, Database *database, Error *error);
+MUST_CHECK bool lease_announce(Database *database, Error *error); /* Has every server look again. */
+
+int lease_socket(Database *database);
+/* The payload of the next wake-up that has arrived, for the caller to free; NULL if there is none. */
+char *lease_next_notice(Database *database);
+#endif

@@ -1,0 +1,63 @@
+#include "store/tick_commit.h"
+
+#include "store/tick_statements.h"
+
+struct CommittedTick {
+    Tick *tick;
+};
+
+Tick *committed_tick_contents(CommittedTick *committed) {
+    return committed->tick;
+}
+
+void committed_tick_free(CommittedTick *committed) {
+    tick_free(committed->tick);
+    free(committed);
+}
+
+static CommitResult accept(Tenure *tenure, Commit *commit) {
+    tenure->tick = commit->tick->number;
+    tenure->highest_revision = commit->tick->highest_revision;
+    commit->committed = NEW(CommittedTick);
+    commit->committed->tick = commit->tick;
+    commit->tick = NULL;
+    return COMMIT_DONE;
+}
+
+static bool write_tick(const Tenure *tenure, Database *database, const Tick *tick, Error *error) {
+    Statement statements[TICK_MAX_STATEMENTS];
+    size_t count = tick_statements(tenure, tick, statements);
+    bool done = database_run(database, statements, count, error);
+    for (size_t i = 0; i < count; i++)
+        statement_free(&statements[i]);
+    return done;
+}
+
+CommitResult tick_commit(Tenure *tenure, Database *database, Commit *commit, Error *error) {
+    if (commit->in_doubt) {
+        bool owned;
+        int64_t stored_tick;
+        if (!tenure_claim(tenure, database, &owned, &stored_tick, error))
+            return COMMIT_AGAIN;
+        if (!owned)
+            return COMMIT_REPLACED;
+        if (stored_tick == commit->tick->number)
+            return accept(tenure, commit);
+        if (stored_tick != tenure->tick)
+            return COMMIT_DIVERGED;
+    }
+    if (write_tick(tenure, database, commit->tick, error))
+        return accept(tenure, commit);
+    commit->in_doubt = database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;
+    return COMMIT_AGAIN;
+}
+
+void tick_notify(const Tenure *tenure, Database *database, bool has_events, bool has_transfers) {
+    Statement notify = {.sql = "SELECT CASE WHEN $2 THEN pg_notify('waystone_events', $1) END, "
+                               "CASE WHEN $3 THEN pg_notify('waystone', 'w') END"};
+    statement_text(&notify, tenure->world);
+    statement_integer(&notify, has_events);
+    statement_integer(&notify, has_transfers);
+    Error ignored;
+    PQclear(database_query(database, &notify, &ignored));
+}

@@ -1,0 +1,25 @@
+/* Commits a tick: one round trip, one transaction. */
+#ifndef WAYSTONE_STORE_TICK_COMMIT_H
+#define WAYSTONE_STORE_TICK_COMMIT_H
+#include "store/committed_tick.h"
+#include "store/tenure.h"
+
+typedef enum {
+    COMMIT_DONE,
+    COMMIT_AGAIN,    /* Try the same commit again, on this connection or another. */
+    COMMIT_REPLACED, /* Another server has had the world. */
+    COMMIT_DIVERGED, /* The database no longer holds what was committed before. */
+} CommitResult;
+
+typedef struct {
+    Tick *tick;    /* Taken on COMMIT_DONE. */
+    bool in_doubt; /* An earlier try may have landed. */
+    CommittedTick *committed;
+} Commit;
+
+MUST_CHECK CommitResult tick_commit(Tenure *tenure, Database *database, Commit *commit, Error *error);
+
+/* Wakes consumers of events and other worlds. Apart from the commit, because NOTIFY takes a lock that the
+ * whole cluster shares; a wake-up that fails is made up for by polling. */
+void tick_notify(const Tenure *tenure, Database *database, bool has_events, bool has_transfers);
+#endif

@@ -1,0 +1,215 @@
+/* Locks, in order: the world's clock, characters, then rows that only ticks write. No statement changes a
+ * uniquely indexed column of characters, so a game's foreign key never blocks one. */
+#include "store/tick_statements.h"
+
+#define FACING_NAMES "('[0:3]={south,west,east,north}'::text[])"
+#define OPEN_PART(history) "(SELECT part FROM waystone.open_history_parts WHERE history = '" history "')"
+
+static const Map *map_of(const Tenure *tenure, uint32_t index) {
+    return &navigator_catalog(tenure->navigator)->maps.items[index];
+}
+
+static void cell_tile(Statement *statement, Tile tile) {
+    cell_integer(statement, tile.x);
+    cell_integer(statement, tile.y);
+}
+
+static void cell_position(Statement *statement, Point position) {
+    cell_real(statement, (double)position.x / PIXEL);
+    cell_real(statement, (double)position.y / PIXEL);
+}
+
+static void cell_two_nulls(Statement *statement) {
+    cell_text(statement, NULL);
+    cell_text(statement, NULL);
+}
+
+static void name_tick(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement_text(statement, tenure->world);
+    statement_integer(statement, tick->number);
+}
+
+static void advance(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    const int64_t numbers[] = {tenure->rules.world_no, tenure->server_id, tenure->epoch,
+                               tenure->tick,           tick->number,      tick->highest_revision,
+                               tenure->placed_version};
+    statement->sql = "SELECT waystone.advance_tick($1, $2, $3, $4, $5, $6, $7, $8)";
+    statement_text(statement, tenure->world);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        statement_integer(statement, numbers[i]);
+}
+
+/* unnest in a select list streams its rows; in FROM it would store them first. */
+#define UPDATE_MOVES(more_assignments, more_columns)                                                         \
+    "UPDATE waystone.characters AS c "                                                                       \
+    "SET world_tile_x = u.x, world_tile_y = u.y, local_tile_x = local_tile_x + u.x - world_tile_x, "         \
+    "local_tile_y = local_tile_y + u.y - world_tile_y, facing = " FACING_NAMES "[u.facing]" more_assignments \
+    " FROM (SELECT unnest($1::bigint[]) AS no, unnest($2::int[]) AS x, unnest($3::int[]) AS y, "             \
+    "unnest($4::smallint[]) AS facing" more_columns ") AS u WHERE c.character_no = u.no"
+
+static void write_moves(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    bool in_pixels = tenure->rules.free_motion;
+    statement->sql = in_pixels ? UPDATE_MOVES(", pixel_x = u.px, pixel_y = u.py",
+                                              ", unnest($5::float8[]) AS px, unnest($6::float8[]) AS py")
+                               : UPDATE_MOVES("", "");
+    statement_columns(statement, in_pixels ? "8442ff" : "8442");
+    ARRAY_EACH (move, &tick->moves) {
+        cell_integer(statement, move->character_no);
+        cell_tile(statement, move->tile);
+        cell_integer(statement, move->facing);
+        if (in_pixels)
+            cell_position(statement, move->position);
+    }
+}
+
+static void write_rows(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql =
+        "UPDATE waystone.characters AS c "
+        "SET map_id = u.map_id, local_tile_x = u.x - u.origin_x, local_tile_y = u.y - u.origin_y, "
+        "world_tile_x = u.x, world_tile_y = u.y, facing = " FACING_NAMES
+        "[u.facing], pixel_x = u.px, pixel_y = u.py, "
+        "destination_tile_x = u.to_x, destination_tile_y = u.to_y, present = u.present, frozen = u.frozen, "
+        "errand = u.errand::jsonb, sequence_token_no = nullif(u.token_no, 0), last_sequence = u.sequence, "
+        "display_name = coalesce(u.name, c.display_name), metadata = coalesce(u.metadata::jsonb, c.metadata) "
+        "FROM unnest($1::bigint[], $2::text[], $3::int[], $4::int[], $5::int[], $6::int[], $7::smallint[], "
+        "$8::float8[], $9::float8[], $10::int[], $11::int[], $12::boolean[], $13::boolean[], $14::text[], "
+        "$15::bigint[], $16::bigint[], $17::text[], $18::text[]) "
+        "AS u (no, map_id, origin_x, origin_y, x, y, facing, px, py, to_x, to_y, present, frozen, errand, "
+        "token_no, sequence, name, metadata) "
+        "WHERE c.character_no = u.no";
+    statement_columns(statement, "8t44442ff44bbt88tt");
+    ARRAY_EACH (row, &tick->rows) {
+        const Map *map = map_of(tenure, row->map);
+        cell_integer(statement, row->profile->character_no);
+        cell_text(statement, map->id);
+        cell_tile(statement, (Tile){map->rect.x, map->rect.y});
+        cell_tile(statement, row->tile);
+        cell_integer(statement, row->facing);
+        if (row->has_position)
+            cell_position(statement, row->position);
+        else
+            cell_two_nulls(statement);
+        if (row->has_destination)
+            cell_tile(statement, row->destination);
+        else
+            cell_two_nulls(statement);
+        cell_integer(statement, row->present);
+        cell_integer(statement, row->frozen);
+        cell_text(statement, row->errand);
+        cell_integer(statement, row->sequence_token_no);
+        cell_integer(statement, row->last_sequence);
+        cell_text(statement, row->profile_changed ? row->profile->display_name : NULL);
+        cell_text(statement, row->profile_changed ? row->profile->detail : NULL);
+    }
+}
+
+static void write_steps(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql =
+        "INSERT INTO waystone.step_batches "
+        "(part, world, tick, committed_at, character_nos, map_nos, xs, ys, dxs, dys, kinds) "
+        "VALUES (" OPEN_PART("step_batches") ", $1, $2, clock_timestamp(), $3, $4, $5, $6, $7, $8, $9)";
+    name_tick(statement, tenure, tick);
+    statement_columns(statement, "8444222");
+    ARRAY_EACH (step, &tick->steps) {
+        cell_integer(statement, step->character_no);
+        cell_integer(statement, tenure->map_nos[step->map]);
+        cell_tile(statement, step->tile);
+        cell_tile(statement, (Tile){step->tile.x - step->previous.x, step->tile.y - step->previous.y});
+        cell_integer(statement, step->kind | step->crossed << 3);
+    }
+}
+
+static void write_events(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql =
+        "INSERT INTO waystone.events (part, world, tick, committed_at, type, character_id, data) "
+        "SELECT " OPEN_PART(
+            "events") ", $1::text, $2::bigint, (SELECT clock_timestamp()), unnest($3::text[]), "
+                      "nullif(unnest($4::text[]), ''), unnest($5::text[])::jsonb";
+    name_tick(statement, tenure, tick);
+    statement_columns(statement, "ttt");
+    ARRAY_EACH (event, &tick->events) {
+        cell_text(statement, event->type);
+        cell_text(statement, tick->event_texts.data + event->character_id_at);
+        cell_text(statement, tick->event_texts.data + event->data_at);
+    }
+}
+
+static void write_commands(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql = "SELECT waystone.finish_commands($1, $2, $3)";
+    statement_text(statement, tenure->world);
+    statement_columns(statement, "8b");
+    ARRAY_EACH (command, &tick->commands) {
+        cell_integer(statement, command->command_id);
+        cell_integer(statement, command->accepted);
+    }
+}
+
+static void write_transfers(Statement *statement, const Tick *tick) {
+    statement->sql = "SELECT waystone.transfer_character(unnest($1::bigint[]), unnest($2::text[]), "
+                     "unnest($3::text[])::jsonb)";
+    statement_columns(statement, "8tt");
+    ARRAY_EACH (transfer, &tick->transfers) {
+        cell_integer(statement, transfer->character_no);
+        cell_text(statement, transfer->world);
+        cell_text(statement, transfer->arguments);
+    }
+}
+
+static void remove_npcs(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql = "DELETE FROM waystone.npcs WHERE world = $1 AND npc_id = ANY ($2::text[])";
+    statement_text(statement, tenure->world);
+    statement_columns(statement, "t");
+    ARRAY_EACH (id, &tick->removed_npcs)
+        cell_text(statement, *id);
+}
+
+void npc_columns(Statement *statement, const NpcRows *rows) {
+    statement_columns(statement, "t44tt44t");
+    ARRAY_EACH (row, rows) {
+        cell_text(statement, row->profile->id);
+        cell_tile(statement, row->tile);
+        cell_text(statement, facing_name(row->facing));
+        cell_text(statement, npc_state_name(row->state));
+        cell_tile(statement, row->home);
+        cell_text(statement, row->settings);
+    }
+}
+
+static void write_npcs(Statement *statement, const Tenure *tenure, const Tick *tick) {
+    statement->sql =
+        "INSERT INTO waystone.npcs AS n (world, saved_tick, npc_id, world_tile_x, world_tile_y, facing, "
+        "current_state, home_tile_x, home_tile_y, settings) "
+        "SELECT $1::text, $2::bigint, id, x, y, facing, state, home_x, home_y, coalesce(settings, "
+        "'null')::jsonb "
+        "FROM " NPC_ROWS " "
+        "ON CONFLICT (world, npc_id) DO UPDATE SET saved_tick = excluded.saved_tick, "
+        "world_tile_x = excluded.world_tile_x, world_tile_y = excluded.world_tile_y, facing = "
+        "excluded.facing, "
+        "current_state = excluded.current_state, home_tile_x = excluded.home_tile_x, "
+        "home_tile_y = excluded.home_tile_y, settings = coalesce(nullif(excluded.settings, 'null'), "
+        "n.settings)";
+    name_tick(statement, tenure, tick);
+    npc_columns(statement, &tick->npcs);
+}
+
+size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements) {
+    Statement *next = memset(statements, 0, TICK_MAX_STATEMENTS * sizeof(Statement));
+    advance(next++, tenure, tick);
+    if (tick->moves.count)
+        write_moves(next++, tenure, tick);
+    if (tick->rows.count)
+        write_rows(next++, tenure, tick);
+    if (tick->steps.count)
+        write_steps(next++, tenure, tick);
+    if (tick->events.count)
+        write_events(next++, tenure, tick);
+    if (tick->commands.count)
+        write_commands(next++, tenure, tick);
+    if (tick->transfers.count)
+        write_transfers(next++, tick);
+    if (tick->removed_npcs.count)
+        remove_npcs(next++, tenure, tick);
+    if (tick->npcs.count)
+        write_npcs(next++, tenure, tick);
+    return (size_t)(next - statements);
+}

@@ -1,0 +1,11 @@
+/* Housekeeping that must never run on a tick's connection. Any server may do it. */
+#ifndef WAYSTONE_STORE_UPKEEP_H
+#define WAYSTONE_STORE_UPKEEP_H
+#include "store/database.h"
+
+MUST_CHECK bool upkeep_rotate_history(Database *database, double step_seconds, double event_seconds,
+                                      Error *error);
+MUST_CHECK bool upkeep_finish_deletions(Database *database, Error *error);
+MUST_CHECK bool upkeep_forget_aged(Database *database, double token_seconds, double step_seconds,
+                                   Error *error);
+#endif
