@@ -30,6 +30,7 @@ include src/store/local.mk
 include src/wire/local.mk
 include src/feed/local.mk
 include src/net/local.mk
+include src/api/local.mk
 include src/server/local.mk
 include src/cli/local.mk
 include src/clients/local.mk

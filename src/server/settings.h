@@ -4,6 +4,7 @@
 #include "base/array.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct {
     const char *database_url; /* Empty for libpq's own variables. */
@@ -24,6 +25,13 @@ typedef struct {
     double grace_seconds, token_seconds, step_retention_seconds, event_retention_seconds;
     bool movement_debug;
 } Settings;
+
+static inline bool settings_want_world(const Settings *settings, const char *world) {
+    ARRAY_EACH (wanted, &settings->worlds)
+        if (strcmp(*wanted, world) == 0)
+            return true;
+    return !settings->worlds.count;
+}
 
 #define SETTINGS_DEFAULTS                                                                                    \
     ((Settings){.database_url = "",                                                                          \

@@ -1,12 +1,5 @@
 #include "sim/state.h"
 
-Tile sim_closest_open(const Sim *sim, Tile tile) {
-    if (catalog_is_open(sim->catalog, tile) || regions_closest(navigator_regions(sim->navigator), NO_REGION,
-                                                               rect_clamp(sim->catalog->bounds, tile), &tile))
-        return tile;
-    return sim->catalog->spawn;
-}
-
 static Table *table_of_ids(Sim *sim, const Actor *actor) {
     return profile_is_npc(actor->profile) ? &sim->npcs_by_id : &sim->characters_by_id;
 }
@@ -15,7 +8,7 @@ Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing) {
     Actor *actor = NEW(Actor);
     actor->profile = profile;
     actor->character_no = profile->character_no;
-    actor->tile = actor->route.at = actor->route.goal = sim_closest_open(sim, tile);
+    actor->tile = actor->route.at = actor->route.goal = navigator_closest_open(sim->navigator, tile);
     actor->map = catalog_map_at(sim->catalog, actor->tile);
     actor->position = motion_centre_of(&sim->rules.motion, actor->tile);
     actor->facing = facing;
@@ -177,7 +170,7 @@ void actor_step(Sim *sim, Actor *actor, Tile tile) {
 }
 
 void actor_teleport(Sim *sim, Actor *actor, Tile tile) {
-    tile = sim_closest_open(sim, tile);
+    tile = navigator_closest_open(sim->navigator, tile);
     errand_drop(sim, actor);
     actor->position = motion_centre_of(&sim->rules.motion, tile);
     actor->direction = (Direction){0};

@@ -82,7 +82,7 @@ void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, 
         parsed = json_object();
     Actor *actor = actor_new(sim, profile_of(id, parsed), tile, facing);
     Brain *brain = actor->brain = NEW(Brain);
-    brain->home = sim_closest_open(sim, home);
+    brain->home = navigator_closest_open(sim->navigator, home);
     read_settings(brain, parsed);
     json_decref(parsed);
     brain->state = usual_state(brain);
@@ -126,7 +126,7 @@ static void go_home(Sim *sim, Actor *actor) {
 void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings) {
     Brain *brain = actor->brain;
     if (home)
-        brain->home = sim_closest_open(sim, *home);
+        brain->home = navigator_closest_open(sim->navigator, *home);
     errand_drop(sim, actor);
     if (json_is_object(settings)) {
         json_t *merged = json_loads(brain->settings, 0, NULL);

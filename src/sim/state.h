@@ -114,7 +114,6 @@ void actor_step(Sim *sim, Actor *actor, Tile tile);
 void actor_teleport(Sim *sim, Actor *actor, Tile tile);
 bool actor_may_enter(Sim *sim, const Actor *actor, Tile tile);
 Change *sim_announce(Sim *sim, ChangeKind kind, uint32_t map);
-Tile sim_closest_open(const Sim *sim, Tile tile);
 
 /* character.c: presence, and the characters row. */
 void character_arrive(Sim *sim, Actor *actor);

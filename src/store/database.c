@@ -104,13 +104,13 @@ PGconn *database_connection(Database *database) {
     return database->connection;
 }
 
-static bool is_usable(Database *database) {
+bool database_is_usable(Database *database) {
     struct pollfd socket = {PQsocket(database->connection), POLLRDHUP, 0};
     return !database->broken && poll(&socket, 1, 0) == 0;
 }
 
 bool database_reopen(Database **database, const char *url, double timeout_seconds, Error *error) {
-    if (*database && is_usable(*database))
+    if (*database && database_is_usable(*database))
         return true;
     database_close(*database);
     *database = database_open(url, timeout_seconds, error);

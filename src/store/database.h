@@ -13,6 +13,9 @@ void database_close(Database *database); /* Accepts NULL. */
 /* After this, the outcome of the last statement is unknown, and the connection is only good for closing. */
 bool database_is_broken(const Database *database);
 
-/* Replaces *database if it is NULL, broken, or was closed by the server while idle. */
+/* False too if the server closed it while it was idle. */
+bool database_is_usable(Database *database);
+
+/* Replaces *database if it is NULL or not usable. */
 MUST_CHECK bool database_reopen(Database **database, const char *url, double timeout_seconds, Error *error);
 #endif

@@ -5,8 +5,13 @@
 
 #include <poll.h>
 
-void directory_free(Directory *directory) {
-    if (!directory)
+Directory *directory_retain(Directory *directory) {
+    atomic_fetch_add(&directory->references, 1);
+    return directory;
+}
+
+void directory_release(Directory *directory) {
+    if (!directory || atomic_fetch_sub(&directory->references, 1) != 1)
         return;
     ARRAY_EACH (entry, &directory->worlds) {
         free(entry->world);
@@ -119,7 +124,7 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
     Directory *directory = NULL;
     if (database_run(database, statements, COUNT_OF(statements), error)) {
         const PGresult *result = statements[1].result;
-        directory = NEW(Directory);
+        directory = directory_retain(NEW(Directory));
         directory->oldest_transaction_seconds = field_real(statements[2].result, 0, 0);
         for (int row = 0; row < PQntuples(result); row++)
             *ARRAY_ADD(&directory->worlds) =

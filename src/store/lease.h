@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "store/database.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,12 +18,15 @@ typedef struct {
         least_other_load; /* Worlds of the least busy other server that would take it; -1 if none would. */
 } WorldEntry;
 
+/* Never changed once made, so threads share it by counting references. */
 typedef struct {
+    atomic_uint references;
     ARRAY(WorldEntry) worlds; /* In the order of their first import. */
     double oldest_transaction_seconds;
 } Directory;
 
-void directory_free(Directory *directory); /* Accepts NULL. */
+Directory *directory_retain(Directory *directory);
+void directory_release(Directory *directory); /* Accepts NULL. */
 const WorldEntry *directory_find(const Directory *directory, const char *world);
 
 typedef struct {

@@ -12,21 +12,18 @@ static TokenState state_named(const char *name) {
 
 bool token_login(Database *database, const char *request_json, const TokenHash *hash, bool as_guest,
                  Login *login, Error *error) {
-    Statement statements[] = {{.sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> "
-                                      "'world' FROM waystone.login($1, $2, $3)"},
-                              {.sql = "SELECT max(token_no) FROM waystone.tokens WHERE token_hash = $1"}};
-    statement_text(&statements[0], request_json);
-    statement_bytes(&statements[0], hash->bytes, sizeof hash->bytes);
-    statement_integer(&statements[0], as_guest);
-    statement_bytes(&statements[1], hash->bytes, sizeof hash->bytes);
-    bool done = database_run(database, statements, COUNT_OF(statements), error);
-    if (done)
-        *login = (Login){field_integer(statements[1].result, 0, 0), field_integer(statements[0].result, 0, 0),
-                         text_copy(field_text(statements[0].result, 0, 1)),
-                         text_copy(field_text(statements[0].result, 0, 2))};
-    for (size_t i = 0; i < COUNT_OF(statements); i++)
-        statement_free(&statements[i]);
-    return done;
+    Statement call = {.sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> 'world' "
+                             "FROM waystone.login($1, $2, $3)"};
+    statement_text(&call, request_json);
+    statement_bytes(&call, hash->bytes, sizeof hash->bytes);
+    statement_integer(&call, as_guest);
+    PGresult *result = database_query(database, &call, error);
+    if (!result)
+        return false;
+    *login = (Login){field_integer(result, 0, 0), text_copy(field_text(result, 0, 1)),
+                     text_copy(field_text(result, 0, 2))};
+    PQclear(result);
+    return true;
 }
 
 void token_holder_free(TokenHolder *holder) {

@@ -10,7 +10,7 @@ typedef struct {
 typedef enum { TOKEN_LIVE, TOKEN_UNKNOWN, TOKEN_EXPIRED, TOKEN_REPLACED, TOKEN_REVOKED } TokenState;
 
 typedef struct {
-    int64_t token_no, character_no;
+    int64_t character_no;
     char *character_id, *world;
 } Login;
 

@@ -86,3 +86,11 @@ void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile
     else
         regions_all_closest(navigator->regions, region, target, closest);
 }
+
+Tile navigator_closest_open(const Navigator *navigator, Tile tile) {
+    const Catalog *catalog = navigator_catalog(navigator);
+    if (catalog_is_open(catalog, tile) ||
+        regions_closest(navigator_regions(navigator), NO_REGION, rect_clamp(catalog->bounds, tile), &tile))
+        return tile;
+    return catalog->spawn;
+}

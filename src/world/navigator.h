@@ -28,4 +28,7 @@ void navigator_keep_reachable(const Navigator *navigator, const IndexList *close
  * from target, which is in bounds. */
 void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
                        TileList *closest);
+
+/* The open tile closest to one that may lie anywhere: itself, if it is open. */
+Tile navigator_closest_open(const Navigator *navigator, Tile tile);
 #endif

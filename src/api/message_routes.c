@@ -1,0 +1,93 @@
+/* The routes that open a channel: polls, posts and sockets. */
+#include "api/inside.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+enum { DEFAULT_WAIT_SECONDS = 25, LONGEST_WAIT_SECONDS = 30 };
+
+/* Whether a query argument is absent or one of its two values; *is_second says which. */
+static bool read_choice(Request *request, const char *name, const char *first, const char *second,
+                        bool *is_second) {
+    const char *value = request_query(request, name);
+    *is_second = value && strcasecmp(value, second) == 0;
+    if (!value || !*value || *is_second || strcasecmp(value, first) == 0)
+        return true;
+    refuse(request, 400, "invalid_request", "%s must be %s or %s, got \"%s\"", name, first, second, value);
+    return false;
+}
+
+static Channel *open_channel(Api *api, ChannelKind kind, Request *request, const char *token) {
+    bool records;
+    if (!read_choice(request, "detail", "full", "records", &records))
+        return NULL;
+    if (!token && kind != CHANNEL_SOCKET) {
+        answer_refusal(request, refusal_of_token(TOKEN_UNKNOWN));
+        return NULL;
+    }
+    Channel *channel = channel_new(api, kind, request, token ? token : "");
+    channel->detail = records ? DETAIL_RECORDS : DETAIL_FULL;
+    channel->cursor = cursor_read(request_query(request, "cursor"));
+    return channel;
+}
+
+void route_poll(Api *api, Request *request, char **names) {
+    (void)names;
+    const char *wait_text = request_query(request, "wait");
+    char *end = NULL;
+    double wait = wait_text && *wait_text ? strtod(wait_text, &end) : DEFAULT_WAIT_SECONDS;
+    if ((end && *end) || !(wait >= 0)) {
+        refuse(request, 400, "invalid_request", "wait must be a number of seconds from 0 to %d, got \"%s\"",
+               LONGEST_WAIT_SECONDS, wait_text);
+        return;
+    }
+    Channel *channel = open_channel(api, CHANNEL_POLL, request, request_bearer(request));
+    if (channel) {
+        channel->answer_by = clock_seconds() + fmin(wait, LONGEST_WAIT_SECONDS);
+        channel_admit(channel);
+    }
+}
+
+void route_post(Api *api, Request *request, char **names) {
+    (void)names;
+    Channel *channel = open_channel(api, CHANNEL_POST, request, request_bearer(request));
+    if (channel)
+        channel_admit(channel);
+}
+
+static void take_message(void *owner, const char *bytes, size_t size) {
+    Channel *channel = owner;
+    if (channel->session)
+        message_handle(channel, bytes, size);
+}
+
+static void take_drained(void *channel) {
+    channel_wake(channel);
+}
+
+static void take_closed(void *channel) {
+    channel_free(channel);
+}
+
+void route_socket(Api *api, Request *request, char **names) {
+    static const SocketHandlers handlers = {take_message, take_drained, take_closed, MESSAGE_MAX_BYTES};
+    (void)names;
+    const char *token = request_query(request, "token");
+    bool binary;
+    Channel *channel =
+        read_choice(request, "encoding", "json", "binary", &binary)
+            ? open_channel(api, CHANNEL_SOCKET, request, token ? token : request_bearer(request))
+            : NULL;
+    if (!channel)
+        return;
+    channel->binary = binary;
+    channel->request = NULL;
+    channel->socket = socket_accept(request, &handlers, channel);
+    if (channel->socket) {
+        channel_admit(channel);
+        return;
+    }
+    refuse(request, 400, "invalid_request", "this route needs a WebSocket handshake, version 13");
+    channel_free(channel);
+}

@@ -1,0 +1,126 @@
+#include "api/inside.h"
+
+#include "base/embedded.h"
+
+extern const EmbeddedFile page_files[];
+
+enum { MOST_NAMES = 2 };
+
+static void route_page(Api *api, Request *request, char **names) {
+    static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
+                                           {".js", "text/javascript; charset=utf-8"},
+                                           {".css", "text/css; charset=utf-8"},
+                                           {".svg", "image/svg+xml"},
+                                           {".png", "image/png"}};
+    (void)api;
+    const EmbeddedFile *file = embedded_find(page_files, *names[0] ? names[0] : "index.html");
+    const char *type = "application/octet-stream", *extension = strrchr(file->name, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(types); i++)
+        if (strcmp(extension, types[i][0]) == 0)
+            type = types[i][1];
+    request_answer(request, 200, file->data, file->size,
+                   (const char *const[]){"Content-Type", type, "Cache-Control", "no-cache",
+                                         "X-Content-Type-Options", "nosniff", "Content-Security-Policy",
+                                         "default-src 'self'; img-src 'self' blob: data:; connect-src * ws: "
+                                         "wss:; frame-ancestors 'none'; base-uri 'none'",
+                                         NULL});
+}
+
+/* In a path, * is any one segment, and # is one that names a file of the page. */
+static const struct {
+    const char *method, *path;
+    Route *route;
+    size_t most_body_bytes;
+} ROUTES[] = {
+    {"GET", "/v1/messages", route_poll, 0},
+    {"POST", "/v1/messages", route_post, MESSAGE_MAX_BYTES},
+    {"GET", "/v1/socket", route_socket, 0},
+    {"POST", "/v1/login", route_login, MESSAGE_MAX_BYTES},
+    {"POST", "/v1/logout", route_logout, MESSAGE_MAX_BYTES},
+    {"GET", "/v1/character", route_character, 0},
+    {"GET", "/v1/worlds", route_worlds, 0},
+    {"GET", "/v1/worlds/*", route_world, 0},
+    {"GET", "/v1/worlds/*/maps/*", route_map, 0},
+    {"GET", "/v1/worlds/*/assets/*", route_asset, 0},
+    {"POST", "/v1/admin/*", route_admin_call, HTTP_MAX_BODY_BYTES},
+    {"GET", "/healthz", route_health, 0},
+    {"GET", "/readyz", route_ready, 0},
+    {"GET", "/metrics", route_metrics, 0},
+    {"GET", "/#", route_page, 0},
+};
+
+static bool match_path(const Request *request, const char *path, char **names) {
+    ARRAY_EACH (segment, &request->segments) {
+        if (*path++ != '/')
+            return false;
+        size_t size = strcspn(path, "/");
+        if (*path == '*' || (*path == '#' && (!**segment || embedded_find(page_files, *segment))))
+            *names++ = *segment;
+        else if (strlen(*segment) != size || memcmp(*segment, path, size) != 0 || *path == '#')
+            return false;
+        path += size;
+    }
+    return !*path;
+}
+
+static void refuse_size(Request *request, size_t most_bytes) {
+    refuse(request, 413, "too_large", "the body is over the limit of %zu bytes", most_bytes);
+}
+
+static void answer_preflight(Request *request) {
+    request_answer(request, 204, "", 0,
+                   (const char *const[]){"Access-Control-Allow-Methods", "GET, POST, PUT, DELETE",
+                                         "Access-Control-Allow-Headers",
+                                         "Authorization, Content-Type, If-None-Match, *",
+                                         "Access-Control-Max-Age", "86400", NULL});
+}
+
+static void refuse_route(Request *request, const char *allowed) {
+    Buffer text = {0};
+    buffer_add_text(&text, *allowed ? "this method is not allowed for " : "there is nothing at ");
+    ARRAY_EACH (segment, &request->segments)
+        buffer_format(&text, "/%s", *segment);
+    if (*allowed)
+        buffer_format(&text, "; use %s", allowed);
+    answer_refusal(request, (Refusal){*allowed ? 405 : 404, *allowed ? "method_not_allowed" : "not_found",
+                                      buffer_text(&text), NULL, allowed});
+    buffer_free(&text);
+}
+
+static void find_route(Api *api, Request *request) {
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    Buffer allowed = {0};
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
+        char *names[MOST_NAMES];
+        if (!match_path(request, ROUTES[i].path, names))
+            continue;
+        if (strcmp(method, ROUTES[i].method) != 0) {
+            buffer_add_text(&allowed, allowed.size ? ", " : "");
+            buffer_add_text(&allowed, ROUTES[i].method);
+            continue;
+        }
+        buffer_free(&allowed);
+        if (request->fault == REQUEST_TOO_LARGE || request->body.size > ROUTES[i].most_body_bytes)
+            refuse_size(request, ROUTES[i].most_body_bytes);
+        else
+            ROUTES[i].route(api, request, names);
+        return;
+    }
+    refuse_route(request, buffer_text(&allowed));
+    buffer_free(&allowed);
+}
+
+void routes_dispatch(Request *request, void *context) {
+    Api *api = context;
+    if (api->stopped)
+        refuse(request, 503, "unavailable", "the server is stopping");
+    else if (request->fault == REQUEST_OVER_CAPACITY)
+        refuse(request, 503, "unavailable",
+               "the server has as many connections as max_connections or its limit on open files allows");
+    else if (request->fault == REQUEST_BAD_TEXT)
+        refuse(request, 400, "invalid_request", "the path and the query must be UTF-8 with no NUL");
+    else if (strcmp(request->method, "OPTIONS") == 0)
+        answer_preflight(request);
+    else
+        find_route(api, request);
+}

@@ -1,0 +1,314 @@
+#include "net/http.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "net/listener.h"
+
+#include <arpa/inet.h>
+#include <jansson.h>
+#include <microhttpd.h>
+
+enum {
+    POOL_BYTES = 16 << 10, /* Less is too little for browsers' cookies. */
+    IDLE_SECONDS = 75,
+    MOST_DISCARDED_BYTES = 4 << 20,
+    REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
+};
+
+struct Http {
+    Loop *loop;
+    HttpOptions options;
+    struct MHD_Daemon *daemon;
+    Watch watch;
+    int epoll_fd, port;
+    size_t connection_count, connection_limit, request_count;
+    bool has_work;
+    double due_at, warned_at;
+};
+
+/* A connection. The library does not notice that a suspended one's client has gone, so we watch for that. */
+struct Peer {
+    Watch watch;
+    int fd;
+    bool gone, over_capacity;
+    Request *request;
+};
+
+static void note_hang_up(Watch *watch, uint32_t events) {
+    (void)events;
+    Peer *peer = CONTAINER_OF(watch, Peer, watch);
+    peer->gone = true;
+    if (peer->request && peer->request->suspended && peer->request->hung_up)
+        peer->request->hung_up(peer->request->owner);
+}
+
+void request_stop_watching(Request *request) {
+    loop_unwatch(request->http->loop, &request->peer->watch, request->peer->fd);
+}
+
+static void note_connection(void *context, struct MHD_Connection *connection, void **slot,
+                            enum MHD_ConnectionNotificationCode code) {
+    Http *http = context;
+    Peer *peer = *slot;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        loop_unwatch(http->loop, &peer->watch, peer->fd);
+        free(peer);
+        http->connection_count--;
+        return;
+    }
+    peer = *slot = NEW(Peer);
+    peer->watch.ready = note_hang_up;
+    peer->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    peer->over_capacity = ++http->connection_count > http->connection_limit;
+    if (peer->over_capacity && clock_seconds() > http->warned_at + 10) {
+        http->warned_at = clock_seconds();
+        log_warning("refusing connections: the limit of %zu is reached; raise max_connections or the limit "
+                    "on open files (ulimit -n)",
+                    http->connection_limit);
+    }
+    if (peer->over_capacity)
+        MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 2U);
+}
+
+/* The library would decode %2F before we could split the path. */
+static size_t keep_escapes(void *context, struct MHD_Connection *connection, char *text) {
+    (void)context;
+    (void)connection;
+    return strlen(text);
+}
+
+static char *decode(Request *request, const char *text, size_t size) {
+    char *decoded = memory_copy(text, size);
+    size_t decoded_size = MHD_http_unescape(decoded);
+    json_t *checked = json_stringn(decoded, decoded_size);
+    if (!checked || strlen(decoded) != decoded_size)
+        request->fault = REQUEST_BAD_TEXT;
+    json_decref(checked);
+    return decoded;
+}
+
+static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value) {
+    (void)kind;
+    Request *request = context;
+    /* An unreadable cursor is no error. */
+    bool verbatim = strcmp(name, "cursor") == 0;
+    *ARRAY_ADD(&request->query) = text_copy(name);
+    *ARRAY_ADD(&request->query) =
+        !value || verbatim ? text_copy(value ? value : "") : decode(request, value, strlen(value));
+    return MHD_YES;
+}
+
+static Request *begin_request(Http *http, struct MHD_Connection *connection, const char *path,
+                              const char *method) {
+    Request *request = NEW(Request);
+    request->http = http;
+    request->connection = connection;
+    request->method = method;
+    request->peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    request->peer->request = request;
+    http->request_count++;
+    for (; *path; path += strcspn(path, "/")) {
+        path += *path == '/';
+        *ARRAY_ADD(&request->segments) = decode(request, path, strcspn(path, "/"));
+    }
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
+    if (request->peer->over_capacity)
+        request->fault = REQUEST_OVER_CAPACITY;
+    return request;
+}
+
+static void end_request(void *context, struct MHD_Connection *connection, void **slot,
+                        enum MHD_RequestTerminationCode code) {
+    (void)connection;
+    (void)code;
+    Request *request = *slot;
+    if (!request)
+        return;
+    ((Http *)context)->request_count--;
+    if (request->ended)
+        request->ended(request);
+    if (request->response)
+        MHD_destroy_response(request->response);
+    request->peer->request = NULL;
+    ARRAY_EACH (text, &request->segments)
+        free(*text);
+    ARRAY_EACH (text, &request->query)
+        free(*text);
+    ARRAY_FREE(&request->segments);
+    ARRAY_FREE(&request->query);
+    buffer_free(&request->body);
+    free(request);
+    *slot = NULL;
+}
+
+static enum MHD_Result dispatch(Http *http, Request *request) {
+    if (!request->response)
+        http->options.handle(request, http->options.context);
+    if (request->response)
+        return MHD_queue_response(request->connection, request->status, request->response);
+    request->suspended = true;
+    MHD_suspend_connection(request->connection);
+    if (!request->peer->watch.added || request->peer->gone)
+        loop_watch(http->loop, &request->peer->watch, request->peer->fd, EPOLLRDHUP | EPOLLONESHOT);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_call(void *context, struct MHD_Connection *connection, const char *path,
+                                 const char *method, const char *version, const char *upload,
+                                 size_t *upload_size, void **slot) {
+    (void)version;
+    Request *request = *slot;
+    if (!request) {
+        request = *slot = begin_request(context, connection, path, method);
+        const char *length = request_header(request, "Content-Length");
+        /* A smaller excess is read and dropped, so that the client is still there to hear why. */
+        if (length && strtoull(length, NULL, 10) > MOST_DISCARDED_BYTES)
+            request->fault = REQUEST_TOO_LARGE;
+        /* An answer in the first call closes the connection. */
+        return request->fault == REQUEST_TOO_LARGE ? dispatch(context, request) : MHD_YES;
+    }
+    if (!*upload_size)
+        return dispatch(context, request);
+    request->received += *upload_size;
+    if (request->received > HTTP_MAX_BODY_BYTES)
+        request->fault = REQUEST_TOO_LARGE;
+    else
+        buffer_add(&request->body, upload, *upload_size);
+    *upload_size = 0;
+    return request->received > MOST_DISCARDED_BYTES ? MHD_NO : MHD_YES;
+}
+
+void request_answer_with(Request *request, unsigned status, struct MHD_Response *response) {
+    request->status = status;
+    request->response = response;
+    request->hung_up = NULL;
+    if (request->suspended) {
+        request->suspended = false;
+        MHD_resume_connection(request->connection);
+        http_wake(request->http);
+    }
+}
+
+void request_answer(Request *request, unsigned status, const char *body, size_t size,
+                    const char *const *headers) {
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+    MHD_add_response_header(response, "Access-Control-Allow-Origin", "*");
+    for (; *headers; headers += 2)
+        MHD_add_response_header(response, headers[0], headers[1]);
+    if (request->peer->over_capacity)
+        MHD_add_response_header(response, "Connection", "close");
+    request_answer_with(request, status, response);
+}
+
+const char *request_header(const Request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *request_query(const Request *request, const char *name) {
+    for (size_t i = 0; i < request->query.count; i += 2)
+        if (strcmp(request->query.items[i], name) == 0)
+            return request->query.items[i + 1];
+    return NULL;
+}
+
+static enum MHD_Result keep_forwarded(void *last, enum MHD_ValueKind kind, const char *name,
+                                      const char *value) {
+    (void)kind;
+    if (value && strcasecmp(name, "X-Forwarded-For") == 0)
+        *(const char **)last = strrchr(value, ',') ? strrchr(value, ',') + 1 : value;
+    return MHD_YES;
+}
+
+void request_address(const Request *request, bool behind_proxy, unsigned char *address) {
+    const struct sockaddr *peer =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    const char *forwarded = NULL;
+    struct in6_addr full = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
+    if (behind_proxy)
+        MHD_get_connection_values(request->connection, MHD_HEADER_KIND, keep_forwarded, (void *)&forwarded);
+    if (forwarded) {
+        forwarded += strspn(forwarded, " \t");
+        if (inet_pton(AF_INET, forwarded, &full.s6_addr[12]) != 1)
+            inet_pton(AF_INET6, forwarded, &full);
+    } else if (peer->sa_family == AF_INET6) {
+        memcpy(&full, &((const struct sockaddr_in6 *)peer)->sin6_addr, sizeof full);
+    } else {
+        memcpy(&full.s6_addr[12], &((const struct sockaddr_in *)peer)->sin_addr, sizeof(struct in_addr));
+    }
+    if (!IN6_IS_ADDR_V4MAPPED(&full))
+        memset(&full.s6_addr[8], 0, 8);
+    memcpy(address, &full, sizeof full);
+}
+
+static void note_events(Watch *watch, uint32_t events) {
+    (void)events;
+    http_wake(CONTAINER_OF(watch, Http, watch));
+}
+
+void http_wake(Http *http) {
+    http->has_work = true;
+}
+
+double http_run(Http *http) {
+    if (http->has_work || clock_seconds() >= http->due_at) {
+        MHD_UNSIGNED_LONG_LONG milliseconds = 1000;
+        http->has_work = false;
+        MHD_run(http->daemon);
+        MHD_get_timeout(http->daemon, &milliseconds);
+        http->due_at = clock_seconds() + (double)(milliseconds < 1000 ? milliseconds : 1000) / 1000;
+    }
+    return http->has_work ? 0 : http->due_at - clock_seconds();
+}
+
+Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
+    int port = options->port, listener = listener_open(options->host, &port, error);
+    if (listener < 0)
+        return NULL;
+    Http *http = NEW(Http);
+    *http = (Http){
+        .loop = loop, .options = *options, .port = port, .watch = {.ready = note_events}, .warned_at = -1e9};
+    http->connection_limit =
+        listener_capacity((size_t)options->max_connections + REFUSAL_ROOM) - REFUSAL_ROOM;
+    http->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE | MHD_USE_SUPPRESS_DATE_NO_CLOCK, 0,
+        NULL, NULL, take_call, http, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)(http->connection_limit + REFUSAL_ROOM), MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)POOL_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_NOTIFY_COMPLETED, end_request, http,
+        MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL, MHD_OPTION_END);
+    if (http->daemon) {
+        http->epoll_fd = MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+        if (loop_watch(loop, &http->watch, http->epoll_fd, EPOLLIN))
+            return http;
+    }
+    error_set(error, "could not start the HTTP server: too few file descriptors or too little memory");
+    http_free(http);
+    return NULL;
+}
+
+void http_free(Http *http) {
+    if (!http)
+        return;
+    loop_unwatch(http->loop, &http->watch, http->epoll_fd);
+    if (http->daemon)
+        MHD_stop_daemon(http->daemon);
+    free(http);
+}
+
+int http_port(const Http *http) {
+    return http->port;
+}
+
+Loop *http_loop(const Http *http) {
+    return http->loop;
+}
+
+size_t http_connection_count(const Http *http) {
+    return http->connection_count;
+}
+
+size_t http_request_count(const Http *http) {
+    return http->request_count;
+}

@@ -1,0 +1,68 @@
+/* HTTP on libmicrohttpd, inside the loop. A request that its handler does not answer at once is suspended. */
+#ifndef WAYSTONE_NET_HTTP_H
+#define WAYSTONE_NET_HTTP_H
+#include "base/array.h"
+#include "base/buffer.h"
+#include "net/loop.h"
+
+enum { HTTP_MAX_BODY_BYTES = 64 << 10 };
+
+typedef struct Http Http;
+typedef struct Peer Peer;
+
+typedef enum { REQUEST_SOUND, REQUEST_TOO_LARGE, REQUEST_BAD_TEXT, REQUEST_OVER_CAPACITY } RequestFault;
+
+/* Whoever is given one must answer it exactly once, even after a hang-up, and not touch it afterwards. */
+typedef struct Request {
+    const char *method;
+    ARRAY(char *) segments; /* Of the path: decoded, and valid UTF-8, as the query is. */
+    Buffer body;
+    RequestFault fault;
+
+    void (*hung_up)(void *owner); /* Optional: the client has gone while the request waits. */
+    void *owner;
+
+    /* The rest is this folder's. */
+    Http *http;
+    Peer *peer;
+    struct MHD_Connection *connection;
+    struct MHD_Response *response;
+    unsigned status;
+    size_t received;
+    bool suspended;
+    ARRAY(char *) query; /* Names and values in turn. */
+    void (*ended)(struct Request *request);
+} Request;
+
+typedef void RequestHandler(Request *request, void *context);
+
+typedef struct {
+    const char *host;
+    int port, max_connections;
+    RequestHandler *handle;
+    void *context;
+} HttpOptions;
+
+Http *http_new(Loop *loop, const HttpOptions *options, Error *error);
+void http_free(
+    Http *http); /* Every request must have been answered, and every socket closed. Accepts NULL. */
+int http_port(const Http *http);
+Loop *http_loop(const Http *http);
+size_t http_connection_count(const Http *http);
+size_t http_request_count(const Http *http);
+
+/* Call after each turn of the loop. Returns the longest that the next turn may wait. */
+double http_run(Http *http);
+void http_wake(Http *http); /* The library has work that no event announces. */
+
+const char *request_header(const Request *request, const char *name); /* NULL if absent, as the next is. */
+const char *request_query(const Request *request, const char *name);
+/* The client's IPv4 address or IPv6 network, as 16 bytes. */
+void request_address(const Request *request, bool behind_proxy, unsigned char *address);
+
+/* Copies the body. `headers` holds names and values in turn, and ends with NULL. Adds the CORS headers. */
+void request_answer(Request *request, unsigned status, const char *body, size_t size,
+                    const char *const *headers);
+void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);
+void request_stop_watching(Request *request); /* Before the socket is put to another use. */
+#endif

@@ -1,0 +1,26 @@
+/* A WebSocket: libmicrohttpd's upgrade, with wslay for the framing. */
+#ifndef WAYSTONE_NET_SOCKET_H
+#define WAYSTONE_NET_SOCKET_H
+#include "net/http.h"
+
+typedef struct Socket Socket;
+
+/* All are called from the loop, never from inside a socket_ function. */
+typedef struct {
+    void (*received)(void *owner, const char *bytes, size_t size);
+    void (*drained)(void *owner); /* It is no longer congested. */
+    void (*closed)(void *owner);  /* By the other side or by a fault. Do not touch the socket again. */
+    size_t most_message_bytes;
+} SocketHandlers;
+
+/* Answers the request, unless it is no WebSocket handshake: then it returns NULL. Reading starts paused. */
+Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *owner);
+void socket_set_reading(Socket *socket, bool reading);
+
+void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size);
+void socket_flush(Socket *socket);              /* One write for all that was queued. */
+bool socket_is_congested(const Socket *socket); /* Queue no more until it has drained. */
+
+/* Sends what is queued, then closes. No handler is called again. */
+void socket_close(Socket *socket, unsigned code, const char *reason);
+#endif

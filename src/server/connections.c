@@ -1,0 +1,65 @@
+#include "server/connections.h"
+
+#include "store/tenure.h"
+
+#include <pthread.h>
+
+struct Connections {
+    const Settings *settings;
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
+    ARRAY(Database *) idle;
+    int taken;
+};
+
+Connections *connections_new(const Settings *settings) {
+    Connections *connections = NEW(Connections);
+    connections->settings = settings;
+    pthread_mutex_init(&connections->lock, NULL);
+    pthread_cond_init(&connections->freed, NULL);
+    return connections;
+}
+
+void connections_free(Connections *connections) {
+    ARRAY_EACH (database, &connections->idle)
+        database_close(*database);
+    ARRAY_FREE(&connections->idle);
+    pthread_mutex_destroy(&connections->lock);
+    pthread_cond_destroy(&connections->freed);
+    free(connections);
+}
+
+Database *connections_take(Connections *connections, Error *error) {
+    const Settings *settings = connections->settings;
+    pthread_mutex_lock(&connections->lock);
+    while (connections->taken >= settings->database_connections)
+        pthread_cond_wait(&connections->freed, &connections->lock);
+    connections->taken++;
+    Database *database = connections->idle.count ? connections->idle.items[--connections->idle.count] : NULL;
+    pthread_mutex_unlock(&connections->lock);
+
+    if (database && database_is_usable(database))
+        return database;
+    database_close(database);
+    database = database_open(settings->database_url, settings->database_timeout_seconds, error);
+    if (database && tenure_prepare_connection(database, error))
+        return database;
+    database_close(database);
+    connections_give_back(connections, NULL);
+    return NULL;
+}
+
+void connections_give_back(Connections *connections, Database *database) {
+    pthread_mutex_lock(&connections->lock);
+    /* What silenced one has most likely silenced the others, and each would cost a time-out to find out. */
+    bool broken = database && database_is_broken(database);
+    while (broken && connections->idle.count)
+        database_close(connections->idle.items[--connections->idle.count]);
+    if (broken)
+        database_close(database);
+    else if (database)
+        *ARRAY_ADD(&connections->idle) = database;
+    connections->taken--;
+    pthread_cond_signal(&connections->freed);
+    pthread_mutex_unlock(&connections->lock);
+}
