@@ -3,6 +3,9 @@ waystone_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/config.c src/cli/config.h \
 	src/cli/config_file.c src/cli/config_file.h \
+	src/cli/data_folder.c src/cli/data_folder.h \
+	src/cli/demo_worlds.c src/cli/demo_worlds.h \
+	src/cli/dev.c \
 	src/cli/flags.c src/cli/flags.h \
 	src/cli/import.c \
 	src/cli/import_flags.c src/cli/import_flags.h \
@@ -10,4 +13,7 @@ waystone_SOURCES = \
 	src/cli/map.c \
 	src/cli/migrate.c \
 	src/cli/path.c \
+	src/cli/postgres_program.c src/cli/postgres_program.h \
+	src/cli/private_postgres.c src/cli/private_postgres.h \
+	src/cli/serve.c \
 	src/cli/world_flags.c src/cli/world_flags.h
