@@ -4,6 +4,8 @@ C_FILES = $(call FIND_FILES,src tests etc,*.[ch])
 PYTHON_FILES = $(call FIND_FILES,src tests etc,*.py)
 SHELL_FILES = bootstrap .ci/run $(call FIND_FILES,src tests etc,*.sh)
 BLACK = $(PYTHON) -m black --quiet --line-length 120
+# The analyzer's default budget a function is five times this, and takes minutes longer.
+TIDY_FLAGS = -std=gnu11 -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=45000
 
 EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 .mypy.ini
 
@@ -13,7 +15,7 @@ lint: lint-python lint-shell lint-javascript lint-manual lint-c
 lint-c:
 	@cd $(srcdir) && clang-format --dry-run --Werror $(C_FILES)
 	@printf '$(srcdir)/%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I '{}' \
-		clang-tidy --quiet '{}' -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+		clang-tidy --quiet '{}' -- $(DEFS) $(AM_CPPFLAGS) $(TIDY_FLAGS)
 
 lint-python:
 	@cd $(srcdir) && $(BLACK) --check --diff $(PYTHON_FILES)
@@ -30,5 +32,6 @@ lint-javascript: $(CLIENT_MODULES)
 lint-manual:
 	@! groff -man -ww -z $(srcdir)/docs/waystone.1 2>&1 | grep .
 
-format:
+format: $(CLIENT_MODULES)
 	cd $(srcdir) && clang-format -i $(C_FILES) && $(BLACK) $(PYTHON_FILES)
+	$(NPM) run format

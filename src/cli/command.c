@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -55,8 +56,7 @@ static void option_table_fill(OptionTable *table, const FlagGroup *groups) {
     int count = 0;
     for (const FlagGroup *group = groups; group->flags; group++) {
         for (const Flag *flag = group->flags; flag->name; flag++, count++) {
-            if (count == MAX_FLAGS)
-                abort();
+            assert(count < MAX_FLAGS);
             int takes = flag->kind == FLAG_SWITCH ? optional_argument : required_argument;
             table->options[count] = (struct option){flag->name, takes, NULL, FIRST_FLAG_CODE + count};
             table->rows[count] = (FlagGroup){flag, group->target};
@@ -73,6 +73,7 @@ static const Flag *apply_option(const Command *command, const OptionTable *table
     if (code < FIRST_FLAG_CODE) /* What follows = may be a secret. */
         exit(command_misused(command, "unknown option \"%.*s\"", (int)strcspn(word, "="), word));
     const FlagGroup *row = &table->rows[code - FIRST_FLAG_CODE];
+    assert(row->flags);
     if (!flag_set(row->flags, row->target, optarg ? optarg : "true", &error))
         exit(command_misused(command, "--%s %s", row->flags->name, error.message));
     return row->flags;
