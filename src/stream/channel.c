@@ -26,7 +26,7 @@ static Audience *audience_of_character(StreamSet *set, const char *character_id)
     return audience;
 }
 
-Channel *channel_new(StreamSet *set, Stream *stream, const char *character_id) {
+Channel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id) {
     Audience *audience = character_id ? audience_of_character(set, character_id) : &set->everyone;
     Channel *channel = NEW(Channel);
     *channel = (Channel){.stream = stream, .audience = audience, .fast = stream->fast};
@@ -56,7 +56,7 @@ static void free_send(StreamSend *send) {
     buffer_free(&send->packet);
 }
 
-void channel_free(StreamSet *set, Channel *channel) {
+void stream_channel_free(StreamSet *set, Channel *channel) {
     Audience *audience = channel->audience;
     channel_set_state(set, channel, NULL);
     release(set, channel->sent, NULL);
@@ -184,7 +184,7 @@ static void forget_spent(StreamSet *set) {
     LIST_EACH (Channel, channel, &set->spent, in_spent) {
         if (!is_long_ago(set, channel->called_at))
             break;
-        channel_free(set, channel);
+        stream_channel_free(set, channel);
     }
 }
 
@@ -207,7 +207,7 @@ void stream_set_step(StreamSet *set, StreamTime now, StreamWaker *wake, void *co
         else if (wake(audience->character_id, context))
             audience->seen_at = now.seconds;
         else if (is_long_ago(set, fmax(channel->called_at, audience->seen_at)))
-            channel_free(set, channel);
+            stream_channel_free(set, channel);
     }
     forget_spent(set);
     if (sent_to_everyone)

@@ -61,8 +61,8 @@ struct StreamSet {
 };
 
 Channel *channel_find(StreamSet *set, const Stream *stream, const char *character_id); /* NULL if absent. */
-NEVER_NULL Channel *channel_new(StreamSet *set, Stream *stream, const char *character_id);
-void channel_free(StreamSet *set, Channel *channel);
+NEVER_NULL Channel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id);
+void stream_channel_free(StreamSet *set, Channel *channel);
 
 void channel_set_state(StreamSet *set, Channel *channel, StreamState *state); /* Takes it. NULL clears. */
 void channel_call(StreamSet *set, Channel *channel);  /* After any change from outside. */

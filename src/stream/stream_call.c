@@ -56,9 +56,9 @@ static Channel *make_room(StreamSet *set, Stream *stream, const char *character_
             error_set(error, "the world already has %d states: clear some", STREAM_MAX_STATES);
             return NULL;
         }
-        channel_free(set, oldest);
+        stream_channel_free(set, oldest);
     }
-    return channel ? channel : channel_new(set, stream, character_id);
+    return channel ? channel : stream_channel_new(set, stream, character_id);
 }
 
 static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {

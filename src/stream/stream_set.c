@@ -12,7 +12,7 @@ StreamSet *stream_set_new(void) {
 
 static void remove_stream(StreamSet *set, Stream *stream) {
     LIST_EACH (Channel, channel, &stream->channels, in_stream)
-        channel_free(set, channel);
+        stream_channel_free(set, channel);
     table_remove(&set->streams_by_name, TEXT_KEY(stream->name));
     stream_settings_free(&stream->settings);
     free(stream->name);
