@@ -24,8 +24,7 @@ BEGIN
 
     INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, map_nos, xs, ys, dxs, dys, kinds)
     VALUES (
-        (SELECT p.part FROM waystone.history_parts p
-         WHERE p.history = 'step_batches' AND p.opened_at IS NOT NULL AND p.closed_at IS NULL),
+        (SELECT p.part FROM waystone.open_history_parts p WHERE p.history = 'step_batches'),
         map.world,
         coalesce((SELECT k.tick FROM waystone.world_clocks k WHERE k.world = map.world), 0),
         clock_timestamp(),

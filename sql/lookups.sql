@@ -116,8 +116,8 @@ BEGIN
 END
 $$;
 
--- Where a character will be once the commands before this one are applied. One statement reads both tables, since a
--- tick removes the teleport and moves the row in one commit.
+-- Where a character will be once the commands before this one are applied; the caller's own come last. One statement
+-- reads both tables, since a tick removes the teleport and moves the row in one commit.
 CREATE OR REPLACE FUNCTION waystone.coming_world(character_id text, purpose text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
@@ -125,6 +125,13 @@ DECLARE
     result text;
 BEGIN
     SELECT coalesce((
+        SELECT q.arguments ->> 'world'
+        FROM waystone.commands q
+        WHERE q.character_no = c.character_no AND q.kind = 'teleport'
+            AND q.transaction_id = pg_current_xact_id_if_assigned()
+        ORDER BY q.command_id DESC
+        LIMIT 1
+    ), (
         SELECT q.arguments ->> 'world'
         FROM waystone.commands q
         WHERE q.character_no = c.character_no AND q.kind = 'teleport'

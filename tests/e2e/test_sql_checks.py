@@ -113,6 +113,13 @@ def test_a_tile_is_checked_against_the_world_of_the_teleport_before(transaction)
     call(transaction, "teleport('ada', 20, 0)")
 
 
+def test_a_transactions_own_teleport_outranks_one_that_commits_meanwhile(shared, transaction):
+    create(shared, "racer")
+    call(transaction, "teleport('racer', 0, 0, 'cellar')")
+    call(shared, "teleport('racer', 0, 0, 'main')")
+    call(transaction, "grant_access('racer', 'hatch')")
+
+
 def test_a_new_character_has_its_map_and_a_spawn_step_at_once(transaction):
     assert call(transaction, "create_character('bob', 'main', 17, 2, 'Bob')")
     assert not call(transaction, "create_character('bob', 'cellar', 1, 0, 'Other')")
