@@ -6,8 +6,6 @@ import itertools
 import random
 import sys
 import threading
-import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -97,7 +95,7 @@ class Player:
         def answer():
             with contextlib.suppress(OSError, http.client.HTTPException):
                 response = self.client.post(kind, sequence, **payload)
-                return response if response.status in (200, 409) else None
+                return response if response.status in (200, 404, 409) else None
 
         return wait_until(answer, "an answer").json
 
@@ -108,7 +106,9 @@ class Player:
             self.acknowledged.add(sequence)
 
     def play(self, over):
+        """Much of this is refused: the shopkeeper may be out of view, or the way to the cave shut."""
         while not over.is_set():
+            self.use({"object": "shop"})
             for item in ["key" if self.wants_key else "potion", "potion"]:
                 self.use(SHOPKEEPER, item)
             for _ in range(3):
@@ -135,24 +135,37 @@ def replay(database, name):
     return gold, items
 
 
+def kill_in_a_handler(database, game):
+    """Between taking events and committing, where a kill at a random time seldom lands."""
+    with database.connect() as obstacle:
+        obstacle.execute("LOCK TABLE players")
+        waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'players'::regclass AND NOT granted"
+        wait_until(lambda: database.value(waiting), "the game to handle an event")
+        game.kill()
+
+
+def wait_ticks(database, count):
+    clock = "SELECT tick FROM waystone.world_clocks"
+    goal = database.value(clock) + count
+    wait_until(lambda: database.value(clock) >= goal, "ticks")
+
+
 def test_gold_keys_and_positions_add_up_while_the_game_and_the_server_are_killed(database, server, game):
     seed = random.randrange(1 << 32)
     print("seed", seed)
-    chance, over, kills = random.Random(seed), threading.Event(), Counter()
+    chance, over = random.Random(seed), threading.Event()
     players = {f"p{number}": Player(server, f"p{number}", wants_key=number < 4) for number in range(6)}
-
-    def kill_one():
-        time.sleep(chance.uniform(0, 0.4))
-        victim = chance.choice([game, server])
-        victim.kill()
-        victim.restart()
-        kills[victim] += 1
-        return min(kills[game], kills[server]) >= 8 and len(database.events("npc_caught")) >= 4
+    kills = [(server.kill, server), (game.kill, game), (lambda: kill_in_a_handler(database, game), game)] * 5
+    chance.shuffle(kills)
 
     with ThreadPoolExecutor(len(players)) as pool:
         playing = [pool.submit(player.play, over) for player in players.values()]
         try:
-            wait_until(kill_one, "enough kills and catches", 90)
+            for kill, victim in kills:
+                wait_ticks(database, chance.randrange(30))
+                kill()
+                victim.restart()
+            wait_until(lambda: len(database.events("npc_caught")) >= 4, "the monster to catch players")
         finally:
             over.set()
     for future in playing:
