@@ -1,4 +1,4 @@
 # Beside the documents, so that installing again never overwrites an operator's settings.
 dist_doc_DATA = etc/waystone.conf
 
-EXTRA_DIST += etc/examples/cave_game.py
+EXTRA_DIST += etc/examples/cave_game.py etc/examples/stream_heads.py

@@ -8,8 +8,8 @@
 static const double DELIVERY_SLICE_SECONDS = 0.002;
 
 static const int POOL_THREADS[POOL_COUNT] = {
-    [POOL_SESSION] = 2, [POOL_LOGIN] = 2,  [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,
-    [POOL_SAVE] = 1,    [POOL_UPKEEP] = 1, [POOL_SEARCH] = 1};
+    [POOL_SESSION] = 2, [POOL_LOGIN] = 2, [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,
+    [POOL_STREAMS] = 1, [POOL_SAVE] = 1,  [POOL_UPKEEP] = 1,   [POOL_SEARCH] = 1};
 
 Api *api_new(Loop *loop, const Settings *settings, int64_t server_id, Error *error) {
     Api *api = NEW(Api);

@@ -1,6 +1,7 @@
 /* Gives a channel what it is owed: answers, the feed from its cursor or else a snapshot, and streams. */
 #include "api/inside.h"
 
+#include "api/stream_runner.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -28,7 +29,8 @@ static bool write_snapshot(Delivery *delivery) {
     Session *session = channel->session;
     Standing standing;
     delivery->lacks_snapshot = true;
-    if (!feed_find(session->world->feed, session->character_no, &standing))
+    if (!feed_find(session->world->feed, session->character_no, &standing) ||
+        stream_runner_is_starting(session->world->stream_runner))
         return false;
     double wait = allowance_take(&session->snapshots, SNAPSHOTS_A_SECOND, SNAPSHOTS_A_SECOND);
     if (wait > 0) {

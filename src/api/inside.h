@@ -8,12 +8,15 @@
 #include "stream/stream_set.h"
 #include "wire/client_message.h"
 
+typedef struct StreamRunner StreamRunner;
+
 typedef struct {
     Api *api;
     Inbox *inbox;
     Feed *feed;
     StreamSet *streams;
-    Link sessions;
+    StreamRunner *stream_runner;
+    Link sessions, stream_sockets;
     double publish_seconds;
 } ServedWorld;
 
@@ -88,6 +91,7 @@ typedef enum {
     POOL_LOGIN,
     POOL_DOCUMENT,
     POOL_ADMIN,
+    POOL_STREAMS,
     POOL_SAVE,
     POOL_UPKEEP,
     POOL_SEARCH,
@@ -162,7 +166,8 @@ const char *world_url(const Api *api, const char *name);
 bool world_is_paused(const ServedWorld *world, Error *reason);
 /* Why this server cannot serve a world that world_find does not find. The message is in `cause`. */
 Refusal world_refusal(const Api *api, const char *name, Error *cause);
-void world_wake(ServedWorld *world); /* Everyone may be owed something. */
+Session *world_session(const ServedWorld *world, int64_t character_no); /* NULL if it has none there. */
+void world_wake(ServedWorld *world);                                    /* Everyone may be owed something. */
 
 /* session.c */
 Session *session_open(ServedWorld *world, const TokenHash *hash,
@@ -218,5 +223,7 @@ typedef void Route(Api *api, Request *request, char **names);
 void routes_dispatch(Request *request, void *api);
 Route route_login, route_logout, route_poll, route_post, route_socket, route_character, route_admin_call;
 Route route_worlds, route_world, route_map, route_asset, route_health, route_ready, route_metrics;
+Route route_stream_define, route_stream_remove, route_stream_set, route_stream_clear, route_stream_fast;
+Route route_stream_urgent, route_stream_socket;
 void guests_forget(Api *api);
 #endif

@@ -7,6 +7,7 @@ libwaystone_a_SOURCES += \
 	src/api/chores.c \
 	src/api/database_routes.c \
 	src/api/delivery.c \
+	src/api/demo_birds.c src/api/demo_birds.h \
 	src/api/inbox.c src/api/inbox.h \
 	src/api/inside.h \
 	src/api/intent.c \
@@ -18,4 +19,7 @@ libwaystone_a_SOURCES += \
 	src/api/routes.c \
 	src/api/session.c \
 	src/api/status_routes.c \
+	src/api/stream_routes.c \
+	src/api/stream_runner.c src/api/stream_runner.h \
+	src/api/stream_socket.c \
 	src/api/worlds.c

@@ -1,6 +1,7 @@
 /* The worlds that this server has open, and what other threads post about them. */
 #include "api/inside.h"
 
+#include "api/stream_runner.h"
 #include "base/clock.h"
 
 ServedWorld *world_find(const Api *api, const char *name) {
@@ -59,7 +60,7 @@ static void deliver_and_close(Session *session) {
         session_close(session);
 }
 
-static Session *session_in(const ServedWorld *world, int64_t character_no) {
+Session *world_session(const ServedWorld *world, int64_t character_no) {
     Session *session = table_get(&world->api->sessions_by_character, VALUE_KEY(character_no));
     return session && session->world == world ? session : NULL;
 }
@@ -69,6 +70,7 @@ static ServedWorld *open_world(Api *api, Inbox *inbox, const Opening *opening) {
     if (!world) {
         world = NEW(ServedWorld);
         *world = (ServedWorld){.api = api, .inbox = inbox_retain(inbox), .streams = stream_set_new()};
+        world->stream_runner = stream_runner_new(world);
         table_put(&api->worlds, TEXT_KEY(inbox_world(inbox)), world);
     }
     feed_free(world->feed);
@@ -81,14 +83,14 @@ static ServedWorld *open_world(Api *api, Inbox *inbox, const Opening *opening) {
 
 static void settle_sessions(ServedWorld *world, const Tick *tick) {
     ARRAY_EACH (receipt, &tick->receipts) {
-        Session *session = session_in(world, receipt->character_no);
+        Session *session = world_session(world, receipt->character_no);
         if (session && receipt->kind != RECEIPT_NOT_HERE)
             message_settle(session, receipt);
         else if (session && receipt->input_number >= session->attach_number)
             deliver_and_close(session);
     }
     ARRAY_EACH (transfer, &tick->transfers) {
-        Session *session = session_in(world, transfer->character_no);
+        Session *session = world_session(world, transfer->character_no);
         if (session)
             deliver_and_close(session);
     }
@@ -141,6 +143,7 @@ static void close_world(void *context) {
         table_remove(&letter->api->worlds, TEXT_KEY(inbox_world(world->inbox)));
         for (Session *session; (session = LIST_FIRST_OF(&world->sessions, Session, in_world));)
             deliver_and_close(session);
+        stream_runner_close(world->stream_runner);
         feed_free(world->feed);
         stream_set_free(world->streams);
         inbox_release(world->inbox);
@@ -179,6 +182,10 @@ static void take_notice(void *context) {
         api->token_notices++;
         if (session)
             session_doubt(session);
+    } else if (letter->text[0] == 's') {
+        ServedWorld *world = world_find(api, letter->text + 1);
+        if (world)
+            stream_runner_refresh(world->stream_runner, NULL);
     } else if (letter->text[0] == 'r') {
         api->token_notices++;
         review_all(api);

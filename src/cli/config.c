@@ -20,7 +20,7 @@ const Flag database_flags[] = {
 
 const Flag serve_flags[] = {
     {"demo", NULL, "import the demo worlds if they are absent, and admit guests", FLAG_SWITCH,
-     .offset = offsetof(Config, demo)},
+     .offset = offsetof(Config, settings.demo)},
     {"guests", NULL, "let anyone log in as a new character", FLAG_SWITCH, SETTING(guests)},
     {"world", "NAME", "serve only this world; repeatable (all)", FLAG_LIST, SETTING(worlds)},
     {0},

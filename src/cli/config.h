@@ -9,7 +9,6 @@ typedef struct {
     Settings settings;
     const char *url_argument; /* The database, given without --database. */
     const char *file, *listen;
-    bool demo;
     ARRAY(char *) texts; /* What the other fields borrow. */
 } Config;
 

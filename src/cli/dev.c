@@ -106,6 +106,7 @@ static bool serve_in(Dev *dev, const DataFolder *folder, Error *error) {
     char *url = postgres ? open_world_database(postgres, dev->world, error) : NULL;
     settings->database_url = url;
     settings->guests = true;
+    settings->demo = !dev->world;
     bool served = url && store_worlds(dev, error) && server_run(settings, announce, dev, error);
     free(url);
     private_postgres_stop(postgres);

@@ -13,7 +13,7 @@ static void announce(const char *url, void *context) {
 static bool prepare_database(const Config *config, Error *error) {
     Database *database = config_open_database(config, error);
     Tile spawn;
-    bool prepared = database && (!config->demo || demo_worlds_import(database, &spawn, error));
+    bool prepared = database && (!config->settings.demo || demo_worlds_import(database, &spawn, error));
     database_close(database);
     return prepared;
 }
@@ -26,7 +26,7 @@ static int run(int argc, char **argv) {
     if (arguments.count)
         config.url_argument = arguments.items[0];
     int status = config_finish(&config, &serve_command, &arguments);
-    config.settings.guests |= config.demo;
+    config.settings.guests |= config.settings.demo;
 
     Error error;
     if (status == EXIT_SUCCESS &&

@@ -33,7 +33,8 @@ typedef struct {
 } Standing;
 
 MUST_CHECK bool feed_find(const Feed *feed, int64_t character_no,
-                          Standing *standing); /* False unless present. */
+                          Standing *standing);                         /* False unless present. */
+int64_t feed_character_no(const Feed *feed, const char *character_id); /* 0 unless present. */
 bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id);
 
 /* The movement_applied that answers an intent. It takes no revision. */

@@ -93,6 +93,11 @@ bool feed_find(const Feed *feed, int64_t character_no, Standing *standing) {
     return occupant != NULL;
 }
 
+int64_t feed_character_no(const Feed *feed, const char *character_id) {
+    const Occupant *occupant = table_get(&feed->characters_by_id, TEXT_KEY(character_id));
+    return occupant ? occupant->sighting.profile->character_no : 0;
+}
+
 bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id) {
     const Occupant *other = table_get(is_npc ? &feed->npcs_by_id : &feed->characters_by_id, TEXT_KEY(id));
     return other && rect_overlaps(feed->atlas.catalog->maps.items[other->map].rect,

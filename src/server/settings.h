@@ -20,6 +20,7 @@ typedef struct {
 
     ARRAY(const char *) worlds; /* Empty: all. */
     bool guests;
+    bool demo;                   /* Feeds the demo worlds' stream. */
     int guest_logins_per_minute; /* From one address. */
     int messages_per_second, message_burst;
     double grace_seconds, token_seconds, step_retention_seconds, event_retention_seconds;

@@ -12,6 +12,7 @@ libwaystone_a_SOURCES += \
 	src/store/npc_save.c \
 	src/store/population_load.c \
 	src/store/statement.c src/store/statement.h \
+	src/store/stream_news.c src/store/stream_news.h \
 	src/store/tenure.c src/store/tenure.h \
 	src/store/tick_commit.c src/store/tick_commit.h \
 	src/store/tick_statements.c src/store/tick_statements.h \

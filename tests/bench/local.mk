@@ -7,3 +7,4 @@ EXTRA_DIST += tests/bench/paths.py tests/bench/paths_l1.mjs
 EXTRA_DIST += tests/bench/commands.py tests/bench/neighbours.py
 EXTRA_DIST += tests/bench/imports.py
 EXTRA_DIST += tests/bench/measure.py tests/bench/population.py tests/bench/ticks.py tests/bench/tick_floor.py
+EXTRA_DIST += tests/bench/streams.py
