@@ -9,27 +9,34 @@ enum { DEFAULT_WAIT_SECONDS = 25, LONGEST_WAIT_SECONDS = 30 };
 
 /* Whether a query argument is absent or one of its two values; *is_second says which. */
 static bool read_choice(Request *request, const char *name, const char *first, const char *second,
-                        bool *is_second) {
+                        bool *is_second, Error *error) {
     const char *value = request_query(request, name);
     *is_second = value && strcasecmp(value, second) == 0;
     if (!value || !*value || *is_second || strcasecmp(value, first) == 0)
         return true;
-    refuse(request, 400, "invalid_request", "%s must be %s or %s, got \"%s\"", name, first, second, value);
-    return false;
+    return FAIL(error, "%s must be %s or %s, got \"%s\"", name, first, second, value);
+}
+
+static bool read_place(Channel *channel, Request *request, Error *error) {
+    bool records;
+    if (!read_choice(request, "detail", "full", "records", &records, error))
+        return false;
+    channel->detail = records ? DETAIL_RECORDS : DETAIL_FULL;
+    channel->cursor = cursor_read(request_query(request, "cursor"));
+    return true;
 }
 
 static Channel *open_channel(Api *api, ChannelKind kind, Request *request, const char *token) {
-    bool records;
-    if (!read_choice(request, "detail", "full", "records", &records))
-        return NULL;
-    if (!token && kind != CHANNEL_SOCKET) {
+    if (!token) {
         answer_refusal(request, refusal_of_token(TOKEN_UNKNOWN));
         return NULL;
     }
-    Channel *channel = channel_new(api, kind, request, token ? token : "");
-    channel->detail = records ? DETAIL_RECORDS : DETAIL_FULL;
-    channel->cursor = cursor_read(request_query(request, "cursor"));
-    return channel;
+    Error error;
+    Channel *channel = channel_new(api, kind, request, token);
+    if (read_place(channel, request, &error))
+        return channel;
+    channel_refuse(channel, REFUSAL(400, "invalid_request", error.message));
+    return NULL;
 }
 
 void route_poll(Api *api, Request *request, char **names) {
@@ -74,20 +81,20 @@ void route_socket(Api *api, Request *request, char **names) {
     static const SocketHandlers handlers = {take_message, take_drained, take_closed, MESSAGE_MAX_BYTES};
     (void)names;
     const char *token = request_query(request, "token");
-    bool binary;
-    Channel *channel =
-        read_choice(request, "encoding", "json", "binary", &binary)
-            ? open_channel(api, CHANNEL_SOCKET, request, token ? token : request_bearer(request))
-            : NULL;
-    if (!channel)
-        return;
-    channel->binary = binary;
+    if (!token)
+        token = request_bearer(request);
+    Error error;
+    Channel *channel = channel_new(api, CHANNEL_SOCKET, request, token ? token : "");
+    bool valid = read_place(channel, request, &error) &&
+                 read_choice(request, "encoding", "json", "binary", &channel->binary, &error);
     channel->request = NULL;
     channel->socket = socket_accept(request, &handlers, channel);
-    if (channel->socket) {
+    if (!channel->socket) {
+        refuse(request, 400, "invalid_request", "this route needs a WebSocket handshake, version 13");
+        channel_free(channel);
+    } else if (valid) {
         channel_admit(channel);
-        return;
+    } else {
+        channel_refuse(channel, REFUSAL(400, "invalid_request", error.message));
     }
-    refuse(request, 400, "invalid_request", "this route needs a WebSocket handshake, version 13");
-    channel_free(channel);
 }

@@ -140,6 +140,29 @@ static void pass_on(wslay_event_context_ptr framing, const struct wslay_event_on
         socket->handlers->received(socket->owner, (const char *)message->msg, message->msg_length);
 }
 
+static void discard_input(Watch *watch, uint32_t events) {
+    (void)events;
+    Socket *socket = CONTAINER_OF(watch, Socket, watch);
+    char bytes[READ_BYTES_A_TURN];
+    ssize_t count = recv(socket->fd, bytes, sizeof bytes, 0);
+    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+        destroy(socket);
+}
+
+/* After a bad frame, closing over its unread rest would reset the connection, and lose our close frame. */
+static void finish(Socket *socket) {
+    if (socket->failed || wslay_event_get_close_received(socket->framing) ||
+        !loop_watch(loop_of(socket), &socket->watch, socket->fd, EPOLLIN)) {
+        destroy(socket);
+        return;
+    }
+    if (socket->owner)
+        socket->handlers->closed(socket->owner);
+    socket->owner = NULL;
+    socket->watch.ready = discard_input;
+    loop_set_timer(loop_of(socket), &socket->timer, clock_seconds() + CLOSING_SECONDS);
+}
+
 static void take_events(Watch *watch, uint32_t events) {
     Socket *socket = CONTAINER_OF(watch, Socket, watch);
     if (may_read(socket) && (events & EPOLLIN || socket->early.size)) {
@@ -150,7 +173,7 @@ static void take_events(Watch *watch, uint32_t events) {
     }
     socket_flush(socket);
     if (is_finished(socket))
-        destroy(socket);
+        finish(socket);
     else if (events & EPOLLOUT && !socket->unsent.size && socket->owner)
         socket->handlers->drained(socket->owner);
 }

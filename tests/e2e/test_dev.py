@@ -40,7 +40,7 @@ def test_printed_commands_work_when_pasted_and_ctrl_c_stops_everything(tmp_path)
         pasted = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, env=environment())
         assert pasted.returncode == 0, pasted.stderr
         assert '"started"' in pasted.stdout and '"stepping"' in pasted.stdout
-        assert re.search(r"^ ada +\| demo", pasted.stdout, re.M)
+        assert re.search(r"^ ada +\| village", pasted.stdout, re.M)
         assert b"<html" in Http(dev.url).get("/").body
         with pytest.raises(psycopg.OperationalError, match="password"):
             psycopg.connect(re.sub(r":\w+@", ":wrong@", dev.database_url))

@@ -136,11 +136,12 @@ def test_model_equals_a_fresh_snapshot_after_thousands_of_random_acts(database, 
 
 
 def agrees_with_a_snapshot(client):
-    """False while the world still changes. At equal revisions, a difference is a fault."""
+    """False while the world still changes. Once it rests, a difference is a fault."""
     client.poll()
     held, fresh = client.model.maps, Model(client.snapshot()).maps
-    if {name: held[name]["map_revision"] for name in held} != {name: fresh[name]["map_revision"] for name in fresh}:
+    if client.poll():
         return False
+    assert held.keys() == fresh.keys()
     for name, group in ((name, group) for name in fresh for group in ("characters", "npcs")):
         assert held[name][group].keys() == fresh[name][group].keys()
         for key, owner in fresh[name][group].items():

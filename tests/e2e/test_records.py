@@ -141,11 +141,11 @@ def test_nobody_tunnels_through_a_wall(database, serve, speed_px):
 
 
 def test_flood_of_inputs_is_no_faster_than_one(serve):
-    with serve(field(400), messages_per_second=100000, **FREE).join("ada").socket() as ada:
+    with serve(field(400), message_burst=2000, **FREE).join("ada").socket() as ada:
         for _ in range(1000):
-            ada.send("movement_input", dx=1, dy=0)
+            ada.write("movement_input", dx=1, dy=0)
         ada.poll_until(lambda: records_of(ada, "ada"))
-        ada.send("movement_input", dx=0, dy=0)
+        ada.write("movement_input", dx=0, dy=0)
         stop = next_stop(ada, "ada")
         ticks = records_of(ada, "ada")[-1][0] - records_of(ada, "ada")[0][0]
         assert stop[1] == pytest.approx(8 + ticks * STEP_PX, abs=0.5)
@@ -198,7 +198,7 @@ def test_npc_moves_smoothly_by_the_same_records(database, serve):
 
 def test_tile_world_sends_others_as_a_start_a_turn_and_a_stop_and_oneself_as_steps(serve):
     server = serve(field(12, 8))
-    watcher, ada = server.join("watcher", detail="records"), server.join("ada", detail="records")
+    ada, watcher = server.join("ada", detail="records"), server.join("watcher", detail="records")
     ada.walk_to(11, 7)
     assert len(ada.track()) == 18
     assert next_stop(watcher, "ada")[1:3] == [11, 7]
