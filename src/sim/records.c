@@ -3,7 +3,9 @@
 
 enum { MOST_DRIFT = 3 * PIXEL / 2, STILL = 1 << 2 | 1 << 4, DIRECTION_BITS = 15 << 2 };
 
-static uint8_t pack(Facing facing, Direction direction) {
+static uint8_t pack(const Sim *sim, const Actor *actor, Direction direction) {
+    /* In tiles an actor turns with its step. Told then, a turn would cost a second record. */
+    Facing facing = sim->rules.free_motion ? actor->facing : direction_facing(direction, actor->facing);
     return (uint8_t)(facing | (direction.dx + 1) << 2 | (direction.dy + 1) << 4 | direction.run << 6);
 }
 
@@ -13,7 +15,7 @@ void record_reset(Sim *sim, Actor *actor, Direction direction) {
         at = (Tile){motion_round(actor->position.x), motion_round(actor->position.y)};
         actor->shadow = (Point){(int64_t)at.x * PIXEL, (int64_t)at.y * PIXEL};
     }
-    actor->record = (Record){sim->tick->number, at.x, at.y, pack(actor->facing, direction)};
+    actor->record = (Record){sim->tick->number, at.x, at.y, pack(sim, actor, direction)};
 }
 
 static bool is_due_in_tiles(const Sim *sim, const Actor *actor, Direction direction) {
@@ -22,7 +24,7 @@ static bool is_due_in_tiles(const Sim *sim, const Actor *actor, Direction direct
     /* A start is told with its first step, so that it takes no revision of its own. */
     if ((record->d & DIRECTION_BITS) == STILL && !actor->has_pending)
         return false;
-    return record->d != pack(actor->facing, direction) ||
+    return record->d != pack(sim, actor, direction) ||
            record->x + ((record->d >> 2 & 3) - 1) * ticks != actor->tile.x ||
            record->y + ((record->d >> 4 & 3) - 1) * ticks != actor->tile.y;
 }
@@ -30,7 +32,7 @@ static bool is_due_in_tiles(const Sim *sim, const Actor *actor, Direction direct
 static bool is_due_in_pixels(const Sim *sim, const Actor *actor, Direction direction) {
     double dx = (double)(actor->position.x - actor->shadow.x),
            dy = (double)(actor->position.y - actor->shadow.y);
-    if (actor->record.d != pack(actor->facing, direction) || dx * dx + dy * dy > MOST_DRIFT * MOST_DRIFT)
+    if (actor->record.d != pack(sim, actor, direction) || dx * dx + dy * dy > MOST_DRIFT * MOST_DRIFT)
         return true;
     return direction_moves(direction) &&
            (!sim->advanced || sim->tick->number - actor->record.tick >= sim->ticks_a_second);
