@@ -33,6 +33,7 @@ include src/net/local.mk
 include src/api/local.mk
 include src/server/local.mk
 include src/cli/local.mk
+include src/load/local.mk
 include src/clients/local.mk
 include etc/local.mk
 include tests/local.mk

@@ -14,13 +14,17 @@ typedef struct {
     FlagGroup rows[MAX_FLAGS]; /* Each is one flag, at its option's index. */
 } OptionTable;
 
+static char joint(const Command *command) {
+    return command->is_program ? '-' : ' ';
+}
+
 int command_misused(const Command *command, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "waystone %s: ", command->name);
+    fprintf(stderr, "waystone%c%s: ", joint(command), command->name);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\nTry \"waystone %s --help\".\n", command->name);
+    fprintf(stderr, "\nTry \"waystone%c%s --help\".\n", joint(command), command->name);
     return EXIT_USAGE;
 }
 
@@ -41,8 +45,8 @@ static void print_option(const char *name, const char *value_name, const char *h
 static void print_help(const Command *command, const FlagGroup *groups) {
     for (const char *form = command->usage; *form; form += *form == '\n') {
         int length = (int)strcspn(form, "\n");
-        printf("%s waystone %s %.*s\n", form == command->usage ? "Usage:" : "      ", command->name, length,
-               form);
+        printf("%s waystone%c%s %.*s\n", form == command->usage ? "Usage:" : "      ", joint(command),
+               command->name, length, form);
         form += length;
     }
     printf("\n%s\n\nOptions:\n", command->description);

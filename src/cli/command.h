@@ -7,6 +7,7 @@ enum { EXIT_USAGE = 2, MAX_FLAGS = 64 };
 
 typedef struct {
     const char *name;
+    bool is_program;         /* It is run as waystone-NAME. */
     const char *summary;     /* Its line in the list of commands. */
     const char *usage;       /* The arguments, as in "FILE [OPTION]...". A line for each form. */
     const char *description; /* Paragraphs of the help, above the options. */

@@ -8,3 +8,5 @@ EXTRA_DIST += tests/bench/commands.py tests/bench/neighbours.py
 EXTRA_DIST += tests/bench/imports.py
 EXTRA_DIST += tests/bench/measure.py tests/bench/population.py tests/bench/ticks.py tests/bench/tick_floor.py
 EXTRA_DIST += tests/bench/streams.py
+
+EXTRA_PROGRAMS += tests/bench/bare_polls tests/bench/every_position

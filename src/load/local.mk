@@ -1,0 +1,16 @@
+# The benchmarks link these with another protocol.
+LOAD_FILES = \
+	src/cli/command.c src/cli/flags.c \
+	src/load/command.c \
+	src/load/connection.c src/load/connection.h \
+	src/load/endpoint.c \
+	src/load/errand.c \
+	src/load/load.c src/load/load.h \
+	src/load/player.c \
+	src/load/report.c src/load/report.h \
+	src/load/walker.c \
+	src/load/watcher.c src/load/watcher.h \
+	src/load/watcher_binary.c
+
+bin_PROGRAMS += waystone-load
+waystone_load_SOURCES = $(LOAD_FILES) src/load/main.c src/load/protocol.c

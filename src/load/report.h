@@ -1,0 +1,43 @@
+/* What a run counts, and how it is printed. */
+#ifndef WAYSTONE_LOAD_REPORT_H
+#define WAYSTONE_LOAD_REPORT_H
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LATENCY_BUCKETS = 1600 };
+
+typedef enum {
+    COUNT_BYTES,
+    COUNT_BATCHES,
+    COUNT_INPUTS,
+    COUNT_ERRORS,
+    COUNT_DISCONNECTS,
+    /* The rest are the watchers' alone. */
+    COUNT_MESSAGES,
+    COUNT_RECORDS,
+    COUNT_STEPS,
+    COUNT_SNAPSHOTS,
+    COUNT_GAPS,
+    COUNT_LATENCIES,
+    COUNT_KINDS
+} CountKind;
+
+typedef struct {
+    double seconds, cpu_seconds;
+    uint64_t counts[COUNT_KINDS];
+    uint64_t latencies[LATENCY_BUCKETS]; /* Each bucket is 1% wider than the one before. */
+} Tally;
+
+void tally_add_latency(Tally *tally, double seconds);
+void tally_add(Tally *total, const Tally *part);
+
+typedef struct {
+    const char *period; /* "start", "window" or "total". */
+    int clients, served, watchers;
+    double all_served_at; /* Unix time at which the last client that was missing got a batch. */
+    const char *last_error;
+    const Tally *tally;
+} Report;
+
+void report_print(const Report *report, bool as_json);
+#endif
