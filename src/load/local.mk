@@ -1,4 +1,4 @@
-# The benchmarks link these with another protocol.
+# The benchmarks link these with another server's protocol.
 LOAD_FILES = \
 	src/cli/command.c src/cli/flags.c \
 	src/load/command.c \
@@ -7,10 +7,11 @@ LOAD_FILES = \
 	src/load/errand.c \
 	src/load/load.c src/load/load.h \
 	src/load/player.c \
+	src/load/protocol.c \
 	src/load/report.c src/load/report.h \
 	src/load/walker.c \
 	src/load/watcher.c src/load/watcher.h \
 	src/load/watcher_binary.c
 
 bin_PROGRAMS += waystone-load
-waystone_load_SOURCES = $(LOAD_FILES) src/load/main.c src/load/protocol.c
+waystone_load_SOURCES = $(LOAD_FILES) src/load/main.c

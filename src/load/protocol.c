@@ -35,6 +35,8 @@ static void take_description(Load *load, Player *player, int status, const char 
     json_t *world = status == 200 ? json_loadb(body, size, 0, NULL) : NULL;
     if (read_stage(world, &load->stage)) {
         load_begin(load);
+    } else if (status == 401) {
+        load_fail(load, "the server at %s does not accept the admin key", load->endpoint.authority);
     } else if (!status && load->endpoint.address->ai_next) {
         load->endpoint.address = load->endpoint.address->ai_next;
         load->protocol->describe(load);

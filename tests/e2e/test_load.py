@@ -91,7 +91,7 @@ def test_refused_inputs_are_counted(serve, database):
 
 def test_a_failure_names_its_cause(serve):
     server = serve(field(4, 4))
-    assert "admin key is missing or wrong" in run(server.url, key="wrong", status=1).stderr
+    assert "does not accept the admin key" in run(server.url, key="wrong", status=1).stderr
     assert '"no such"' in run(server.url, world="no such", status=1).stderr
     assert "Connection refused" in run(f"http://127.0.0.1:{free_port()}", status=1).stderr
     assert "must start with http://" in run("127.0.0.1:1", status=2).stderr
