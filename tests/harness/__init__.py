@@ -13,7 +13,7 @@ from .database import Database
 from .drawing import field, placed, polyline
 from .model import Gap, Model
 from .motion import Terrain
-from .program import BINARY, ROOT, SHARED_MAPS, Process, free_port, waystone
+from .program import BINARY, ROOT, SHARED_MAPS, Process, free_port, reserved_port, waystone
 from .server import ADMIN_KEY, Server
 from .waiting import wait_until
 from .web import Http, Json, Response
@@ -41,6 +41,7 @@ __all__ = [
     "placed",
     "polyline",
     "postgres_program",
+    "reserved_port",
     "wait_until",
     "waystone",
 ]

@@ -15,7 +15,7 @@ from typing import Any
 import psycopg
 
 from .database import Database
-from .program import environment, free_port
+from .program import environment, reserved_port
 from .waiting import PATIENCE_SECONDS, wait_until
 
 
@@ -48,7 +48,7 @@ class Cluster:
         # Under /tmp, because a socket's path is short and the user postgres must reach it.
         self.folder = Path(tempfile.mkdtemp(prefix="waystone-pg-", dir="/tmp"))
         self.data = self.folder / "data"
-        self.port = free_port()
+        self.port = reserved_port()
         self.settings = settings
         self.process: subprocess.Popen[bytes] | None = None
         self._numbers = itertools.count(1)

@@ -39,6 +39,18 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+_reservations: list[socket.socket] = []
+
+
+def reserved_port() -> int:
+    """For a program that restarts and binds with SO_REUSEADDR: nobody else is given the port while it is down."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    _reservations.append(holder)
+    return int(holder.getsockname()[1])
+
+
 def waystone(
     *arguments: object, status: int | None = 0, env: dict[str, str] | None = None, **options: Any
 ) -> subprocess.CompletedProcess[str]:

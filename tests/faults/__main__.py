@@ -1,0 +1,34 @@
+import argparse
+import pickle
+import random
+import sys
+import tempfile
+import time
+
+from .checker import RULES, check, tally
+from .run import run
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m faults", description="Runs the fault harness against $WAYSTONE.")
+    parser.add_argument("--faults", type=int, default=1000, help="how many must strike (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    arguments = parser.parse_args()
+    print(f"seed {arguments.seed}", flush=True)
+    began = time.monotonic()
+    evidence = run(arguments.seed, arguments.faults)
+    print(f"{sum(evidence.faults.values())} faults in {time.monotonic() - began:.0f} s")
+    for name, count in (evidence.faults | tally(evidence)).items():
+        print(f"{count:8} {name}")
+    breaches = check(evidence)
+    for rule in RULES:
+        found = breaches.get(rule.__name__, [])
+        print(f"FAIL {rule.__name__}: {len(found)}" if found else f"ok   {rule.__name__}", *found[:5], sep="\n     ")
+    if breaches:
+        with tempfile.NamedTemporaryFile(prefix="waystone-faults-", suffix=".pickle", delete=False) as file:
+            pickle.dump(evidence, file)
+        print(f"the evidence is in {file.name}")
+    return 1 if breaches else 0
+
+
+sys.exit(main())
