@@ -99,7 +99,8 @@ CREATE TABLE waystone.world_clocks (
     epoch bigint NOT NULL DEFAULT 0,
     tick bigint NOT NULL DEFAULT 0,
     highest_revision bigint NOT NULL DEFAULT 0,
-    placed_version bigint NOT NULL DEFAULT 1
+    placed_version bigint NOT NULL DEFAULT 1,
+    committed_by bigint
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE waystone.world_clocks IS 'Internal: who may commit a world''s next tick, and its last one.';
 COMMENT ON COLUMN waystone.world_clocks.placed_version IS 'The catalog_version that all characters and NPCs fit.';

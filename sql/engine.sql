@@ -19,7 +19,7 @@ JOIN waystone.live_servers USING (server_id);
 COMMENT ON VIEW waystone.world_owners IS 'The worlds that are being served, and where.';
 
 -- Raises the epoch, and only then reads the tick: no commit that was under way can land after that.
--- Gives no row if the world is another server's or, with only_if_mine, no longer this one's.
+-- Returns the world's clock, unchanged if it is another server's or, with only_if_mine, no longer this one's.
 CREATE OR REPLACE FUNCTION waystone.claim_world(world_name text, claimant bigint, only_if_mine boolean)
 RETURNS SETOF waystone.world_clocks
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' AS $$
@@ -29,6 +29,7 @@ DECLARE
 BEGIN
     IF owner IS DISTINCT FROM claimant
         AND (only_if_mine OR EXISTS (SELECT FROM waystone.live_servers WHERE server_id = owner)) THEN
+        RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = world_name;
         RETURN;
     END IF;
     -- A server that froze or was cut off in mid-tick would hold its locks for ever.
@@ -41,11 +42,10 @@ BEGIN
         NULL; -- Another role's: all we can do is wait.
     END;
     PERFORM pg_advisory_xact_lock(2002876787, lock_no);
-    RETURN QUERY
     UPDATE waystone.world_clocks
     SET server_id = claimant, epoch = epoch + 1
-    WHERE world = world_name AND server_id IS NOT DISTINCT FROM owner
-    RETURNING *;
+    WHERE world = world_name AND server_id IS NOT DISTINCT FROM owner;
+    RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = world_name;
 END
 $$;
 
@@ -58,7 +58,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock(2002876787, lock_no);
     UPDATE waystone.world_clocks
-    SET tick = new_tick, highest_revision = new_highest_revision, placed_version = new_placed_version
+    SET tick = new_tick, highest_revision = new_highest_revision, placed_version = new_placed_version,
+        committed_by = claimant
     WHERE world = world_name AND server_id = claimant AND epoch = own_epoch AND tick = previous_tick;
     IF NOT FOUND THEN
         RAISE SQLSTATE 'WS001' USING MESSAGE = 'the world''s epoch or tick is not what this server last committed';
@@ -77,6 +78,10 @@ CREATE OR REPLACE FUNCTION waystone.finish_commands(world_name text, command_ids
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    -- A read can see a commit that no standby has yet, and a failover then takes it away.
+    IF (SELECT count(*) FROM waystone.commands WHERE command_id = ANY (command_ids)) < cardinality(command_ids) THEN
+        RAISE SQLSTATE 'WS002' USING MESSAGE = 'a command that the tick applied is no longer in the database';
+    END IF;
     WITH taken AS (
         DELETE FROM waystone.commands AS command
         USING unnest(command_ids, accepted) WITH ORDINALITY AS applied (command_id, is_accepted, turn)

@@ -24,7 +24,7 @@ void api_free(Api *api);       /* Answers whatever still waits. Other threads mu
 typedef struct {
     Navigator *navigator;
     Rules rules;
-    int64_t first_revision;
+    int64_t first_revision, epoch;
 } Opening;
 
 /* `opening` is NULL except with a simulation's first tick. */

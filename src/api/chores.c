@@ -119,8 +119,10 @@ static void finish_upkeep(Job *job) {
 static void age_feeds(Timer *timer) {
     Api *api = CONTAINER_OF(timer, Api, second_timer);
     ServedWorld *world;
-    for (size_t position = 0; (world = table_next(&api->worlds, &position));)
+    for (size_t position = 0; (world = table_next(&api->worlds, &position));) {
         feed_forget(world->feed, clock_seconds());
+        world_dismiss_if_adrift(world);
+    }
     loop_set_timer(api->loop, timer, clock_seconds() + 1);
 }
 

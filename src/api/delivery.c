@@ -22,15 +22,15 @@ static void add_text(Delivery *delivery) {
     batch_add(delivery->batch, text->data, text->size);
 }
 
-/* Into the scratch text. False while the character's presence is not committed, or snapshots come too fast.
- */
+/* Into the scratch text. False while the character's presence is not committed, the view may be stale, or
+ * snapshots come too fast. */
 static bool write_snapshot(Delivery *delivery) {
     Channel *channel = delivery->channel;
     Session *session = channel->session;
     Standing standing;
     delivery->lacks_snapshot = true;
     if (!feed_find(session->world->feed, session->character_no, &standing) ||
-        stream_runner_is_starting(session->world->stream_runner))
+        stream_runner_is_starting(session->world->stream_runner) || world_may_be_stale(session->world))
         return false;
     double wait = allowance_take(&session->snapshots, SNAPSHOTS_A_SECOND, SNAPSHOTS_A_SECOND);
     if (wait > 0) {

@@ -17,6 +17,7 @@ typedef struct {
     StreamSet *streams;
     StreamRunner *stream_runner;
     Link sessions, stream_sockets;
+    int64_t epoch; /* When it was opened. */
     double publish_seconds;
 } ServedWorld;
 
@@ -40,8 +41,8 @@ typedef struct {
     size_t channel_count;
     Timer grace_timer, late_timer;
     Allowance messages, snapshots;
-    Input late;                                          /* The newest movement past the rate limit. */
-    int64_t attach_number, walk_number, sequence_number; /* Of its last input of each sort. */
+    Input late; /* The newest movement past the rate limit. */
+    int64_t attach_number, walk_number, sequence_number, action_number; /* Of its last input of each sort. */
     Direction held;
     const Channel *held_by;
 } Session;
@@ -163,6 +164,9 @@ bool require_admin(Api *api, Request *request); /* Refuses the request if it ret
 /* worlds.c */
 ServedWorld *world_find(const Api *api, const char *name);
 const char *world_url(const Api *api, const char *name);
+/* Another server may have moved it on, so the feed's view must not be shown as the present one. */
+bool world_may_be_stale(const ServedWorld *world);
+void world_dismiss_if_adrift(ServedWorld *world);
 bool world_is_paused(const ServedWorld *world, Error *reason);
 /* Why this server cannot serve a world that world_find does not find. The message is in `cause`. */
 Refusal world_refusal(const Api *api, const char *name, Error *cause);

@@ -93,13 +93,27 @@ static Refusal check(const Session *session, const ClientMessage *message, Error
     return (Refusal){0};
 }
 
+/* To a repeated action, `duplicate` is as good as `ack`, and so it too must wait for the commit. */
+static void answer_duplicate(Channel *channel, const ClientMessage *message) {
+    const Session *session = channel->session;
+    if (message->input.kind == INPUT_ACTION &&
+        session->action_number > feed_last_input_number(session->world->feed)) {
+        channel_answer_refusal(
+            channel, message->sequence,
+            REFUSAL(503, "unavailable",
+                    "an earlier action is not committed yet; retry this one with the same sequence"));
+        return;
+    }
+    buffer_format(api_text(channel->api), "{\"type\":\"duplicate\",\"payload\":{\"last_sequence\":%lld}}",
+                  (long long)session->last_sequence);
+    channel_answer(channel, message->sequence, false);
+}
+
 static void handle(Channel *channel, ClientMessage *message) {
     Session *session = channel->session;
     InputKind kind = message->input.kind;
     if (message->sequence != NO_SEQUENCE && message->sequence <= session->last_sequence) {
-        buffer_format(api_text(channel->api), "{\"type\":\"duplicate\",\"payload\":{\"last_sequence\":%lld}}",
-                      (long long)session->last_sequence);
-        channel_answer(channel, message->sequence, false);
+        answer_duplicate(channel, message);
         return;
     }
     Error error;

@@ -32,6 +32,8 @@ int64_t session_send(Session *session, Input *input) {
         session->walk_number = number;
     if (input->token_no)
         session->sequence_number = number;
+    if (input->token_no && input->kind == INPUT_ACTION)
+        session->action_number = number;
     inbox_push(session->world->inbox, input);
     return number;
 }
@@ -68,8 +70,12 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
     Session *earlier = table_get(&api->sessions_by_character, VALUE_KEY(row->profile->character_no));
     if (earlier && earlier->live && earlier->token_no >= holder->token_no)
         return earlier->token_no == holder->token_no ? earlier : NULL;
-    if (earlier && earlier->token_no == holder->token_no && earlier->last_sequence > last_sequence)
+    int64_t action_number = 0;
+    if (earlier && earlier->world == world && earlier->token_no == holder->token_no &&
+        earlier->last_sequence > last_sequence) {
         last_sequence = earlier->last_sequence;
+        action_number = earlier->action_number;
+    }
     if (earlier)
         session_close(earlier);
 
@@ -79,6 +85,7 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
                          .token_no = holder->token_no,
                          .character_no = row->profile->character_no,
                          .last_sequence = last_sequence,
+                         .action_number = action_number,
                          .stored = *row,
                          .live = true,
                          .grace_timer = {.fire = end_grace},

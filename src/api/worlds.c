@@ -17,11 +17,37 @@ const char *world_url(const Api *api, const char *name) {
     return entry && entry->owner_url ? entry->owner_url : api_url(api);
 }
 
+static bool lease_has_ended(const Api *api) {
+    return clock_seconds() >= api->directory->lease_ends_at;
+}
+
+bool world_may_be_stale(const ServedWorld *world) {
+    const Api *api = world->api;
+    const WorldEntry *entry = find_entry(api, inbox_world(world->inbox));
+    return api->database_fault || lease_has_ended(api) || !entry ||
+           (entry->claimant_id != api->server_id && entry->epoch >= world->epoch);
+}
+
+/* Cut off from the database, a server cannot learn who took its world. Waiting polls and sockets would never
+ * hear of it, so they are sent to look, unless there was no other server. */
+void world_dismiss_if_adrift(ServedWorld *world) {
+    const WorldEntry *entry = find_entry(world->api, inbox_world(world->inbox));
+    Error reason;
+    if (!lease_has_ended(world->api) || !entry || entry->least_other_load < 0 ||
+        !world_is_paused(world, &reason))
+        return;
+    LIST_EACH (Session, session, &world->sessions, in_world)
+        LIST_EACH (Channel, channel, &session->channels, in_session)
+            channel_refuse(channel, REFUSAL(503, "unavailable", reason.message));
+}
+
 bool world_is_paused(const ServedWorld *world, Error *reason) {
     if (world->api->stopping)
         error_set(reason, "the server is stopping");
     else if (world->api->database_fault)
         error_set(reason, "%s", world->api->database_fault);
+    else if (world_may_be_stale(world))
+        error_set(reason, "this server's lease was not renewed in time, and another may have taken over");
     else if (!inbox_is_paused(world->inbox, reason))
         return false;
     error_prefix(reason, "world \"%s\" is paused", inbox_world(world->inbox));
@@ -73,6 +99,7 @@ static ServedWorld *open_world(Api *api, Inbox *inbox, const Opening *opening) {
         world->stream_runner = stream_runner_new(world);
         table_put(&api->worlds, TEXT_KEY(inbox_world(inbox)), world);
     }
+    world->epoch = opening->epoch;
     feed_free(world->feed);
     world->feed = feed_new(opening->navigator, &opening->rules, opening->first_revision);
     navigator_release(opening->navigator);
@@ -160,6 +187,10 @@ void api_post_world_closed(Api *api, Inbox *inbox) {
 static void take_directory(void *context) {
     Letter *letter = context;
     Api *api = letter->api;
+    bool snapshots_waited = api->database_fault || (api->directory && lease_has_ended(api));
+    ServedWorld *world;
+    for (size_t position = 0; snapshots_waited && (world = table_next(&api->worlds, &position));)
+        world_wake(world);
     if (letter->directory) {
         directory_release(api->directory);
         api->directory = letter->directory;

@@ -3,6 +3,7 @@
 #include "cli/config_file.h"
 #include "import/names.h"
 #include "store/migrate.h"
+#include "store/pooler.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -171,6 +172,8 @@ void config_free(Config *config) {
 }
 
 Database *config_open_database(const Config *config, Error *error) {
+    if (!pooler_check(config->settings.database_url, config->settings.database_timeout_seconds, error))
+        return NULL;
     /* No time limit: a migration or an import takes as long as its data needs. */
     Database *database = database_open(config->settings.database_url, 0, error);
     if (!database || migrate(database, error))

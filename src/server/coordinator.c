@@ -11,9 +11,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static const double RENEW_SECONDS = 0.5, LEASE_SECONDS = 3, LEAST_ROUND_SECONDS = 0.01;
+static const double RENEW_SECONDS = 0.5, LEAST_ROUND_SECONDS = 0.01;
 /* How long a world is left to a less busy server before this one takes it anyway. */
 static const double DEFER_SECONDS = 0.4;
+/* After an outage, how long the other servers get to come back to their worlds. */
+static const double RETURN_SECONDS = 1.5;
 
 typedef struct {
     char *world;
@@ -35,6 +37,7 @@ struct Coordinator {
     int64_t load; /* Tickers that are not handing over. */
     bool has_looked, is_ready;
     double hand_over_at; /* One at a time, so that the loads are seen to change in between. */
+    double connected_at; /* 0 for the first connection. */
     Error fault;
 };
 
@@ -63,7 +66,8 @@ static void consider_taking(Coordinator *self, Charge *charge, const WorldEntry 
         charge->unowned_since = is_free ? now : 0;
     bool is_our_turn = entry->owner_id || entry->least_other_load < 0 ||
                        self->load <= entry->least_other_load || now >= charge->unowned_since + DEFER_SECONDS;
-    if (!is_free || !is_our_turn || now < charge->retry_at || self->lease.leaving ||
+    bool may_return = !entry->owner_id && entry->claimant_id && now < self->connected_at + RETURN_SECONDS;
+    if (!is_free || !is_our_turn || may_return || now < charge->retry_at || self->lease.leaving ||
         !settings_want_world(self->context.settings, entry->world))
         return;
     charge->unowned_since = 0;
@@ -119,14 +123,16 @@ static void explain_missing_worlds(const Coordinator *self, const Directory *dir
 
 static bool connect_lease(Coordinator *self, Error *error) {
     const Settings *settings = self->context.settings;
-    if (self->database)
+    if (self->database && database_is_usable(self->database))
         return true;
+    database_close(self->database);
     self->database =
         database_open(settings->database_url, fmin(LEASE_SECONDS, settings->database_timeout_seconds), error);
     if (!self->database || !lease_begin(&self->lease, self->database, error))
         return false;
     /* Notifications may have been missed, and the database may not be the one that we left. */
     if (self->has_looked) {
+        self->connected_at = clock_seconds();
         api_post_notice(self->context.api, text_copy("r"));
         nudge_all(self, NUDGE_VERIFY);
     }

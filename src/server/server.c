@@ -20,16 +20,12 @@ typedef struct {
 } Server;
 
 static bool check_database(const Settings *settings, Error *error) {
-    Database *first = database_open(settings->database_url, settings->database_timeout_seconds, error);
-    Database *second =
-        first ? database_open(settings->database_url, settings->database_timeout_seconds, error) : NULL;
+    Database *database = database_open(settings->database_url, settings->database_timeout_seconds, error);
     bool fsync_is_on = true;
-    bool usable =
-        second && lease_check_session(first, second, error) && lease_is_durable(first, &fsync_is_on, error);
+    bool usable = database && lease_is_durable(database, &fsync_is_on, error);
     if (!fsync_is_on)
         log_warning("PostgreSQL runs with fsync off: a power cut can lose steps that clients were told of");
-    database_close(first);
-    database_close(second);
+    database_close(database);
     return usable;
 }
 

@@ -25,23 +25,23 @@ static double count_phase(Ticker *ticker, Phase phase, double began) {
     return now;
 }
 
-static void report_lost_commits(const Ticker *ticker) {
+static void report_lost_commits(Ticker *ticker) {
     log_error("THE DATABASE HAS LOST COMMITS: world \"%s\" is older than tick %lld, which clients were told "
-              "of (an asynchronous "
-              "replica was promoted, or a backup restored); reloading it, and every client gets a snapshot",
+              "of (an asynchronous replica was promoted, or a backup restored); reloading it, and every "
+              "client gets a snapshot",
               ticker->tenure.world, (long long)ticker->tick_sent);
+    ticker->tick_sent = 0;
 }
 
-static bool claim(Ticker *ticker, Database *database, Error *error) {
-    bool owned;
-    int64_t stored_tick;
-    if (!tenure_claim(&ticker->tenure, database, &owned, &stored_tick, error))
+static bool claim_world(Ticker *ticker, Database *database, Error *error) {
+    Claim claim;
+    if (!tenure_claim(&ticker->tenure, database, &claim, error))
         return false;
-    ticker->lost = !owned;
-    if (owned && stored_tick < ticker->tick_sent)
+    ticker->lost = !claim.owned;
+    if (claim.stored_tick < ticker->tick_sent)
         report_lost_commits(ticker);
     ticker->stored_placed_version = ticker->tenure.placed_version;
-    return owned && lease_announce(database, error);
+    return claim.owned && lease_announce(database, error);
 }
 
 static bool load(Ticker *ticker, Database *database, Error *error) {
@@ -53,7 +53,8 @@ static bool load(Ticker *ticker, Database *database, Error *error) {
     SimStart start = {tenure->tick, tenure->highest_revision, ticker->context.settings->grace_seconds, 0};
     randombytes_buf(&start.seed, sizeof start.seed);
     ticker->sim = sim_new(tenure->navigator, &tenure->rules, start);
-    ticker->opening = (Opening){tenure->navigator, tenure->rules, tenure->highest_revision + 1};
+    ticker->opening =
+        (Opening){tenure->navigator, tenure->rules, tenure->highest_revision + 1, tenure->epoch};
     inbox_nudge(ticker->inbox, NUDGE_COMMANDS);
     return tenure_load_population(tenure, database, ticker->sim, error);
 }
@@ -84,6 +85,10 @@ static bool apply_commands(Ticker *ticker, Database *database, Error *error) {
     if (more)
         inbox_nudge(ticker->inbox, NUDGE_COMMANDS);
     return done;
+}
+
+static bool apply_arrivals(Ticker *ticker, Database *database, Error *error) {
+    return tenure_apply_arrivals(&ticker->tenure, database, ticker->sim, error);
 }
 
 static bool load_world_names(Ticker *ticker, Database *database, Error *error) {
@@ -128,7 +133,12 @@ static bool commit_and_publish(Ticker *ticker, Database *database, Error *error)
         publish(ticker, database);
     else if (result == COMMIT_REPLACED)
         log_warning("world \"%s\" was taken by another server", ticker->tenure.world);
-    ticker->lost = result == COMMIT_REPLACED || result == COMMIT_DIVERGED;
+    else if (result == COMMIT_PAST_IS_LOST)
+        report_lost_commits(ticker);
+    else if (result == COMMIT_DIVERGED)
+        log_warning("reloading world \"%s\": the database no longer holds what its tick was made from",
+                    ticker->tenure.world);
+    ticker->lost = result != COMMIT_DONE && result != COMMIT_AGAIN;
     return result == COMMIT_DONE;
 }
 
@@ -219,7 +229,8 @@ static bool run_simulation(Ticker *ticker) {
         if (!run_tick(ticker))
             return false;
     /* A last tick in which nobody moves stores all that the next simulation starts from. */
-    if (ticker->lost || !apply_inputs(ticker))
+    if (ticker->lost || !apply_inputs(ticker) ||
+        (inbox_take_nudge(ticker->inbox, NUDGE_COMMANDS) && !ticker_insist(ticker, apply_arrivals)))
         return false;
     sim_save_everything(ticker->sim);
     ticker->due_at = clock_seconds();
@@ -232,7 +243,7 @@ static bool release(Ticker *ticker, Database *database, Error *error) {
 
 static void *run(void *context) {
     Ticker *ticker = context;
-    if (ticker_insist(ticker, claim))
+    if (ticker_insist(ticker, claim_world))
         while (run_simulation(ticker))
             continue;
     api_post_world_closed(ticker->context.api, ticker->inbox);

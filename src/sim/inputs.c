@@ -73,6 +73,12 @@ void sim_apply_input(Sim *sim, const Input *input) {
         add_receipt(sim, input, RECEIPT_NOT_HERE);
         return;
     }
+    /* A session's last sequence may have been read before another server's last commit. */
+    if (input->kind == INPUT_ACTION && input->token_no && input->token_no == actor->sequence_token_no &&
+        input->sequence <= actor->last_sequence) {
+        add_receipt(sim, input, RECEIPT_DONE);
+        return;
+    }
     if (input->token_no) {
         actor->sequence_token_no = input->token_no;
         actor->last_sequence = input->sequence;

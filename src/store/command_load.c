@@ -17,16 +17,18 @@ static const char READ_COMMANDS[] =
     "turn "
     "  FROM waystone.commands AS k "
     "  LEFT JOIN waystone.characters AS c USING (character_no) "
-    "  WHERE coalesce(c.world, k.world) = $1 "
+    "  WHERE coalesce(c.world, k.world) = $1 AND (k.kind = 'arrive' OR NOT $3) "
     "  ORDER BY turn "
     "  FETCH FIRST ($2::bigint) ROWS WITH TIES"
     ") AS due "
     "ORDER BY turn, command_id";
 
-bool tenure_apply_commands(const Tenure *tenure, Database *database, Sim *sim, bool *more, Error *error) {
+static bool apply(const Tenure *tenure, Database *database, Sim *sim, bool only_arrivals, bool *more,
+                  Error *error) {
     Statement query = {.sql = READ_COMMANDS};
     statement_text(&query, tenure->world);
     statement_integer(&query, COMMANDS_A_TICK);
+    statement_integer(&query, only_arrivals);
     PGresult *result = database_query(database, &query, error);
     if (!result)
         return false;
@@ -48,4 +50,13 @@ bool tenure_apply_commands(const Tenure *tenure, Database *database, Sim *sim, b
     ARRAY_FREE(&absent);
     PQclear(result);
     return done;
+}
+
+bool tenure_apply_commands(const Tenure *tenure, Database *database, Sim *sim, bool *more, Error *error) {
+    return apply(tenure, database, sim, false, more, error);
+}
+
+bool tenure_apply_arrivals(const Tenure *tenure, Database *database, Sim *sim, Error *error) {
+    bool more;
+    return apply(tenure, database, sim, true, &more, error);
 }

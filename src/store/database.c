@@ -18,13 +18,16 @@ struct Database {
     ARRAY(const char *) prepared;
 };
 
-/* synchronous_commit is pinned, so that a later reload of the configuration cannot turn it off. */
+/* synchronous_commit is pinned, so that a later reload of the configuration cannot turn it off. The checks
+ * end a backend whose server gave up on it, which would else keep its locks and its slot. */
 static const char SESSION_SETTINGS[] = "SELECT set_config('synchronous_commit', "
                                        "replace(current_setting('synchronous_commit'), 'off', 'on'), false);"
                                        "SET default_transaction_isolation = 'read committed';"
                                        "SET client_min_messages = warning;"
                                        "SET statement_timeout = 0;"
                                        "SET idle_session_timeout = 0;"
+                                       "SET client_connection_check_interval = '1s';"
+                                       "SET tcp_keepalives_idle = 30;"
                                        "SET jit = off;"
                                        "SET waystone.writer = 'on'";
 
@@ -64,7 +67,7 @@ static bool check_server(Database *database, Error *error) {
     return true;
 }
 
-Database *database_open(const char *url, double timeout_seconds, Error *error) {
+Database *database_open_plain(const char *url, double timeout_seconds, Error *error) {
     if (!database_url_check(url, error))
         return NULL;
     /* The URL may override what stands before it, and nothing after it. */
@@ -82,7 +85,15 @@ Database *database_open(const char *url, double timeout_seconds, Error *error) {
     PQsetNoticeReceiver(database->connection, receive_notice, database);
     if (PQstatus(database->connection) != CONNECTION_OK || PQsetnonblocking(database->connection, true) != 0)
         set_connection_error(database, "could not connect to the database", error);
-    else if (check_server(database, error) && database_script(database, SESSION_SETTINGS, error))
+    else if (check_server(database, error))
+        return database;
+    database_close(database);
+    return NULL;
+}
+
+Database *database_open(const char *url, double timeout_seconds, Error *error) {
+    Database *database = database_open_plain(url, timeout_seconds, error);
+    if (!database || database_script(database, SESSION_SETTINGS, error))
         return database;
     database_close(database);
     return NULL;
@@ -106,7 +117,7 @@ PGconn *database_connection(Database *database) {
 
 bool database_is_usable(Database *database) {
     struct pollfd socket = {PQsocket(database->connection), POLLRDHUP, 0};
-    return !database->broken && poll(&socket, 1, 0) == 0;
+    return !database->broken && socket.fd >= 0 && poll(&socket, 1, 0) == 0;
 }
 
 bool database_reopen(Database **database, const char *url, double timeout_seconds, Error *error) {

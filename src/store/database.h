@@ -8,6 +8,8 @@ typedef struct Database Database;
 /* Connects to a server that takes writes. An empty URL means libpq's own variables. A statement that has
  * no answer after timeout_seconds (0: no limit) fails and breaks the connection. Errors hold no password. */
 Database *database_open(const char *url, double timeout_seconds, Error *error);
+/* The same, but it changes no setting of the session. */
+Database *database_open_plain(const char *url, double timeout_seconds, Error *error);
 void database_close(Database *database); /* Accepts NULL. */
 
 /* After this, the outcome of the last statement is unknown, and the connection is only good for closing. */

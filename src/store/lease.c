@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "store/statement.h"
 
-#include <poll.h>
-
 Directory *directory_retain(Directory *directory) {
     atomic_fetch_add(&directory->references, 1);
     return directory;
@@ -34,8 +32,15 @@ bool lease_begin(const Lease *lease, Database *database, Error *error) {
     Statement lock = {
         .sql =
             "SELECT pg_advisory_lock_shared($1::bigint), set_config('synchronous_commit', 'local', false)"};
+    /* One that was cut off in the middle of a renewal would keep the server's row locked. */
+    Statement evict = {.sql = "SELECT pg_terminate_backend(pid) FROM pg_locks "
+                              "WHERE locktype = 'advisory' AND objsubid = 1 AND pid <> pg_backend_pid() "
+                              "AND classid::bigint << 32 | objid::bigint = $1"};
     statement_integer(&lock, lease->server_id);
-    return database_execute(database, &lock, error) && database_script(database, "LISTEN waystone", error);
+    if (!database_execute(database, &lock, error))
+        return false;
+    statement_integer(&evict, lease->server_id);
+    return database_execute(database, &evict, error) && database_script(database, "LISTEN waystone", error);
 }
 
 int lease_socket(Database *database) {
@@ -56,23 +61,6 @@ bool lease_announce(Database *database, Error *error) {
     return database_script(database, "NOTIFY waystone, 'w'", error);
 }
 
-bool lease_check_session(Database *database, Database *other, Error *error) {
-    if (!database_script(database, "LISTEN waystone", error) || !lease_announce(other, error))
-        return false;
-    for (double deadline = clock_seconds() + 3; clock_seconds() < deadline;) {
-        char *notice = lease_next_notice(database);
-        bool heard = notice != NULL;
-        free(notice);
-        if (heard)
-            return true;
-        poll(&(struct pollfd){lease_socket(database), POLLIN, 0}, 1, 100);
-    }
-    return FAIL(
-        error,
-        "cannot use this connection: LISTEN hears nothing, as behind PgBouncer in transaction or statement "
-        "mode; connect to PostgreSQL directly, or use pool_mode = session");
-}
-
 bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error) {
     Statement query = {.sql = "SELECT current_setting('fsync')::boolean"};
     PGresult *result = database_query(database, &query, error);
@@ -85,8 +73,8 @@ bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error) {
 
 static const char RENEW[] =
     "INSERT INTO waystone.servers (server_id, url, expires_at, worlds) "
-    "VALUES ($1, $2, clock_timestamp() + interval '3 s', CASE WHEN $3 THEN '{}' ELSE nullif($4::text[], "
-    "'{}') END) "
+    "VALUES ($1, $2, clock_timestamp() + make_interval(secs => $4), "
+    "  CASE WHEN $3 THEN '{}' ELSE nullif($5::text[], '{}') END) "
     "ON CONFLICT (server_id) DO UPDATE SET expires_at = excluded.expires_at, worlds = excluded.worlds";
 
 static const char LIST_WORLDS[] =
@@ -101,7 +89,7 @@ static const char LIST_WORLDS[] =
     "  coalesce(w.guests, w.world_no = min(w.world_no) OVER ()), w.world IN (SELECT world FROM commanded), "
     "  live.server_id, live.url, "
     "  (SELECT coalesce(min(o.load), -1) FROM live AS o "
-    "   WHERE o.server_id <> $1 AND (o.worlds IS NULL OR w.world = ANY (o.worlds))) "
+    "   WHERE o.server_id <> $1 AND (o.worlds IS NULL OR w.world = ANY (o.worlds))), k.server_id, k.epoch "
     "FROM waystone.worlds AS w "
     "JOIN waystone.world_clocks AS k USING (world) "
     "LEFT JOIN live USING (server_id) "
@@ -116,15 +104,18 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
     statement_integer(&statements[0], lease->server_id);
     statement_text(&statements[0], lease->url);
     statement_integer(&statements[0], lease->leaving);
+    statement_integer(&statements[0], LEASE_SECONDS);
     statement_columns(&statements[0], "t");
     for (size_t i = 0; i < lease->world_count; i++)
         cell_text(&statements[0], lease->worlds[i]);
     statement_integer(&statements[1], lease->server_id);
 
     Directory *directory = NULL;
+    double asked_at = clock_seconds();
     if (database_run(database, statements, COUNT_OF(statements), error)) {
         const PGresult *result = statements[1].result;
         directory = directory_retain(NEW(Directory));
+        directory->lease_ends_at = asked_at + LEASE_SECONDS;
         directory->oldest_transaction_seconds = field_real(statements[2].result, 0, 0);
         for (int row = 0; row < PQntuples(result); row++)
             *ARRAY_ADD(&directory->worlds) =
@@ -132,7 +123,8 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
                              field_integer(result, row, 2),         field_boolean(result, row, 3),
                              field_boolean(result, row, 4),         field_boolean(result, row, 5),
                              field_integer(result, row, 6),         text_copy(field_text(result, row, 7)),
-                             field_integer(result, row, 8)};
+                             field_integer(result, row, 8),         field_integer(result, row, 9),
+                             field_integer(result, row, 10)};
     }
     for (size_t i = 0; i < COUNT_OF(statements); i++)
         statement_free(&statements[i]);

@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+enum { LEASE_SECONDS = 3 };
+
 typedef struct {
     char *world;
     int32_t world_no;
@@ -16,6 +18,7 @@ typedef struct {
     char *owner_url;
     int64_t
         least_other_load; /* Worlds of the least busy other server that would take it; -1 if none would. */
+    int64_t claimant_id, epoch; /* The last to take it, alive or not; 0 if it was handed back. */
 } WorldEntry;
 
 /* Never changed once made, so threads share it by counting references. */
@@ -23,6 +26,7 @@ typedef struct {
     atomic_uint references;
     ARRAY(WorldEntry) worlds; /* In the order of their first import. */
     double oldest_transaction_seconds;
+    double lease_ends_at; /* By clock_seconds(), at the earliest. */
 } Directory;
 
 Directory *directory_retain(Directory *directory);
@@ -39,8 +43,6 @@ typedef struct {
 
 /* For each new connection: listens, and takes the lock that shows this server to be alive. */
 MUST_CHECK bool lease_begin(const Lease *lease, Database *database, Error *error);
-/* Refuses a connection pooler that does not keep a session. `other` is a second connection. */
-MUST_CHECK bool lease_check_session(Database *database, Database *other, Error *error);
 MUST_CHECK bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error);
 
 Directory *lease_renew(const Lease *lease, Database *database, Error *error);

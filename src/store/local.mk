@@ -10,6 +10,7 @@ libwaystone_a_SOURCES += \
 	src/store/lease.c src/store/lease.h \
 	src/store/migrate.c src/store/migrate.h \
 	src/store/npc_save.c \
+	src/store/pooler.c src/store/pooler.h \
 	src/store/population_load.c \
 	src/store/statement.c src/store/statement.h \
 	src/store/stream_news.c src/store/stream_news.h \

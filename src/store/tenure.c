@@ -17,25 +17,28 @@ bool tenure_prepare_connection(Database *database, Error *error) {
                            error);
 }
 
-bool tenure_claim(Tenure *tenure, Database *database, bool *owned, int64_t *stored_tick, Error *error) {
-    Statement claim = {
-        .sql = "SELECT epoch, tick, highest_revision, placed_version FROM waystone.claim_world($1, $2, $3)"};
-    statement_text(&claim, tenure->world);
-    statement_integer(&claim, tenure->server_id);
-    statement_integer(&claim, tenure->epoch != 0);
-    PGresult *result = database_query(database, &claim, error);
+bool tenure_claim(Tenure *tenure, Database *database, Claim *claim, Error *error) {
+    enum { SERVER_ID, EPOCH, TICK, COMMITTED_BY, HIGHEST_REVISION, PLACED_VERSION };
+    Statement call = {.sql = "SELECT server_id, epoch, tick, committed_by, highest_revision, placed_version "
+                             "FROM waystone.claim_world($1, $2, $3)"};
+    statement_text(&call, tenure->world);
+    statement_integer(&call, tenure->server_id);
+    statement_integer(&call, tenure->epoch != 0);
+    PGresult *result = database_query(database, &call, error);
     if (!result)
         return false;
-    *owned = PQntuples(result) == 1;
-    if (*owned) {
-        *stored_tick = field_integer(result, 0, 1);
-        if (!tenure->epoch) {
-            tenure->tick = *stored_tick;
-            tenure->highest_revision = field_integer(result, 0, 2);
-            tenure->placed_version = field_integer(result, 0, 3);
-        }
-        tenure->epoch = field_integer(result, 0, 0);
+    *claim = (Claim){0};
+    if (PQntuples(result))
+        *claim =
+            (Claim){field_integer(result, 0, SERVER_ID) == tenure->server_id, field_integer(result, 0, TICK),
+                    field_integer(result, 0, COMMITTED_BY) == tenure->server_id};
+    if (claim->owned && !tenure->epoch) {
+        tenure->tick = claim->stored_tick;
+        tenure->highest_revision = field_integer(result, 0, HIGHEST_REVISION);
+        tenure->placed_version = field_integer(result, 0, PLACED_VERSION);
     }
+    if (claim->owned)
+        tenure->epoch = field_integer(result, 0, EPOCH);
     PQclear(result);
     return true;
 }

@@ -21,11 +21,15 @@ typedef ARRAY(int64_t) NumberList;
 /* Once for each new connection that ticks will use. */
 MUST_CHECK bool tenure_prepare_connection(Database *database, Error *error);
 
-/* Takes the world under a new epoch, and gives the stored tick, which is then final. *owned is false if
- * another server has it. A tenure with an epoch only renews: it never takes back what another server has held
- * since. */
-MUST_CHECK bool tenure_claim(Tenure *tenure, Database *database, bool *owned, int64_t *stored_tick,
-                             Error *error);
+typedef struct {
+    bool owned;          /* If so, the stored tick is final. */
+    int64_t stored_tick; /* 0 if the world is gone. */
+    bool tick_is_ours;   /* This server committed it. */
+} Claim;
+
+/* Takes the world under a new epoch, unless another server has it. A tenure with an epoch only renews: it
+ * never takes back what another server has held since. */
+MUST_CHECK bool tenure_claim(Tenure *tenure, Database *database, Claim *claim, Error *error);
 MUST_CHECK bool tenure_release(const Tenure *tenure, Database *database, Error *error);
 void tenure_free(Tenure *tenure);
 
@@ -42,6 +46,8 @@ MUST_CHECK bool tenure_load_misplaced(Tenure *tenure, Database *database, Sim *s
 /* Applies whole transactions of commands, or on failure none. *more: others may be waiting. */
 MUST_CHECK bool tenure_apply_commands(const Tenure *tenure, Database *database, Sim *sim, bool *more,
                                       Error *error);
+/* Only the second halves of changes of world. */
+MUST_CHECK bool tenure_apply_arrivals(const Tenure *tenure, Database *database, Sim *sim, Error *error);
 
 /* Writes NPCs as of a committed tick, unless they were saved as of a later one. Any thread. */
 MUST_CHECK bool npcs_save(Database *database, const char *world, int64_t tick, const NpcRows *rows,

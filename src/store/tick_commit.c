@@ -35,21 +35,23 @@ static bool write_tick(const Tenure *tenure, Database *database, const Tick *tic
 
 CommitResult tick_commit(Tenure *tenure, Database *database, Commit *commit, Error *error) {
     if (commit->in_doubt) {
-        bool owned;
-        int64_t stored_tick;
-        if (!tenure_claim(tenure, database, &owned, &stored_tick, error))
+        Claim claim;
+        if (!tenure_claim(tenure, database, &claim, error))
             return COMMIT_AGAIN;
-        if (!owned)
+        if (claim.stored_tick < tenure->tick)
+            return COMMIT_PAST_IS_LOST;
+        /* Owning it now does not show that nobody else has in between: an old claim of ours may land late. */
+        if (!claim.owned || (claim.stored_tick > tenure->tick && !claim.tick_is_ours))
             return COMMIT_REPLACED;
-        if (stored_tick == commit->tick->number)
+        if (claim.stored_tick == commit->tick->number)
             return accept(tenure, commit);
-        if (stored_tick != tenure->tick)
+        if (claim.stored_tick != tenure->tick)
             return COMMIT_DIVERGED;
     }
     if (write_tick(tenure, database, commit->tick, error))
         return accept(tenure, commit);
     commit->in_doubt = database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;
-    return COMMIT_AGAIN;
+    return strcmp(error->sqlstate, "WS002") == 0 ? COMMIT_DIVERGED : COMMIT_AGAIN;
 }
 
 void tick_notify(const Tenure *tenure, Database *database, bool has_events, bool has_transfers) {

@@ -6,9 +6,10 @@
 
 typedef enum {
     COMMIT_DONE,
-    COMMIT_AGAIN,    /* Try the same commit again, on this connection or another. */
-    COMMIT_REPLACED, /* Another server has had the world. */
-    COMMIT_DIVERGED, /* The database no longer holds what was committed before. */
+    COMMIT_AGAIN,        /* Try the same commit again, on this connection or another. */
+    COMMIT_REPLACED,     /* Another server has had the world. */
+    COMMIT_PAST_IS_LOST, /* The database no longer holds the last tick that was committed. */
+    COMMIT_DIVERGED,     /* It no longer holds what this tick was made from. */
 } CommitResult;
 
 typedef struct {
