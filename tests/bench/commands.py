@@ -1,102 +1,108 @@
-"""Commands and events a second, in transactions of 100, beside a bare queue table on the same database.
+"""Commands and events a second, in transactions of 100, beside a bare queue table in the same database.
 
-A producer sends commands as fast as it can while a consumer takes events. A rate counts from the first command to the
-last event, so a server or a consumer that falls behind lowers it.
+One connection sends commands as fast as it can while another takes events. A rate counts from the first command to the
+last event, so a server or a consumer that falls behind lowers it. Each batch travels as one JSON value, which keeps
+Python's own time out of the figures.
 """
 
-import json
-import multiprocessing
-import os
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import psycopg
+from measure import Row, cpu_seconds, print_rows, require
+from population import populate
 
-from harness import BINARY, Cluster, Database, Server, wait_until
+from harness import BINARY, Cluster, Database, Server, field, wait_until
 
-BATCH = 100
 CHARACTERS = 1000
-COMMANDS = 60_000
-SIDE = 128
+COMMANDS = 20_000
+WINDOWS = 3
 TICK_MS = 100
 
-Row = dict[str, Any]
+# Each character goes back and forth between two tiles, so that the last walks end at once.
+BATCH = f"""(
+    SELECT 'c' || 1 + mod(n, {CHARACTERS}) AS id, mod(n, 100) + mod(n / {CHARACTERS}, 2) AS x, mod(n / 100, 10) AS y
+    FROM generate_series(%(first)s::integer, %(first)s::integer + 99) n
+) batch"""
+CALLS = {
+    "move": "waystone.move(id, x, y)",
+    "teleport": "waystone.teleport(id, x, y)",
+    "set_metadata": "waystone.set_metadata(id, jsonb_build_object('x', x))",
+}
+TAKE = "SELECT json_agg(e) FROM waystone.take_events('bench', 100) e"
+FLOOR_SEND = f"""WITH sent AS (INSERT INTO queue (data) SELECT to_jsonb(batch) FROM {BATCH} RETURNING command_id)
+                 SELECT json_agg(command_id) FROM sent"""
+FLOOR_TAKE = """WITH taken AS (
+    DELETE FROM queue WHERE command_id = ANY (ARRAY(SELECT command_id FROM queue ORDER BY command_id LIMIT 100))
+    RETURNING 'command_done' AS type, data || jsonb_build_object('command_id', command_id) AS data
+) SELECT json_agg(taken) FROM taken"""
 
-EACH = "FROM unnest(%s::text[], %s::integer[], %s::integer[]) AS each (id, x, y)"
-TAKE = "SELECT type, data FROM waystone.take_events('bench', 100)"
-# A name, the statement that sends a batch, and the one that takes a batch.
-WORKLOADS = [
-    (
-        "floor: INSERT, then DELETE ... RETURNING",
-        f"INSERT INTO queue (data) SELECT jsonb_build_object('id', id, 'x', x, 'y', y) {EACH} RETURNING command_id",
-        """DELETE FROM queue WHERE command_id IN (SELECT command_id FROM queue ORDER BY command_id LIMIT 100)
-           RETURNING 'command_done', data || jsonb_build_object('command_id', command_id)""",
-    ),
-    ("set_metadata", f"SELECT waystone.set_metadata(id, jsonb_build_object('x', x, 'y', y)) {EACH}", TAKE),
-    ("move", f"SELECT waystone.move(id, x, y) {EACH}", TAKE),
-    ("teleport", f"SELECT waystone.teleport(id, x, y) {EACH}", TAKE),
-]
+
+@dataclass
+class Window:
+    commands_a_second: float
+    events_a_second: float
+    delay_ms: float
+    cpu_us: float
 
 
-def produce(url: str, send: str) -> list[tuple[int, float]]:
-    """Returns each command's id, and when it was committed."""
-    sent: list[tuple[int, float]] = []
-    with psycopg.connect(url, autocommit=True) as connection:
-        for first in range(0, COMMANDS, BATCH):
-            numbers = range(first, first + BATCH)
-            # Each character stays around a tile of its own, so that the last walks end at once.
-            ids = [f"c{number % CHARACTERS}" for number in numbers]
-            xs = [number % CHARACTERS % 100 + number // CHARACTERS % 2 for number in numbers]
-            ys = [number % CHARACTERS // 100 * 10 for number in numbers]
-            rows = connection.execute(send, [ids, xs, ys]).fetchall()
-            now = time.monotonic()
-            sent += [(command_id, now) for command_id, in rows]
+def produce(database: Database, send: str) -> dict[int, float]:
+    """Returns when each command was committed, by its id."""
+    sent: dict[int, float] = {}
+    with database.connect(autocommit=True) as connection:
+        for first in range(0, COMMANDS, 100):
+            [(command_ids,)] = connection.execute(send, {"first": first}).fetchall()
+            sent.update(dict.fromkeys(command_ids, time.monotonic()))
     return sent
 
 
-def measure(database: Database, name: str, send: str, take: str) -> Row:
-    while database.rows(take):
+def measure(database: Database, pids: list[int], send: str, take: str) -> Window:
+    while database.value(take):
         pass
     done: list[tuple[int, float]] = []
-    events = 0
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        pool.apply(os.getpid)  # Starting the process is not part of the time.
-        start = time.monotonic()
-        producer = pool.apply_async(produce, [database.url, send])
+    event_count, cpu, start = 0, sum(map(cpu_seconds, pids)), time.monotonic()
+    with ThreadPoolExecutor(1) as pool:
+        producer = pool.submit(produce, database, send)
         while len(done) < COMMANDS:
-            rows = wait_until(lambda: database.rows(take), "events")
+            events = wait_until(lambda: list(database.value(take) or []), "events")
             now = time.monotonic()
-            events += len(rows)
-            done += [(data["command_id"], now) for kind, data in rows if kind == "command_done"]
-        seconds = time.monotonic() - start
-        sent = dict(producer.get())
-    if sorted(command_id for command_id, _ in done) != sorted(sent):
-        raise SystemExit(f"{name}: the commands did not each end exactly once")
-    delays = [1000 * (when - sent[command_id]) for command_id, when in done]
-    return {
-        "workload": name,
-        "commands_per_second": COMMANDS / seconds,
-        "events_per_second": events / seconds,
-        "delay_median_ms": statistics.median(delays),
-        "delay_p99_ms": statistics.quantiles(delays, n=100)[98],
-    }
+            event_count += len(events)
+            done += [(event["data"]["command_id"], now) for event in events if event["type"] == "command_done"]
+    seconds, cpu, sent = time.monotonic() - start, sum(map(cpu_seconds, pids)) - cpu, producer.result()
+    require(sorted(command_id for command_id, _ in done) == sorted(sent), "the commands did not each end once")
+    delay = statistics.median(when - sent[command_id] for command_id, when in done)
+    return Window(COMMANDS / seconds, event_count / seconds, 1000 * delay, 1e6 * cpu / COMMANDS)
+
+
+def report(name: str, ours: list[Window], floor: list[Window]) -> list[Row]:
+    work = f"{name} in transactions of 100"
+    cpu, floor_cpu = ([window.cpu_us for window in windows] for windows in (ours, floor))
+    return [
+        Row(work, "commands a second", [window.commands_a_second for window in ours], at_least=10_000),
+        Row(work, "events a second", [window.events_a_second for window in ours], at_least=10_000),
+        Row(work, f"commit to outcome at a {TICK_MS} ms tick, median ms", [window.delay_ms for window in ours]),
+        Row(work, "CPU a command, PostgreSQL and server, µs", cpu, "a bare queue table", floor_cpu),
+    ]
 
 
 def run(build_dir: Path) -> list[Row]:
+    floor: list[Window] = []
+    ours: dict[str, list[Window]] = {name: [] for name in CALLS}
     with Cluster() as cluster, cluster.create_database() as database:
-        database.import_grid("\n".join(["." * SIDE] * SIDE), tick_ms=TICK_MS)
+        database.import_grid(field(128, 32), tick_ms=TICK_MS)
         database.execute("CREATE TABLE queue (command_id bigserial PRIMARY KEY, data jsonb)")
-        database.execute(
-            """SELECT waystone.create_character('c' || n, 'main', mod(n, 100), n / 100 * 10)
-               FROM generate_series(0, %s) n""",
-            CHARACTERS - 1,
-        )
-        with Server(database):
-            rows = [measure(database, *workload) for workload in WORKLOADS]
-    return [row | {"times_the_floor": rows[0]["commands_per_second"] / row["commands_per_second"]} for row in rows]
+        populate(database, [(n % 100, n // 100) for n in range(CHARACTERS)])
+        with Server(database) as server:
+            assert cluster.process
+            pids = [cluster.process.pid, server.pid]
+            for _ in range(WINDOWS):
+                floor.append(measure(database, pids, FLOOR_SEND, FLOOR_TAKE))
+                for name, call in CALLS.items():
+                    ours[name].append(measure(database, pids, f"SELECT json_agg({call}) FROM {BATCH}", TAKE))
+    return [row for name in CALLS for row in report(name, ours[name], floor)]
 
 
 if __name__ == "__main__":
-    print(json.dumps(run(BINARY.parent), indent=2))
+    print_rows(run(BINARY.parent))

@@ -1,68 +1,58 @@
-"""characters_near among 100,000 present characters, beside a scan of the table and an empty round trip."""
+"""characters_near among 100,000 present characters, beside a scan of the table. Times include the round trip."""
 
-import json
 import random
 import statistics
 import time
 from pathlib import Path
-from typing import Any
 
-from harness import BINARY, Cluster, Database, Server, wait_until
+from measure import Row, print_rows, require
+from population import Tile, populate
+
+from harness import BINARY, Cluster, Database, Server, field
 
 CHARACTERS = 100_000
 SIDE = 1024
 RADIUS = 16
+WINDOWS = 3
 
-Row = dict[str, Any]
-
-# Straight into the table, as a crash would have left them: a server gives them one grace time.
-POPULATE = """
-INSERT INTO waystone.characters
-    (character_id, display_name, world, map_id, local_tile_x, local_tile_y, world_tile_x, world_tile_y, present)
-SELECT 'c' || n, 'c' || n, world, map_id, x - origin_x, y - origin_y, x, y, true
-FROM unnest(%s::integer[], %s::integer[]) WITH ORDINALITY AS tile (x, y, n)
-JOIN waystone.maps ON origin_x = x / 32 * 32 AND origin_y = y / 32 * 32
-"""
-QUERIES = {
-    "characters_near": f"SELECT character_id FROM waystone.characters_near('main', %s, %s, {RADIUS})",
-    "a scan of map_presence": f"""SELECT character_id FROM waystone.map_presence WHERE world = 'main'
-                                  AND greatest(abs(world_tile_x - %s), abs(world_tile_y - %s)) <= {RADIUS}""",
-    "floor: a round trip": "SELECT %s::integer, %s::integer WHERE false",
-}
+NEAR = f"SELECT character_id FROM waystone.characters_near('main', %s, %s, {RADIUS})"
+SCAN = f"""SELECT character_id FROM waystone.map_presence
+           WHERE world = 'main' AND greatest(abs(world_tile_x - %s), abs(world_tile_y - %s)) <= {RADIUS}"""
 
 
-def measure(database: Database, name: str, centres: list[tuple[int, int]]) -> Row:
-    times, found = [], []
+def times_ms(database: Database, query: str, centres: list[Tile]) -> list[float]:
+    times = []
     for centre in centres:
         start = time.perf_counter()
-        found.append(len(database.rows(QUERIES[name], *centre)))
+        database.rows(query, *centre)
         times.append(1000 * (time.perf_counter() - start))
-    return {
-        "query": name,
-        "median_ms": statistics.median(times),
-        "p99_ms": statistics.quantiles(times, n=100)[98],
-        "rows": statistics.mean(found),
-    }
+    return times
 
 
 def run(build_dir: Path) -> list[Row]:
     chance = random.Random(1)
-    xs, ys = ([chance.randrange(SIDE) for _ in range(CHARACTERS)] for _ in "xy")
-    centres = list(zip(xs, ys))[:300]
+    tiles = [(chance.randrange(SIDE), chance.randrange(SIDE)) for _ in range(CHARACTERS)]
+    near, scan = [], []
     with Cluster() as cluster, cluster.create_database() as database:
-        database.import_grid("\n".join(["." * SIDE] * SIDE), tick_ms=600)
-        database.execute("SET waystone.writer = on")
-        database.execute(POPULATE, xs, ys)
+        database.import_grid(field(SIDE, SIDE), tick_ms=600)
+        populate(database, tiles)
+        # After the statistics were taken, as when a crowd logs in. A server gives them one grace time.
+        database.execute("UPDATE waystone.characters SET present = true")
         with Server(database, grace_seconds=600):
-            present = "SELECT count(*) FROM waystone.map_presence"
-            wait_until(lambda: bool(database.value(present) == CHARACTERS), "everyone to be present")
             database.command("stop('c1')")
-            near, scan, _ = (sorted(database.rows(query, *centres[0])) for query in QUERIES.values())
-            if near != scan:
-                raise SystemExit("characters_near and the scan disagree")
-            rows = [measure(database, name, centres) for name in QUERIES]
-    return [row | {"times_the_floor": row["median_ms"] / rows[-1]["median_ms"]} for row in rows]
+            require(len(database.present()) == CHARACTERS, "not everyone is present")
+            for centre in tiles[:5]:
+                found = sorted(database.rows(NEAR, *centre))
+                require(found and found == sorted(database.rows(SCAN, *centre)), "the query and the scan disagree")
+            for _ in range(WINDOWS):
+                near.append(times_ms(database, NEAR, chance.sample(tiles, 500)))
+                scan.append(statistics.median(times_ms(database, SCAN, chance.sample(tiles, 20))))
+    work = f"Neighbours within {RADIUS} tiles among {CHARACTERS:,}"
+    return [
+        Row(work, "median, ms", [statistics.median(times) for times in near], "a scan of map_presence", scan),
+        Row(work, "99th percentile, ms", [statistics.quantiles(times, n=100)[98] for times in near], at_most=5),
+    ]
 
 
 if __name__ == "__main__":
-    print(json.dumps(run(BINARY.parent), indent=2))
+    print_rows(run(BINARY.parent))
