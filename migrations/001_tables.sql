@@ -105,26 +105,27 @@ CREATE TABLE waystone.world_clocks (
 COMMENT ON TABLE waystone.world_clocks IS 'Internal: who may commit a world''s next tick, and its last one.';
 COMMENT ON COLUMN waystone.world_clocks.placed_version IS 'The catalog_version that all characters and NPCs fit.';
 
--- Room on each page and no index on the tile columns keep a step's update on its page.
+-- Room on each page and no index on the tile columns keep a step's update on its page. To tell, PostgreSQL compares
+-- every indexed column, and it finds one fastest when only fixed sizes stand before it: hence the order.
 CREATE TABLE waystone.characters (
-    character_id text PRIMARY KEY,
-    world text NOT NULL,
-    display_name text NOT NULL,
-    map_id text NOT NULL,
+    character_no bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     local_tile_x integer NOT NULL,
     local_tile_y integer NOT NULL,
     world_tile_x integer NOT NULL,
     world_tile_y integer NOT NULL,
-    facing text NOT NULL DEFAULT 'south',
-    pixel_x double precision,
-    pixel_y double precision,
-    destination_tile_x integer,
-    destination_tile_y integer,
-    metadata jsonb NOT NULL DEFAULT '{}',
     present boolean NOT NULL DEFAULT false,
     frozen boolean NOT NULL DEFAULT false,
     guest boolean NOT NULL DEFAULT false,
-    character_no bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    character_id text PRIMARY KEY,
+    world text NOT NULL,
+    map_id text NOT NULL,
+    facing text NOT NULL DEFAULT 'south',
+    display_name text NOT NULL,
+    metadata jsonb NOT NULL DEFAULT '{}',
+    destination_tile_x integer,
+    destination_tile_y integer,
+    pixel_x double precision,
+    pixel_y double precision,
     errand jsonb,
     sequence_token_no bigint,
     last_sequence bigint
@@ -229,26 +230,19 @@ CREATE TABLE waystone.step_batches (
     tick bigint NOT NULL,
     committed_at timestamptz NOT NULL,
     character_nos bigint[] NOT NULL,
-    map_nos integer[] NOT NULL,
-    xs integer[] NOT NULL,
-    ys integer[] NOT NULL,
-    dxs smallint[] NOT NULL,
-    dys smallint[] NOT NULL,
-    kinds smallint[] NOT NULL
+    tiles bigint[] NOT NULL,
+    details bigint[] NOT NULL
 ) PARTITION BY LIST (part);
 ALTER TABLE waystone.step_batches
     ALTER character_nos SET STORAGE EXTERNAL,
-    ALTER map_nos SET STORAGE EXTERNAL,
-    ALTER xs SET STORAGE EXTERNAL,
-    ALTER ys SET STORAGE EXTERNAL,
-    ALTER dxs SET STORAGE EXTERNAL,
-    ALTER dys SET STORAGE EXTERNAL,
-    ALTER kinds SET STORAGE EXTERNAL;
+    ALTER tiles SET STORAGE EXTERNAL,
+    ALTER details SET STORAGE EXTERNAL;
 CREATE INDEX step_batches_by_time ON waystone.step_batches (world, committed_at);
 COMMENT ON TABLE waystone.step_batches IS 'Internal: a tick''s steps in order, behind the steps view.';
-COMMENT ON COLUMN waystone.step_batches.dxs IS 'The previous tile is x - dx, y - dy.';
-COMMENT ON COLUMN waystone.step_batches.kinds IS
-    '0 step, 1 teleport, 2 spawn, 3 arrival from another world, 4 departure to one; plus 8 if the map changed.';
+COMMENT ON COLUMN waystone.step_batches.tiles IS 'x << 32 | y, as signed 32-bit halves.';
+COMMENT ON COLUMN waystone.step_batches.details IS
+    'map_no << 34 | dx << 19 | dy << 4 | flags. The previous tile is x - dx, y - dy, which are signed 15-bit numbers. '
+    'Flags: 0 step, 1 teleport, 2 spawn, 3 arrival from another world, 4 departure to one; plus 8 if the map changed.';
 
 CREATE TABLE waystone.events (
     event_id bigserial NOT NULL,

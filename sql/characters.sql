@@ -22,15 +22,16 @@ BEGIN
         RETURN false;
     END IF;
 
-    INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, map_nos, xs, ys, dxs, dys, kinds)
+    INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, tiles, details)
     VALUES (
         (SELECT p.part FROM waystone.open_history_parts p WHERE p.history = 'step_batches'),
         map.world,
         coalesce((SELECT k.tick FROM waystone.world_clocks k WHERE k.world = map.world), 0),
         clock_timestamp(),
         ARRAY[new_character_no],
-        ARRAY(SELECT n.map_no FROM waystone.map_names n WHERE n.world = map.world AND n.map_id = map.map_id),
-        ARRAY[x], ARRAY[y], '{0}', '{0}', '{2}');
+        ARRAY[(x::bigint << 32) | (y & 4294967295)],
+        ARRAY(SELECT (n.map_no::bigint << 34) | 2 FROM waystone.map_names n
+              WHERE n.world = map.world AND n.map_id = map.map_id));
     RETURN true;
 END
 $$;

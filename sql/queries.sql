@@ -149,7 +149,7 @@ AS $$
 DECLARE
     room integer := waystone.require_between('max_count', max_count, 1, 100000);
     batches NO SCROLL CURSOR FOR
-        SELECT b.committed_at, (SELECT count(*) FROM unnest(b.kinds) flags WHERE flags & 7 <> 4) AS step_count
+        SELECT b.committed_at, (SELECT count(*) FROM unnest(b.details) detail WHERE detail & 7 <> 4) AS step_count
         FROM waystone.step_batches b
         WHERE b.world = steps_between.world AND b.committed_at > "from" AND b.committed_at <= "to"
         ORDER BY b.committed_at;

@@ -24,16 +24,21 @@ COMMENT ON VIEW waystone.character_access IS
 -- In the select list the arrays unpack side by side as rows are asked for; in FROM each would be stored first.
 -- The planner takes a bare generate_subscripts for 1,000 rows, and then spends longer compiling than running.
 CREATE OR REPLACE VIEW waystone.step_rows AS
-SELECT world, tick, committed_at,
-    unnest(ARRAY(SELECT generate_subscripts(kinds, 1))) AS step_index,
-    unnest(character_nos) AS character_no,
-    unnest(map_nos) AS map_no,
-    unnest(xs) AS x,
-    unnest(ys) AS y,
-    unnest(dxs) AS dx,
-    unnest(dys) AS dy,
-    unnest(kinds) AS flags
-FROM waystone.step_batches;
+SELECT world, tick, committed_at, step_index, character_no,
+    (detail >> 34)::integer AS map_no,
+    (tile >> 32)::integer AS x,
+    (tile << 32 >> 32)::integer AS y,
+    (detail << 30 >> 49)::integer AS dx,
+    (detail << 45 >> 49)::integer AS dy,
+    (detail & 15)::integer AS flags
+FROM (
+    SELECT world, tick, committed_at,
+        unnest(ARRAY(SELECT generate_subscripts(details, 1))) AS step_index,
+        unnest(character_nos) AS character_no,
+        unnest(tiles) AS tile,
+        unnest(details) AS detail
+    FROM waystone.step_batches
+) AS packed;
 COMMENT ON VIEW waystone.step_rows IS 'Internal: step_batches, a row a step.';
 
 CREATE OR REPLACE VIEW waystone.steps AS

@@ -21,12 +21,12 @@ void record_reset(Sim *sim, Actor *actor, Direction direction) {
 static bool is_due_in_tiles(const Sim *sim, const Actor *actor, Direction direction) {
     const Record *record = &actor->record;
     int64_t ticks = sim->tick->number - record->tick;
+    if (record->x + ((record->d >> 2 & 3) - 1) * ticks != actor->tile.x ||
+        record->y + ((record->d >> 4 & 3) - 1) * ticks != actor->tile.y)
+        return true;
     /* A start is told with its first step, so that it takes no revision of its own. */
-    if ((record->d & DIRECTION_BITS) == STILL && !actor->has_pending)
-        return false;
-    return record->d != pack(sim, actor, direction) ||
-           record->x + ((record->d >> 2 & 3) - 1) * ticks != actor->tile.x ||
-           record->y + ((record->d >> 4 & 3) - 1) * ticks != actor->tile.y;
+    return record->d != pack(sim, actor, direction) &&
+           (actor->has_pending || (record->d & DIRECTION_BITS) != STILL);
 }
 
 static bool is_due_in_pixels(const Sim *sim, const Actor *actor, Direction direction) {

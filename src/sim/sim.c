@@ -80,10 +80,26 @@ void sim_set_locked(Sim *sim, const char *gate, bool locked) {
             planner_review_gate(sim, *actor, object);
 }
 
+/* A pass over many actors otherwise spends most of its time waiting for memory. */
+static void prefetch_after(const Sim *sim, Actor *const *slot) {
+    enum { AHEAD = 8, CACHE_LINE = 64 };
+    if (sim->actors.items + sim->actors.count - slot <= 2 * AHEAD)
+        return;
+    const char *far = (const char *)slot[2 * AHEAD];
+    const Actor *near = slot[AHEAD];
+    for (size_t at = 0; far && at < offsetof(Actor, position); at += CACHE_LINE)
+        __builtin_prefetch(far + at);
+    if (near && route_left(&near->route))
+        __builtin_prefetch(&near->route.steps[near->route.next]);
+    if (near)
+        __builtin_prefetch(near->profile);
+}
+
 void sim_advance(Sim *sim) {
     sim->advanced = true;
     ARRAY_EACH (slot, &sim->actors) {
         Actor *actor = *slot;
+        prefetch_after(sim, slot);
         if (!actor || !actor->present)
             continue;
         if (sim->rules.free_motion)
@@ -113,9 +129,11 @@ static void finish_actor(Sim *sim, Actor *actor) {
 }
 
 Tick *sim_finish_tick(Sim *sim) {
-    ARRAY_EACH (actor, &sim->actors)
-        if (*actor)
-            finish_actor(sim, *actor);
+    ARRAY_EACH (slot, &sim->actors) {
+        prefetch_after(sim, slot);
+        if (*slot)
+            finish_actor(sim, *slot);
+    }
     Tick *tick = sim->tick;
     sim->advanced = false;
     sim->tick = NEW(Tick);

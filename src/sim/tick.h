@@ -95,7 +95,7 @@ typedef struct {
     Facing facing;
 } Move;
 
-/* Numbered as in step_batches.kinds. */
+/* Numbered as in step_batches.details. */
 typedef enum { STEP_WALKED, STEP_TELEPORTED, STEP_SPAWNED, STEP_ARRIVED, STEP_DEPARTED } StepKind;
 
 typedef struct {

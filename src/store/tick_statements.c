@@ -39,24 +39,49 @@ static void advance(Statement *statement, const Tenure *tenure, const Tick *tick
         statement_integer(statement, numbers[i]);
 }
 
+/* Reading an array costs PostgreSQL by the element, so small numbers share one. */
+static int64_t pack_halves(int32_t high, int32_t low) {
+    return (int64_t)((uint64_t)(uint32_t)high << 32 | (uint32_t)low);
+}
+
 /* unnest in a select list streams its rows; in FROM it would store them first. */
 #define UPDATE_MOVES(more_assignments, more_columns)                                                         \
     "UPDATE waystone.characters AS c "                                                                       \
-    "SET world_tile_x = u.x, world_tile_y = u.y, local_tile_x = local_tile_x + u.x - world_tile_x, "         \
-    "local_tile_y = local_tile_y + u.y - world_tile_y, facing = " FACING_NAMES "[u.facing]" more_assignments \
-    " FROM (SELECT unnest($1::bigint[]) AS no, unnest($2::int[]) AS x, unnest($3::int[]) AS y, "             \
-    "unnest($4::smallint[]) AS facing" more_columns ") AS u WHERE c.character_no = u.no"
+    "SET world_tile_x = x, world_tile_y = y, local_tile_x = local_tile_x + x - world_tile_x, "               \
+    "local_tile_y = local_tile_y + y - world_tile_y, facing = " FACING_NAMES "[place & 3]" more_assignments  \
+    " FROM (SELECT *, (place >> 32)::int AS x, (place << 32 >> 34)::int AS y "                               \
+    "FROM (SELECT unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place" more_columns                    \
+    ") AS packed) AS u "                                                                                     \
+    "WHERE c.character_no = u.no"
 
-static void write_moves(Statement *statement, const Tenure *tenure, const Tick *tick) {
+/* Whether one pass along the index is quicker than a look-up for each. */
+static bool moves_are_dense(const Tenure *tenure, const Tick *tick) {
+    int64_t highest = 0;
+    ARRAY_EACH (move, &tick->moves)
+        highest = move->character_no > highest ? move->character_no : highest;
+    return !tenure->rules.free_motion && tick->moves.count >= 1000 &&
+           (int64_t)tick->moves.count * 2 > highest;
+}
+
+static void choose_join(Statement *statement, bool by_merging) {
+    statement->sql =
+        "SELECT set_config('enable_mergejoin', $1, true), set_config('enable_nestloop', $2, true)";
+    statement_integer(statement, by_merging);
+    statement_integer(statement, !by_merging);
+}
+
+static void write_moves(Statement *statement, const Tenure *tenure, const Tick *tick, bool by_merging) {
     bool in_pixels = tenure->rules.free_motion;
-    statement->sql = in_pixels ? UPDATE_MOVES(", pixel_x = u.px, pixel_y = u.py",
-                                              ", unnest($5::float8[]) AS px, unnest($6::float8[]) AS py")
-                               : UPDATE_MOVES("", "");
-    statement_columns(statement, in_pixels ? "8442ff" : "8442");
+    if (in_pixels)
+        statement->sql = UPDATE_MOVES(", pixel_x = px, pixel_y = py",
+                                      ", unnest($3::float8[]) AS px, unnest($4::float8[]) AS py");
+    else
+        statement->sql = by_merging ? UPDATE_MOVES("", "") " -- A text of its own, for a plan of its own."
+                                    : UPDATE_MOVES("", "");
+    statement_columns(statement, in_pixels ? "88ff" : "88");
     ARRAY_EACH (move, &tick->moves) {
         cell_integer(statement, move->character_no);
-        cell_tile(statement, move->tile);
-        cell_integer(statement, move->facing);
+        cell_integer(statement, pack_halves(move->tile.x, move->tile.y * 4 + (int32_t)move->facing));
         if (in_pixels)
             cell_position(statement, move->position);
     }
@@ -105,17 +130,17 @@ static void write_rows(Statement *statement, const Tenure *tenure, const Tick *t
 
 static void write_steps(Statement *statement, const Tenure *tenure, const Tick *tick) {
     statement->sql =
-        "INSERT INTO waystone.step_batches "
-        "(part, world, tick, committed_at, character_nos, map_nos, xs, ys, dxs, dys, kinds) "
-        "VALUES (" OPEN_PART("step_batches") ", $1, $2, clock_timestamp(), $3, $4, $5, $6, $7, $8, $9)";
+        "INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, tiles, details) "
+        "VALUES (" OPEN_PART("step_batches") ", $1, $2, clock_timestamp(), $3, $4, $5)";
     name_tick(statement, tenure, tick);
-    statement_columns(statement, "8444222");
+    statement_columns(statement, "888");
     ARRAY_EACH (step, &tick->steps) {
+        int64_t dx = (step->tile.x - step->previous.x) & 0x7FFF,
+                dy = (step->tile.y - step->previous.y) & 0x7FFF;
         cell_integer(statement, step->character_no);
-        cell_integer(statement, tenure->map_nos[step->map]);
-        cell_tile(statement, step->tile);
-        cell_tile(statement, (Tile){step->tile.x - step->previous.x, step->tile.y - step->previous.y});
-        cell_integer(statement, step->kind | step->crossed << 3);
+        cell_integer(statement, pack_halves(step->tile.x, step->tile.y));
+        cell_integer(statement, (int64_t)tenure->map_nos[step->map] << 34 | dx << 19 | dy << 4 |
+                                    step->crossed << 3 | step->kind);
     }
 }
 
@@ -195,8 +220,13 @@ static void write_npcs(Statement *statement, const Tenure *tenure, const Tick *t
 size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements) {
     Statement *next = memset(statements, 0, TICK_MAX_STATEMENTS * sizeof(Statement));
     advance(next++, tenure, tick);
-    if (tick->moves.count)
-        write_moves(next++, tenure, tick);
+    if (moves_are_dense(tenure, tick)) {
+        choose_join(next++, true);
+        write_moves(next++, tenure, tick, true);
+        choose_join(next++, false);
+    } else if (tick->moves.count) {
+        write_moves(next++, tenure, tick, false);
+    }
     if (tick->rows.count)
         write_rows(next++, tenure, tick);
     if (tick->steps.count)

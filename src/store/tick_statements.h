@@ -4,7 +4,7 @@
 #include "store/statement.h"
 #include "store/tenure.h"
 
-enum { TICK_MAX_STATEMENTS = 10 };
+enum { TICK_MAX_STATEMENTS = 11 };
 
 /* Fills as many statements as the tick needs, in the order that they must run, and returns how many. */
 size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements);

@@ -1,8 +1,11 @@
 """The promise: nobody hears of a step before PostgreSQL has committed it, and then it is never lost."""
 
+import json
 import random
 
-from harness import Http, field, wait_until
+import pytest
+
+from harness import Http, Server, field, wait_until
 
 
 def test_each_step_across_maps_is_already_committed_when_it_is_heard_of(database, serve):
@@ -102,3 +105,22 @@ def test_retention_frees_the_space_of_old_steps(database, serve):
     assert database.value(size) > 0
     wait_until(lambda: database.value(size) == 0, "the space to be freed")
     assert database.steps_of("ada") == [] and database.tile_of("ada") == (29, 0)
+
+
+@pytest.mark.parametrize("count", [3, 1200])  # Many movers are written by another plan than few.
+def test_rows_and_steps_hold_negative_tiles_exactly(database, tmp_path, count):
+    chunks = [{"x": x, "y": y, "width": 16, "height": 16, "data": [1] * 256} for x in (-16, 0) for y in (-16, 0)]
+    layer = {"type": "tilelayer", "name": "ground", "chunks": chunks}
+    tiled = {"infinite": True, "width": 1, "height": 1, "tilewidth": 16, "tileheight": 16, "layers": [layer]}
+    (tmp_path / "main.tmj").write_text(json.dumps(tiled | {"tilesets": [{"firstgid": 1}]}))
+    database.import_file(tmp_path / "main.tmj")
+    each = "FROM generate_series(1, %s::integer) n"
+    database.execute(f"SELECT waystone.create_character(n::text, 'main', 1, 1) {each}", count)
+    database.execute(f"SELECT waystone.move(n::text, -2, -1) {each}", count)
+    there = """SELECT count(*) FROM waystone.characters
+               WHERE (world_tile_x, world_tile_y, local_tile_x, local_tile_y, facing) = (-2, -1, 14, 15, 'west')"""
+    with Server(database):
+        wait_until(lambda: database.value(there) == count, "everyone to arrive")
+    assert database.steps_of("2") == [(1, 0), (1, -1), (0, -1), (-1, -1), (-2, -1)]
+    last = "SELECT DISTINCT previous_world_tile_x, previous_world_tile_y FROM waystone.steps WHERE world_tile_x = -2"
+    assert database.rows(last) == [(-1, -1)]

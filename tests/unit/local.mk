@@ -24,3 +24,7 @@ tests_unit_stream_set_test_LDADD = $(UNIT_LIBS)
 
 UNIT_TESTS += tests/unit/import_test
 tests_unit_import_test_LDADD = $(UNIT_LIBS)
+
+UNIT_TESTS += tests/unit/motion_test tests/unit/sim_test
+tests_unit_motion_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_test_LDADD = $(UNIT_LIBS)
