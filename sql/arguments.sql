@@ -69,7 +69,7 @@ CREATE OR REPLACE FUNCTION waystone.require_document(name text, value jsonb, max
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    bytes integer := octet_length(waystone.require_given(name, value)::text);
+    bytes integer := octet_length(coalesce(value, waystone.require_given(name, value))::text);
 BEGIN
     IF bytes > max_bytes THEN
         RAISE invalid_parameter_value USING MESSAGE = format(

@@ -57,15 +57,29 @@ COMMENT ON FUNCTION waystone.stop IS 'Command: ends a character''s walk, followi
 
 CREATE OR REPLACE FUNCTION waystone.teleport(character_id text, x integer, y integer, world text DEFAULT NULL)
 RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET plan_cache_mode = force_generic_plan
 AS $$
+DECLARE
+    queued record;
 BEGIN
-    -- Always named, so that the tile keeps its meaning if the character takes a portal first.
-    IF world IS NULL THEN
-        world := waystone.coming_world(character_id, 'teleport');
-    END IF;
-    PERFORM waystone.require_in_bounds(world, x, y);
-    RETURN waystone.enqueue(character_id, 'teleport', 'teleport', jsonb_build_object('x', x, 'y', y, 'world', world));
+    -- The world is always named, so that the tile keeps its meaning if the character takes a portal first.
+    LOOP
+        INSERT INTO waystone.commands AS q (world, character_no, kind, arguments)
+        SELECT c.world, c.character_no, 'teleport', jsonb_build_object('x', x, 'y', y, 'world', w.world)
+        FROM waystone.coming_worlds c
+        CROSS JOIN LATERAL (
+            SELECT * FROM waystone.worlds w WHERE w.world = coalesce(teleport.world, c.coming_world) OFFSET 0
+        ) w
+        WHERE c.character_id = teleport.character_id
+            AND x BETWEEN w.origin_x AND w.origin_x + w.width - 1 AND y BETWEEN w.origin_y AND w.origin_y + w.height - 1
+        RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
+        EXIT WHEN FOUND;
+        -- These say what was wrong, unless another transaction has just put it right.
+        PERFORM waystone.find_character(character_id, 'teleport');
+        PERFORM waystone.require_in_bounds(coalesce(world, waystone.coming_world(character_id, 'teleport')), x, y);
+    END LOOP;
+    RETURN queued.command_id;
 END
 $$;
 COMMENT ON FUNCTION waystone.teleport IS 'Command: puts a character on a world tile, or on the closest open one.';

@@ -54,7 +54,9 @@ RETURNS TABLE (
     event_id bigint, world text, tick bigint, type text, character_id text, data jsonb, committed_at timestamptz
 )
 LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off
+-- One plan must suit any backlog: merge the parts' indexes, and stop at the limit.
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 AS $$
 #variable_conflict use_variable
 DECLARE

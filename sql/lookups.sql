@@ -116,30 +116,33 @@ BEGIN
 END
 $$;
 
--- Where a character will be once the commands before this one are applied; the caller's own come last. One statement
--- reads both tables, since a tick removes the teleport and moves the row in one commit.
+-- Where a character will be once the commands so far are applied; the caller's own come last. One statement must read
+-- both tables, since a tick removes the teleport and moves the row in one commit.
+CREATE OR REPLACE VIEW waystone.coming_worlds AS
+SELECT c.character_id, c.character_no, c.world, coalesce((
+    SELECT q.arguments ->> 'world'
+    FROM waystone.commands q
+    WHERE q.character_no = c.character_no AND q.kind = 'teleport'
+        AND q.transaction_id = pg_current_xact_id_if_assigned()
+    ORDER BY q.command_id DESC
+    LIMIT 1
+), (
+    SELECT q.arguments ->> 'world'
+    FROM waystone.commands q
+    WHERE q.character_no = c.character_no AND q.kind = 'teleport'
+    ORDER BY q.command_id DESC
+    LIMIT 1
+), c.world) AS coming_world
+FROM waystone.living_characters c;
+COMMENT ON VIEW waystone.coming_worlds IS 'Internal: each character''s world, after the teleports that are waiting.';
+
 CREATE OR REPLACE FUNCTION waystone.coming_world(character_id text, purpose text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 DECLARE
     result text;
 BEGIN
-    SELECT coalesce((
-        SELECT q.arguments ->> 'world'
-        FROM waystone.commands q
-        WHERE q.character_no = c.character_no AND q.kind = 'teleport'
-            AND q.transaction_id = pg_current_xact_id_if_assigned()
-        ORDER BY q.command_id DESC
-        LIMIT 1
-    ), (
-        SELECT q.arguments ->> 'world'
-        FROM waystone.commands q
-        WHERE q.character_no = c.character_no AND q.kind = 'teleport'
-        ORDER BY q.command_id DESC
-        LIMIT 1
-    ), c.world) INTO result
-    FROM waystone.characters c
-    WHERE c.character_id = coming_world.character_id;
+    SELECT c.coming_world INTO result FROM waystone.coming_worlds c WHERE c.character_id = coming_world.character_id;
     IF NOT FOUND THEN
         PERFORM waystone.refuse_character(character_id, purpose);
     END IF;
