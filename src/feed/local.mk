@@ -7,3 +7,4 @@ libwaystone_a_SOURCES += \
 	src/feed/snapshot.c \
 	src/feed/view.c \
 	src/feed/viewer.c
+EXTRA_DIST += src/feed/README

@@ -96,7 +96,9 @@ static const char LIST_WORLDS[] =
     "ORDER BY w.world_no";
 
 static const char OLDEST_TRANSACTION[] =
-    "SELECT coalesce(extract(epoch FROM clock_timestamp() - min(xact_start)), 0) FROM pg_stat_activity "
+    "SELECT coalesce(extract(epoch FROM clock_timestamp() - min(xact_start)), 0), "
+    "  coalesce(max(greatest(age(backend_xmin), age(backend_xid))), 0) "
+    "FROM pg_stat_activity "
     "WHERE datname = current_database() AND backend_type = 'client backend'";
 
 Directory *lease_renew(const Lease *lease, Database *database, Error *error) {

@@ -1,12 +1,10 @@
 """Time and peak memory of importing a 4,096² map in each format, beside a 1,024² one with a sixteenth of the tiles.
 
-A Tiled map has a ground layer of random tiles, some of them solid, and a collision layer. `map` reads the file and
-prints its grid; `import` also stores the world in PostgreSQL. Each figure is the least of three runs.
+A Tiled map has a ground layer of random tiles, some of them solid, and a collision layer. The time includes storing
+the world in PostgreSQL.
 """
 
-import argparse
 import base64
-import contextlib
 import json
 import os
 import random
@@ -17,16 +15,16 @@ import zlib
 from array import array
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from harness import BINARY, Cluster
+from measure import Row, print_rows
 
 SIDES = (1024, 4096)
 REPEATS = 3
 CHUNK = 16
 
 Layers = dict[str, bytes]
-Row = dict[str, Any]
 
 
 def make_layers(side: int) -> Layers:
@@ -98,8 +96,9 @@ def write_map(path: Path, side: int) -> None:
     path.write_text(FORMATS[path.name](side))
 
 
-def measure(arguments: list[str]) -> Row:
-    runs = []
+def measure(arguments: list[str]) -> tuple[list[float], float]:
+    """The seconds of each run, and the peak memory in MB."""
+    seconds, peak = [], 0.0
     for _ in range(REPEATS):
         start = time.perf_counter()
         process = subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -107,44 +106,31 @@ def measure(arguments: list[str]) -> Row:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
-        runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
-    return dict(zip(("seconds", "cpu_seconds", "peak_mb"), map(min, zip(*runs, strict=True)), strict=True))
+        seconds.append(time.perf_counter() - start)
+        peak = max(peak, usage.ru_maxrss * 1024 / 1e6)
+    return seconds, peak
 
 
-def run(command: str = "import") -> list[Row]:
+def run(build_dir: Path) -> list[Row]:
     results = []
-    with contextlib.ExitStack() as stack:
-        # A child's peak memory starts from its parent's, so the large texts are made in another process.
-        writer = stack.enter_context(ProcessPoolExecutor(1))
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        flags = []
-        if command == "import":
-            database = stack.enter_context(stack.enter_context(Cluster()).create_database())
-            flags = ["--world=bench", f"--database={database.url}"]
+    # A child's peak memory starts from its parent's, so the large texts are made in another process.
+    with ProcessPoolExecutor(1) as writer, tempfile.TemporaryDirectory() as folder, Cluster() as cluster:
         for name in FORMATS:
+            path, runs = Path(folder, name), []
             for side in SIDES:
-                path = folder / name
                 writer.submit(write_map, path, side).result()
-                size = {"format": name, "side": side, "file_mb": path.stat().st_size / 1e6}
-                results.append(size | measure([command, str(path), *flags]))
-                path.unlink()
+                with cluster.create_database() as database:
+                    database.migrate()
+                    runs.append(measure(["import", str(path), "--world=bench", f"--database={database.url}"]))
+            (small, _), (large, peak) = runs
+            work = f"Importing 4,096² tiles as {name}"
+            results += [
+                Row(work, "s", large, at_most=3),
+                Row(work, "s", large, "1,024² tiles", small, at_most=16),
+                Row(work, "peak memory, MB", [peak], at_most=500),
+            ]
     return results
 
 
-def print_table(results: list[Row]) -> None:
-    print(f"{'format':14}{'file MB':>9}{'1,024² s':>10}{'4,096² s':>10}{'ratio':>7}{'CPU s':>7}{'peak MB':>9}")
-    for small, large in zip(results[::2], results[1::2], strict=True):
-        print(
-            f"{large['format']:14}{large['file_mb']:9.0f}{small['seconds']:10.3f}{large['seconds']:10.3f}"
-            f"{large['seconds'] / small['seconds']:7.1f}{large['cpu_seconds']:7.2f}{large['peak_mb']:9.0f}"
-        )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", choices=["import", "map"], nargs="?", default="import")
-    print_table(run(parser.parse_args().command))
-
-
 if __name__ == "__main__":
-    main()
+    print_rows(run(BINARY.parent))
