@@ -98,6 +98,9 @@ static void write_server(Buffer *out, const Api *api) {
     write_one(out, "oldest_transaction_seconds", "gauge",
               "Age of the oldest open transaction that this role can see.",
               api->directory ? api->directory->oldest_transaction_seconds : 0);
+    write_one(out, "oldest_snapshot_age", "gauge",
+              "Transactions since the oldest one that stops pruning, whatever its role.",
+              api->directory ? api->directory->oldest_snapshot_age : 0);
 }
 
 void route_metrics(Api *api, Request *request, char **names) {

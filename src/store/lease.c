@@ -119,6 +119,7 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
         directory = directory_retain(NEW(Directory));
         directory->lease_ends_at = asked_at + LEASE_SECONDS;
         directory->oldest_transaction_seconds = field_real(statements[2].result, 0, 0);
+        directory->oldest_snapshot_age = field_real(statements[2].result, 0, 1);
         for (int row = 0; row < PQntuples(result); row++)
             *ARRAY_ADD(&directory->worlds) =
                 (WorldEntry){text_copy(field_text(result, row, 0)), field_int32(result, row, 1),

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     atomic_uint references;
     ARRAY(WorldEntry) worlds; /* In the order of their first import. */
-    double oldest_transaction_seconds;
+    double oldest_transaction_seconds, oldest_snapshot_age;
     double lease_ends_at; /* By clock_seconds(), at the earliest. */
 } Directory;
 

@@ -5,7 +5,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["ticks", "worlds", "polls", "crowd", "colyseus", "paths", "commands", "neighbours", "streams", "imports", "page"]
+BENCHMARKS = [
+    "ticks",
+    "worlds",
+    "polls",
+    "crowd",
+    "colyseus",
+    "paths",
+    "commands",
+    "neighbours",
+    "streams",
+    "imports",
+    "page",
+]
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import json
 import random
 
+import psycopg
 import pytest
 
 from harness import Http, Server, field, wait_until
@@ -124,3 +125,14 @@ def test_rows_and_steps_hold_negative_tiles_exactly(database, tmp_path, count):
     assert database.steps_of("2") == [(1, 0), (1, -1), (0, -1), (-1, -1), (-2, -1)]
     last = "SELECT DISTINCT previous_world_tile_x, previous_world_tile_y FROM waystone.steps WHERE world_tile_x = -2"
     assert database.rows(last) == [(-1, -1)]
+
+
+def test_a_transaction_left_open_by_another_role_shows_in_the_metrics(cluster, database, serve):
+    server = serve(field(3))
+    with psycopg.connect(cluster.url(database.name)) as report:
+        report.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        report.execute("SELECT count(*) FROM waystone.characters")
+        for _ in range(200):
+            database.execute("SELECT pg_current_xact_id()")
+        wait_until(lambda: server.metrics()["waystone_oldest_snapshot_age"] >= 200, "the age to rise")
+    wait_until(lambda: server.metrics()["waystone_oldest_snapshot_age"] < 200, "the age to fall")
