@@ -44,7 +44,8 @@ static bool write_snapshot(Delivery *delivery) {
                                channel->detail,
                                delivery->now,
                                delivery->batch->server_time,
-                               buffer_text(&streams)};
+                               buffer_text(&streams),
+                               stream_set_snapshot_serial(session->world->streams)};
     channel->cursor = feed_write_snapshot(session->world->feed, api_text(channel->api), &request);
     buffer_free(&streams);
     channel->api->snapshots_sent++;

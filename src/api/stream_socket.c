@@ -24,14 +24,10 @@ static void answer(StreamSocket *self, int64_t sequence, Refusal refusal) {
     socket_queue(self->socket, false, text->data, text->size);
 }
 
-static const json_t *optional(const json_t *object, const char *key) {
-    return json_is_null(json_object_get(object, key)) ? NULL : json_object_get(object, key);
-}
-
 static bool read_arguments(const json_t *message, int64_t *sequence, StreamCall *call, Error *error) {
-    const json_t *payload = json_object_get(message, "payload"), *number = optional(message, "sequence");
+    const json_t *payload = json_object_get(message, "payload"), *number = json_optional(message, "sequence");
     const json_t *stream = json_object_get(payload, "stream"),
-                 *character_id = optional(payload, "character_id");
+                 *character_id = json_optional(payload, "character_id");
     call->stream = json_string_value(stream);
     call->character_id = json_string_value(character_id);
     call->value = json_object_get(payload, call->kind == STREAM_SET_FAST ? "fast" : "state");

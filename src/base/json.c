@@ -52,6 +52,11 @@ bool json_whole_number(const json_t *value, int64_t least, int64_t most, int64_t
     return true;
 }
 
+json_t *json_optional(const json_t *object, const char *key) {
+    json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
 int64_t json_whole_field(const json_t *object, const char *key, int64_t otherwise) {
     json_whole_number(json_object_get(object, key), INT64_MIN, INT64_MAX, &otherwise);
     return otherwise;

@@ -13,6 +13,8 @@ void buffer_add_quoted(Buffer *buffer, const char *text); /* A JSON string; null
 /* Reads 3 and 3.0 alike. False for anything else, and outside the range. */
 bool json_whole_number(const json_t *value, int64_t least, int64_t most, int64_t *number);
 
+json_t *json_optional(const json_t *object, const char *key); /* NULL if it is absent or null. */
+
 /* For objects of our own making. */
 int64_t json_whole_field(const json_t *object, const char *key, int64_t otherwise);
 const char *json_text_field(const json_t *object, const char *key); /* NULL unless it is a string. */

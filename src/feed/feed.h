@@ -46,6 +46,7 @@ typedef struct {
     Detail detail;
     double now, server_time;
     const char *streams; /* JSON. */
+    uint64_t stream_serial;
 } SnapshotRequest;
 
 /* Appends a world_snapshot for a character that is present, and returns its cursor. */

@@ -25,7 +25,7 @@ Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *reque
     Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(request->character_no));
     const Viewer *viewer = viewer_of(feed, occupant, request->now);
     const Rules *rules = &feed->rules;
-    Cursor cursor = {(uint64_t)rules->world_no, feed->feed_id, feed->serial, 0,
+    Cursor cursor = {(uint64_t)rules->world_no, feed->feed_id, feed->serial, request->stream_serial,
                      feed_detail(feed, request->detail)};
 
     WIRE_OPEN(out, "world_snapshot");

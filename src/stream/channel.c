@@ -124,7 +124,7 @@ static void publish(StreamSet *set, Channel *channel) {
         if (state)
             buffer_add(&send->packet, state->bytes + state->json_size + 1, state->binary_size);
     }
-    channel->serial = ++set->serial;
+    channel->serial = stream_set_next_serial(set);
     channel->sent_unix_ms = set->unix_ms;
     list_append(&channel->audience->channels, &channel->in_audience);
 }

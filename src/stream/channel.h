@@ -68,6 +68,11 @@ void channel_set_state(StreamSet *set, Channel *channel, StreamState *state); /*
 void channel_call(StreamSet *set, Channel *channel);  /* After any change from outside. */
 void channel_reset(StreamSet *set, Channel *channel); /* Clears it without waiting for a step. */
 
+/* Even and above 0, which leaves the others for clients that have only a snapshot. */
+static inline uint64_t stream_set_next_serial(StreamSet *set) {
+    return set->serial += 2;
+}
+
 static inline size_t stream_state_size(const StreamState *state) {
     return state ? state->json_size + state->binary_size : 0;
 }

@@ -6,7 +6,7 @@ enum { STAMP_REACH_SECONDS = 20 };
 
 StreamSet *stream_set_new(void) {
     StreamSet *set = NEW(StreamSet);
-    set->serial = 1; /* 0 is for a client that has only a snapshot. */
+    stream_set_next_serial(set);
     return set;
 }
 
@@ -38,6 +38,10 @@ uint64_t stream_set_serial(const StreamSet *set) {
     return set->serial;
 }
 
+uint64_t stream_set_snapshot_serial(const StreamSet *set) {
+    return set->serial + 1;
+}
+
 void stream_set_write_list(const StreamSet *set, Buffer *out) {
     const char *separator = "";
     buffer_add_byte(out, '[');
@@ -55,7 +59,7 @@ void stream_set_write_list(const StreamSet *set, Buffer *out) {
 static Stream *add_stream(StreamSet *set, const char *name) {
     Stream *stream = NEW(Stream);
     Buffer quoted = {0};
-    value_write_string(name, &quoted);
+    buffer_add_quoted(&quoted, name);
     stream->name = text_copy(name);
     stream->quoted_name = buffer_take(&quoted);
     stream->index = -1;
@@ -122,7 +126,7 @@ bool stream_set_define(StreamSet *set, const json_t *definitions, Error *error) 
     }
     stream_set_write_list(set, &after);
     if (strcmp(buffer_text(&before), buffer_text(&after)) != 0) {
-        set->definitions_serial = ++set->serial;
+        set->definitions_serial = stream_set_next_serial(set);
         set->streams_changed.json.size = 0;
         buffer_format(&set->streams_changed.json,
                       "{\"type\":\"streams_changed\",\"payload\":{\"streams\":%s}}", after.data);
@@ -171,6 +175,8 @@ void stream_set_visit(const StreamSet *set, const char *character_id, uint64_t s
     bool knows_list = serial >= set->definitions_serial;
     if (serial && !knows_list)
         visit(&set->streams_changed, context);
+    if (serial % 2)
+        serial = 0;
 
     /* In the order sent: a stream that became per character has a null in one list, a state in the other. */
     Channel *shared = first_sent_after(&set->everyone, serial), *own = first_sent_after(character, serial);

@@ -33,6 +33,9 @@ void stream_set_free(StreamSet *set); /* Accepts NULL. */
 /* Rises with each send and each change of definitions. */
 uint64_t stream_set_serial(const StreamSet *set);
 
+/* What a snapshot made now holds: like serial 0, but it also learns of later definitions. */
+uint64_t stream_set_snapshot_serial(const StreamSet *set);
+
 /* Visits what a character is owed that holds everything up to `serial`: the newest send of each stream,
  * after a streams_changed message if the definitions changed. Serial 0 means that it has only a snapshot:
  * it gets the current states, and no null. */

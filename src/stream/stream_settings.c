@@ -4,11 +4,6 @@
 
 enum { MAX_RATE = 1000, MAX_KEEPALIVE_SECONDS = 86400 };
 
-static const json_t *setting(const json_t *source, const char *name) {
-    const json_t *value = json_object_get(source, name);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool same_letters(const char *first, const char *second) {
     for (;; first++, second++) {
         first += strspn(first, "_-");
@@ -39,8 +34,8 @@ static bool is_within(const json_t *value, double above, double most) {
 }
 
 static bool read_numbers(const json_t *source, StreamSettings *settings, Error *error) {
-    const json_t *rate = setting(source, "rate"), *fast = setting(source, "fast");
-    const json_t *keepalive = setting(source, "keepalive"), *epsilon = setting(source, "epsilon");
+    const json_t *rate = json_optional(source, "rate"), *fast = json_optional(source, "fast");
+    const json_t *keepalive = json_optional(source, "keepalive"), *epsilon = json_optional(source, "epsilon");
     if (!is_within(rate, 0, MAX_RATE))
         return REFUSE(error, rate, "rate must be a number above 0 and at most %d", MAX_RATE);
     if (fast && !is_within(fast, json_number_value(rate), MAX_RATE))
@@ -58,7 +53,8 @@ static bool read_numbers(const json_t *source, StreamSettings *settings, Error *
 }
 
 bool stream_settings_read(const json_t *source, StreamSettings *settings, Error *error) {
-    const json_t *per_character = setting(source, "per_character"), *schema = setting(source, "schema");
+    const json_t *per_character = json_optional(source, "per_character"),
+                 *schema = json_optional(source, "schema");
     *settings = (StreamSettings){.per_character = json_is_true(per_character)};
     if (!json_is_object(source))
         return REFUSE(error, source, "the settings must be an object");

@@ -22,24 +22,13 @@ static void write_number(const json_t *value, Buffer *out) {
     }
 }
 
-static int add_bytes(const char *bytes, size_t size, void *out) {
-    buffer_add(out, bytes, size);
-    return 0;
-}
-
 static void write_scalar(const json_t *value, Buffer *out) {
     if (json_is_number(value))
         write_number(value, out);
     else if (json_is_string(value))
-        json_dump_callback(value, add_bytes, out, JSON_ENCODE_ANY);
+        buffer_add_json(out, value);
     else
         buffer_add_text(out, json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false");
-}
-
-void value_write_string(const char *text, Buffer *out) {
-    json_t *string = json_string(text);
-    write_scalar(string ? string : json_null(), out);
-    json_decref(string);
 }
 
 static int compare_keys(const void *first, const void *second) {
@@ -72,7 +61,7 @@ static bool write_nested(const json_t *value, int depth, Buffer *out) {
         if (i)
             buffer_add_byte(out, ',');
         if (keys) {
-            value_write_string(keys[i], out);
+            buffer_add_quoted(out, keys[i]);
             buffer_add_byte(out, ':');
         }
         written =

@@ -1,17 +1,14 @@
 /* JSON values as streams write, compare and refuse them. */
 #ifndef WAYSTONE_STREAM_VALUE_H
 #define WAYSTONE_STREAM_VALUE_H
-#include "base/buffer.h"
 #include "base/error.h"
-
-#include <jansson.h>
+#include "base/json.h"
 
 enum { VALUE_MAX_DEPTH = 32 };
 
 /* Writes compact JSON in which equal values have equal text: sorted keys, and one spelling for each number.
  * Returns false if the value nests deeper than VALUE_MAX_DEPTH. */
 bool value_write(const json_t *value, Buffer *out);
-void value_write_string(const char *text, Buffer *out);
 
 /* Compares two texts from value_write. Numbers differ only if they are more than epsilon apart. */
 bool value_texts_differ(const char *first, const char *second, double epsilon);

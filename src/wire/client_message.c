@@ -38,11 +38,6 @@ json_t *client_json_read(const char *bytes, size_t size, Error *error) {
     return value;
 }
 
-static json_t *optional(const json_t *object, const char *key) {
-    json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool fail_field(const char *key, const char *wanted, const json_t *value, Error *error) {
     if (!value)
         return FAIL(error, "%s is missing; it must be %s", key, wanted);
@@ -65,7 +60,7 @@ static bool read_whole(const json_t *object, const char *key, int64_t least, int
 }
 
 static bool read_flag(const json_t *object, const char *key, bool *flag, Error *error) {
-    const json_t *value = optional(object, key);
+    const json_t *value = json_optional(object, key);
     *flag = json_is_true(value);
     return !value || json_is_boolean(value) || fail_field(key, "true or false", value, error);
 }
@@ -83,7 +78,7 @@ static bool read_intent(const json_t *payload, ClientMessage *message, Error *er
     if (!read_whole(payload, "target_tile_x", INT32_MIN, INT32_MAX, &x, error) ||
         !read_whole(payload, "target_tile_y", INT32_MIN, INT32_MAX, &y, error) ||
         !read_flag(payload, "nearest", &message->input.nearest, error) ||
-        (optional(payload, "world") && !check_text(payload, "world", NAME_MAX_BYTES, error)))
+        (json_optional(payload, "world") && !check_text(payload, "world", NAME_MAX_BYTES, error)))
         return false;
     message->input.requested = (Tile){(int32_t)x, (int32_t)y};
     message->world = text_copy(json_text_field(payload, "world"));
@@ -117,7 +112,7 @@ static bool read_chat(const json_t *payload, ClientMessage *message, Error *erro
 }
 
 static bool read_action(const json_t *payload, ClientMessage *message, Error *error) {
-    const json_t *given = optional(payload, "target");
+    const json_t *given = json_optional(payload, "target");
     Target target = message->input.target = target_from(given);
     if (!check_text(payload, "name", NAME_MAX_BYTES, error))
         return false;
@@ -157,9 +152,9 @@ static const struct {
 };
 
 static const char *read_envelope(const json_t *root, ClientMessage *message, Error *error) {
-    const json_t *payload = optional(root, "payload");
+    const json_t *payload = json_optional(root, "payload");
     if (!(json_is_object(root) || fail_field("a message", "an object", root, error)) ||
-        (optional(root, "sequence") &&
+        (json_optional(root, "sequence") &&
          !read_whole(root, "sequence", 0, JSON_MAX_WHOLE, &message->sequence, error)) ||
         !check_text(root, "type", NAME_MAX_BYTES, error) ||
         !(!payload || json_is_object(payload) || fail_field("payload", "an object", payload, error)))

@@ -1,6 +1,7 @@
 """Sixteen heads, set 60 times a second, to 1,000 sockets: as a stream that moves or rests, and sent every frame.
 
-Bytes are those on the socket, framing included. CPU is the server's, and covers taking the game's calls.
+Bytes are those on the socket, framing included. CPU is the server's, and covers taking the game's calls. If "every
+frame" shows fewer than 60 sends a second, the machine fell behind, and the shares flatter it.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import json
 import math
 import os
 import resource
+import select
 import socket
 import sys
 import time
@@ -16,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import websocket
+from measure import cpu_seconds
 
 SOCKETS = 1000
 SECONDS = 2
@@ -38,22 +41,28 @@ def drain(sockets: list[socket.socket]) -> int:
     return size
 
 
-def play(game: websocket.WebSocket, sockets: list[socket.socket], moving: bool, seconds: float) -> tuple[int, float]:
-    """Sets the state each frame, and reads a part of the sockets. Returns the bytes and the seconds."""
-    size, start = 0, time.monotonic()
+def count_frames(watcher: websocket.WebSocket) -> int:
+    count = 0
+    while select.select([watcher], [], [], 0)[0]:
+        count += watcher.recv_frame().opcode != websocket.ABNF.OPCODE_PING
+    return count
+
+
+def play(
+    game: websocket.WebSocket, watcher: websocket.WebSocket, sockets: list[socket.socket], moving: bool, seconds: float
+) -> tuple[float, float]:
+    """Sets the state each frame, and reads a part of the sockets. Returns a socket's sends and bytes a second."""
+    sends, size, start = 0, 0, time.monotonic()
     for frame in range(round(seconds * FRAMES_PER_SECOND)):
         turn = time.monotonic() if moving else 0
         places = ([round(20 + 5 * wave(turn + i), 3) for wave in (math.cos, math.sin)] for i in range(16))
         heads = [{"Id": i, "At": at, "Back": i % 2 == 0} for i, at in enumerate(places)]
         game.send(json.dumps({"type": "set_stream_state", "payload": {"stream": "heads", "state": heads}}))
         size += drain(sockets[frame % 15 :: 15])
+        sends += count_frames(watcher)
         time.sleep(max(0, start + (frame + 1) / FRAMES_PER_SECOND - time.monotonic()))
     elapsed = time.monotonic() - start
-    return size + drain(sockets), elapsed
-
-
-def cpu_seconds(pid: int) -> float:
-    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    return sends / elapsed, (size + drain(sockets)) / elapsed / len(sockets)
 
 
 def measure(server: Any, tokens: list[str], encoding: str) -> list[Row]:
@@ -62,22 +71,23 @@ def measure(server: Any, tokens: list[str], encoding: str) -> list[Row]:
 
     game = connect(f"/v1/worlds/main/stream-socket?token={server.admin.secret}")
     clients = [connect(f"/v1/socket?token={token}&encoding={encoding}") for token in tokens]
-    sockets = [client.sock for client in clients]
+    sockets = [client.sock for client in clients[1:]]
     for each in sockets:
         each.setblocking(False)
     time.sleep(0.5)  # For the snapshots and the arrivals.
     rows: list[Row] = []
     for name, settings, moving in CASES:
         server.admin.request("PUT", "/v1/worlds/main/streams/heads", settings).ok()
-        play(game, sockets, moving, 0.5)
-        cpu_before = cpu_seconds(server.pid)
-        size, seconds = play(game, sockets, moving, SECONDS)
-        rate = size / seconds / len(sockets)
+        play(game, clients[0], sockets, moving, 0.5)
+        cpu_before, start = cpu_seconds(server.pid), time.monotonic()
+        sends, rate = play(game, clients[0], sockets, moving, SECONDS)
+        seconds = time.monotonic() - start
         rows.append(
             {
                 "encoding": encoding,
                 "case": name,
-                "sockets": len(sockets),
+                "sockets": len(clients),
+                "sends_per_second": sends,
                 "bytes_per_second_per_socket": rate,
                 "share_of_every_frame": rate / rows[0]["bytes_per_second_per_socket"] if rows else 1,
                 "server_cpu_percent": 100 * (cpu_seconds(server.pid) - cpu_before) / seconds,
@@ -111,8 +121,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build_dir", type=Path)
     line = (
-        "{encoding:6} {case:15} {bytes_per_second_per_socket:7.0f} B/s a socket, {share_of_every_frame:6.1%} of "
-        "every frame; server CPU {server_cpu_percent:.1f}%"
+        "{encoding:6} {case:15} {sends_per_second:4.1f} sends/s, {bytes_per_second_per_socket:7.0f} B/s a socket, "
+        "{share_of_every_frame:6.1%} of every frame; server CPU {server_cpu_percent:.1f}%"
     )
     for row in run(parser.parse_args().build_dir):
         print(line.format(**row))

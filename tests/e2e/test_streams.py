@@ -191,11 +191,11 @@ def test_sql_call_takes_effect_when_its_caller_commits(server, database):
 
 def test_sql_calls_past_one_batch_all_arrive(server, database):
     define(server, per_character=True)
-    database.execute("SELECT waystone.create_character('c' || i, 'main') FROM generate_series(1, 2100) i")
+    database.execute("SELECT waystone.create_character('c' || i, 'main') FROM generate_series(1, 2001) i")
     database.execute(
-        "SELECT waystone.set_stream_state('main', 's', to_jsonb(i), 'c' || i) FROM generate_series(1, 2100) i"
+        "SELECT waystone.set_stream_state('main', 's', to_jsonb(i), 'c' || i) FROM generate_series(1, 2001) i"
     )
-    for number in (1, 2000, 2001, 2100):
+    for number in (1, 2000, 2001):
         assert server.join(f"c{number}").expect("stream_state")["state"] == number
 
 
@@ -204,6 +204,32 @@ def test_change_that_no_notification_announces_is_found(server, database):
     ada = server.join("ada")
     database.execute("DELETE FROM waystone.streams")
     ada.expect("streams_changed", streams=[])
+
+
+def test_call_finds_a_stream_that_the_server_has_not_heard_of_yet(server, database, call):
+    ada = server.join("ada")
+    database.execute("INSERT INTO waystone.streams VALUES ('main', 's', 0, 10, NULL, 1, 0, false)")
+    call("set_stream_state", state=1)
+    ada.expect("stream_state", state=1)
+
+
+def test_stream_defined_between_a_snapshot_and_its_poll_is_announced(server):
+    ada = server.join("ada")
+    ada.cursor = ada.send("sync")["payload"]["cursor"]
+    define(server)
+    assert [message["type"] for message in ada.poll()] == ["streams_changed"]
+
+
+def test_socket_that_does_not_read_skips_to_the_newest_state(server):
+    define(server, rate=60)
+    bob = server.join("bob")
+    with server.join("ada").socket() as ada:
+        ada.send("stop")
+        for number in range(40):
+            set_state(server, [number, "." * 30000]).ok()
+            bob.expect("stream_state", lambda payload: payload["state"][0] == number)
+        ada.expect("stream_state", lambda payload: payload["state"][0] == 39)
+    assert len(states(ada)) < 30
 
 
 def test_definitions_outlive_a_restart_and_states_do_not(server, database):

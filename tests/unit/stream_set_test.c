@@ -14,15 +14,16 @@ static StreamOutcome set_for_number(int number, const json_t *state) {
 
 START_TEST(per_character_state_reaches_that_character_alone) {
     rig_define(PER_CHARACTER);
+    uint64_t start = rig.serial;
     rig_call(STREAM_SET_STATE, "ada", "1");
     rig_step(2);
     rig_call(STREAM_SET_STATE, "bob", "2");
     rig_step(10);
     rig_call(STREAM_CLEAR_STATE, "bob", NULL);
-    ck_assert_str_eq(rig_visit("bob", 2), "11:2");
+    ck_assert_str_eq(rig_visit("bob", start), "11:2");
     rig_step(1);
     ck_assert_str_eq(rig_heard(), "0:1 6:1");
-    ck_assert_str_eq(rig_visit("bob", 2), "12:null");
+    ck_assert_str_eq(rig_visit("bob", start), "12:null");
     ck_assert_str_eq(rig_visit("eve", 0), "");
 }
 END_TEST
@@ -179,6 +180,16 @@ START_TEST(null_of_a_per_character_state_comes_before_the_shared_one) {
 }
 END_TEST
 
+START_TEST(snapshot_is_followed_by_current_states_and_any_later_list) {
+    rig_define("'rate': 10");
+    rig_move(1);
+    uint64_t snapshot = stream_set_snapshot_serial(rig.set);
+    ck_assert_str_eq(rig_visit("bob", snapshot), "0:0");
+    rig_define("'rate': 10, 'schema': 'u8'");
+    ck_assert_str_eq(rig_visit("bob", snapshot), "0:list");
+}
+END_TEST
+
 START_TEST(list_follows_streams_that_move_or_go) {
     rig_define_all("[{'name': 's', 'index': 0, 'rate': 1}, {'name': 'b', 'index': 1, 'rate': 1}, "
                    "{'name': 'c', 'index': 2, 'rate': 1}]");
@@ -209,5 +220,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, defining_again_keeps_the_state_and_takes_the_new_rate);
     tcase_add_test(tests, new_schema_clears_and_no_packet_comes_with_the_new_list);
     tcase_add_test(tests, null_of_a_per_character_state_comes_before_the_shared_one);
+    tcase_add_test(tests, snapshot_is_followed_by_current_states_and_any_later_list);
     tcase_add_test(tests, list_follows_streams_that_move_or_go);
 }
