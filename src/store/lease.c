@@ -99,7 +99,7 @@ static const char OLDEST_TRANSACTION[] =
     "SELECT coalesce(extract(epoch FROM clock_timestamp() - min(xact_start)), 0), "
     "  coalesce(max(greatest(age(backend_xmin), age(backend_xid))), 0) "
     "FROM pg_stat_activity "
-    "WHERE datname = current_database() AND backend_type = 'client backend'";
+    "WHERE datname = current_database() AND usesysid IS NOT NULL";
 
 Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
     Statement statements[] = {{.sql = RENEW}, {.sql = LIST_WORLDS}, {.sql = OLDEST_TRANSACTION}};
