@@ -119,13 +119,15 @@ def run(build_dir: Path) -> list[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build_dir", type=Path)
-    line = (
-        "{encoding:6} {case:15} {sends_per_second:4.1f} sends/s, {bytes_per_second_per_socket:7.0f} B/s a socket, "
-        "{share_of_every_frame:6.1%} of every frame; server CPU {server_cpu_percent:.1f}%"
-    )
-    for row in run(parser.parse_args().build_dir):
-        print(line.format(**row))
+    built = Path(os.environ.get("WAYSTONE", ".build/release/waystone"))
+    parser.add_argument("build_dir", type=Path, nargs="?", default=built.parent)
+    rows = run(parser.parse_args().build_dir)
+    print("| Encoding | Case | Sends/s | Bytes/s a socket | Of every frame | Server CPU |\n|---|---|---|---|---|---|")
+    for row in rows:
+        print(
+            "| {encoding} | {case} | {sends_per_second:.1f} | {bytes_per_second_per_socket:,.0f} "
+            "| {share_of_every_frame:.1%} | {server_cpu_percent:.1f}% |".format(**row)
+        )
 
 
 if __name__ == "__main__":
