@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Sequence
@@ -70,10 +71,20 @@ def _stat(pid: int | str) -> list[str]:
         return []
 
 
+def _own_cpu_seconds(pid: int) -> float:
+    """The count behind /proc's, which rounds it down to 10 ms. The clock's id is clock_getcpuclockid's."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)
+    except OSError:
+        return 0
+
+
 def cpu_seconds(pid: int) -> float:
     """User and system time of a process and its children, ended ones too: give a postmaster for all of PostgreSQL."""
-    children = (stat for path in Path("/proc").glob("[0-9]*") if (stat := _stat(path.name)) and int(stat[1]) == pid)
-    return sum(int(ticks) for stat in (_stat(pid), *children) for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
+    stats = {int(path.name): stat for path in Path("/proc").glob("[0-9]*") if (stat := _stat(path.name))}
+    family = {member: stat for member, stat in stats.items() if pid in (member, int(stat[1]))}
+    ended = sum(int(ticks) for stat in family.values() for ticks in stat[13:15]) / os.sysconf("SC_CLK_TCK")
+    return ended + sum(map(_own_cpu_seconds, family))
 
 
 def resident_bytes(pid: int) -> int:
