@@ -2,8 +2,13 @@
 
 #include "base/clock.h"
 
-/* An ack that waits this long nearly always shares the write of a 15 Hz tick. */
-static const double LAZY_ANSWER_SECONDS = 0.08;
+#include <math.h>
+
+/* An ack that waits a little over a tick nearly always shares that tick's write. */
+static double lazy_answer_seconds(const Channel *channel) {
+    return channel->session ? fmin(0.25, 1.25 * feed_rules(channel->session->world->feed)->tick_ms / 1000)
+                            : 0;
+}
 
 static void take_hang_up(void *owner) {
     channel_refuse(owner, REFUSAL(503, "unavailable", "the client has closed its side of the connection"));
@@ -70,7 +75,7 @@ void channel_answer(Channel *channel, int64_t sequence, bool lazy) {
         return;
     }
     buffer_add(&channel->answers, buffer_text(&api->text), api->text.size + 1);
-    double send_by = clock_seconds() + LAZY_ANSWER_SECONDS;
+    double send_by = clock_seconds() + lazy_answer_seconds(channel);
     if (!lazy)
         channel_wake(channel);
     else if (!channel->timer.place || channel->timer.at > send_by)

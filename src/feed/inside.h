@@ -30,9 +30,9 @@ typedef struct {
     Link occupants;
     int64_t revision;
     int64_t told[DETAIL_COUNT]; /* The last revision that watchers of each detail heard of. */
+    uint64_t news_serial;       /* Of the last page with news of it, */
+    uint32_t news_at;           /* and its place in that page's news. */
     uint32_t watcher_count;
-    uint32_t news_at;     /* While a tick is published: its place in that tick's news, */
-    uint64_t news_serial; /* if this is that tick's serial. */
 } MapView;
 
 /* A change that someone may ask for. */

@@ -128,6 +128,8 @@ void feed_publish(Feed *feed, CommittedTick *committed, double now) {
     ARRAY_FREE(&publisher.owners);
     if (page->news.count)
         qsort(page->news.items, page->news.count, sizeof(MapNews), compare_news);
+    for (uint32_t i = 0; i < page->news.count; i++)
+        feed->maps[page->news.items[i].map].news_at = i;
     *ARRAY_ADD(&feed->pages) = page;
     feed_forget(feed, now);
 }

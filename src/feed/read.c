@@ -23,10 +23,17 @@ static void end_message(const Reader *reader) {
     batch_add(reader->batch, reader->feed->message.data, reader->feed->message.size);
 }
 
+static MapNews *find_news(const Reader *reader, uint32_t map) {
+    const MapView *view = &reader->feed->maps[map];
+    if (view->news_serial > reader->page->serial)
+        return page_find(reader->page, map);
+    return view->news_serial == reader->page->serial ? &reader->page->news.items[view->news_at] : NULL;
+}
+
 static void write_item(const Reader *reader, Buffer *out, const Item *item, bool own) {
     Telling telling = {reader->page->tick, item->since_revision, reader->detail, own};
     if (reader->detail == DETAIL_RECORDS && change_has_map(&item->change))
-        telling.since_revision = page_find(reader->page, item->change.map)->since_revision;
+        telling.since_revision = find_news(reader, item->change.map)->since_revision;
     wire_change(out, &reader->feed->atlas, &item->change, telling);
 }
 
@@ -38,10 +45,11 @@ static void add_own(const Reader *reader, const Item *item) {
 static void add_item(const Reader *reader, uint32_t index) {
     Page *page = reader->page;
     const Item *item = &page->items[index];
-    if (reader->own_count && item->change.profile &&
-        item->change.profile->character_no == reader->character_no) {
-        add_own(reader, item);
-        return;
+    for (size_t i = 0; i < reader->own_count; i++) {
+        if (reader->own[i] == item) {
+            add_own(reader, item);
+            return;
+        }
     }
     if (reader->batch->binary && item->change.implied &&
         index_list_has(reader->watched, item->change.other_map))
@@ -128,7 +136,7 @@ static void add_changes_of_interest(const Reader *reader, const IndexList *after
     ARRAY_EACH (map, after) {
         if (index_list_has(reader->watched, *map))
             continue;
-        const MapNews *news = page_find(reader->page, *map);
+        const MapNews *news = find_news(reader, *map);
         Buffer *out = begin_message(reader);
         WIRE_OPEN(out, "map_entered");
         wire_map(out, &reader->feed->atlas, *map, news->state_revision, news->state.items, news->state.count,
@@ -162,13 +170,13 @@ static void read_page(const Reader *reader, const IndexList *after) {
     add_source(feed, &feed->own_extras);
     add_source(feed, &reader->page->for_everyone);
     ARRAY_EACH (map, reader->watched) {
-        const MapNews *news = page_find(reader->page, *map);
+        const MapNews *news = find_news(reader, *map);
         if (news)
             add_source(feed, &news->told[reader->detail]);
     }
     merge_sources(reader);
     ARRAY_EACH (map, reader->watched) {
-        MapNews *news = reader->detail == DETAIL_RECORDS ? page_find(reader->page, *map) : NULL;
+        MapNews *news = reader->detail == DETAIL_RECORDS ? find_news(reader, *map) : NULL;
         if (news)
             add_records(reader, news);
     }

@@ -5,8 +5,10 @@
 #include "net/listener.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <jansson.h>
 #include <microhttpd.h>
+#include <unistd.h>
 
 enum {
     POOL_BYTES = 16 << 10, /* Less is too little for browsers' cookies. */
@@ -30,7 +32,7 @@ struct Http {
 struct Peer {
     Watch watch;
     int fd;
-    bool gone, over_capacity;
+    bool gone, over_capacity, taken;
     Request *request;
 };
 
@@ -46,14 +48,37 @@ void request_stop_watching(Request *request) {
     loop_unwatch(request->http->loop, &request->peer->watch, request->peer->fd);
 }
 
+int request_take_connection(Request *request, struct MHD_UpgradeResponseHandle *upgrade) {
+    int fd = fcntl(request->peer->fd, F_DUPFD_CLOEXEC, 0);
+    request->peer->taken = fd >= 0;
+    request->http->request_count += fd >= 0;
+    MHD_upgrade_action(upgrade, MHD_UPGRADE_ACTION_CLOSE);
+    http_wake(request->http);
+    return fd;
+}
+
+void http_close_taken(Http *http, int fd) {
+    close(fd);
+    http->connection_count--;
+    http->request_count--;
+}
+
+/* The library's own limit does not count the connections that were taken from it. */
+static enum MHD_Result has_room(void *context, const struct sockaddr *address, socklen_t size) {
+    (void)address;
+    (void)size;
+    const Http *http = context;
+    return http->connection_count < http->connection_limit + REFUSAL_ROOM ? MHD_YES : MHD_NO;
+}
+
 static void note_connection(void *context, struct MHD_Connection *connection, void **slot,
                             enum MHD_ConnectionNotificationCode code) {
     Http *http = context;
     Peer *peer = *slot;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         loop_unwatch(http->loop, &peer->watch, peer->fd);
+        http->connection_count -= !peer->taken;
         free(peer);
-        http->connection_count--;
         return;
     }
     peer = *slot = NEW(Peer);
@@ -273,7 +298,7 @@ Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
         listener_capacity((size_t)options->max_connections + REFUSAL_ROOM) - REFUSAL_ROOM;
     http->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE | MHD_USE_SUPPRESS_DATE_NO_CLOCK, 0,
-        NULL, NULL, take_call, http, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        has_room, http, take_call, http, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)(http->connection_limit + REFUSAL_ROOM), MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         (size_t)POOL_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_NOTIFY_COMPLETED, end_request, http,

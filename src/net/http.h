@@ -65,4 +65,10 @@ void request_answer(Request *request, unsigned status, const char *body, size_t 
                     const char *const *headers);
 void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);
 void request_stop_watching(Request *request); /* Before the socket is put to another use. */
+
+/* Takes an upgraded connection from the library, which then frees its memory for it. Returns the descriptor,
+ * or -1. It counts as a connection and as a request until http_close_taken. */
+struct MHD_UpgradeResponseHandle;
+int request_take_connection(Request *request, struct MHD_UpgradeResponseHandle *upgrade);
+void http_close_taken(Http *http, int fd);
 #endif

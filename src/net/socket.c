@@ -21,8 +21,7 @@ enum {
 struct Socket {
     Http *http;
     Request *handshake; /* Until the library hands over the connection. */
-    struct MHD_UpgradeResponseHandle *upgrade;
-    int fd;
+    int fd;             /* -1 until then. */
     wslay_event_context_ptr framing;
     Watch watch;
     uint32_t watched_events;
@@ -32,6 +31,7 @@ struct Socket {
     Buffer early, unsent;
     size_t sent, read_budget;
     bool reading, failed;
+    bool framing_ended; /* wslay reads no more. */
     double heard_at;
 };
 
@@ -44,10 +44,8 @@ static void destroy(Socket *socket) {
         socket->handlers->closed(socket->owner);
     loop_cancel_timer(loop_of(socket), &socket->timer);
     loop_unwatch(loop_of(socket), &socket->watch, socket->fd);
-    if (socket->upgrade) {
-        MHD_upgrade_action(socket->upgrade, MHD_UPGRADE_ACTION_CLOSE);
-        http_wake(socket->http);
-    }
+    if (socket->fd >= 0)
+        http_close_taken(socket->http, socket->fd);
     wslay_event_context_free(socket->framing);
     buffer_free(&socket->early);
     buffer_free(&socket->unsent);
@@ -55,17 +53,16 @@ static void destroy(Socket *socket) {
 }
 
 bool socket_is_congested(const Socket *socket) {
-    return !socket->upgrade || socket->unsent.size || socket->failed;
+    return socket->handshake || socket->unsent.size || socket->failed;
 }
 
 /* Not reading while congested bounds what a client's own messages and pings can queue. */
 static bool may_read(const Socket *socket) {
-    return socket->reading && !socket->unsent.size && wslay_event_want_read(socket->framing);
+    return socket->reading && !socket->unsent.size && !socket->framing_ended;
 }
 
 static bool is_finished(const Socket *socket) {
-    return socket->failed || (!socket->unsent.size && !wslay_event_want_read(socket->framing) &&
-                              !wslay_event_want_write(socket->framing));
+    return socket->failed || (!socket->unsent.size && socket->framing_ended);
 }
 
 static void rewatch(Socket *socket) {
@@ -73,7 +70,7 @@ static void rewatch(Socket *socket) {
     bool has_work = socket->unsent.size || is_finished(socket) || (socket->early.size && may_read(socket));
     uint32_t events =
         (may_read(socket) ? EPOLLIN : EPOLLRDHUP * !socket->reading) | (has_work ? EPOLLOUT : 0);
-    if (socket->upgrade && (!socket->watch.added || events != socket->watched_events))
+    if (!socket->handshake && (!socket->watch.added || events != socket->watched_events))
         socket->failed |= !loop_watch(loop_of(socket), &socket->watch, socket->fd, events);
     socket->watched_events = events;
     if (socket->failed)
@@ -81,9 +78,8 @@ static void rewatch(Socket *socket) {
 }
 
 void socket_flush(Socket *socket) {
-    if (!socket->upgrade)
+    if (socket->handshake)
         return;
-    socket->failed |= wslay_event_send(socket->framing) != 0;
     if (socket->unsent.size) {
         ssize_t count = send(socket->fd, socket->unsent.data + socket->sent,
                              socket->unsent.size - socket->sent, MSG_NOSIGNAL);
@@ -95,6 +91,13 @@ void socket_flush(Socket *socket) {
         }
     }
     rewatch(socket);
+}
+
+/* Sends wslay's own frames too: a ping, a pong or a close. */
+static void flush_framing(Socket *socket) {
+    socket->failed |= wslay_event_send(socket->framing) != 0;
+    socket->framing_ended = !wslay_event_want_read(socket->framing);
+    socket_flush(socket);
 }
 
 /* wslay hands over a frame's header and its payload apart; gathering them saves a system call. */
@@ -171,7 +174,7 @@ static void take_events(Watch *watch, uint32_t events) {
     } else if (events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP)) {
         socket->failed = true;
     }
-    socket_flush(socket);
+    flush_framing(socket);
     if (is_finished(socket))
         finish(socket);
     else if (events & EPOLLOUT && !socket->unsent.size && socket->owner)
@@ -187,7 +190,7 @@ static void check_health(Timer *timer) {
     }
     loop_set_timer(loop_of(socket), timer, now + PING_SECONDS);
     wslay_event_queue_msg(socket->framing, &(struct wslay_event_msg){WSLAY_PING, NULL, 0});
-    socket_flush(socket);
+    flush_framing(socket);
 }
 
 static void take_connection(void *context, struct MHD_Connection *connection, void *request,
@@ -195,21 +198,22 @@ static void take_connection(void *context, struct MHD_Connection *connection, vo
                             struct MHD_UpgradeResponseHandle *upgrade) {
     (void)connection;
     (void)request;
+    (void)fd;
     Socket *socket = context;
     int yes = 1, unsent_bytes = KERNEL_UNSENT_BYTES;
     socket->handshake->ended = NULL;
+    socket->fd = request_take_connection(socket->handshake, upgrade);
     socket->handshake = NULL;
-    socket->upgrade = upgrade;
-    socket->fd = fd;
     socket->heard_at = clock_seconds();
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
+    setsockopt(socket->fd, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
+    setsockopt(socket->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
     buffer_add(&socket->early, early, early_size);
     loop_set_timer(loop_of(socket), &socket->timer,
                    socket->heard_at + (socket->owner ? PING_SECONDS : CLOSING_SECONDS));
     socket->watched_events = EPOLLOUT;
-    if (!loop_watch(loop_of(socket), &socket->watch, fd, EPOLLOUT))
-        socket->failed = true;
+    socket->failed = !loop_watch(loop_of(socket), &socket->watch, socket->fd, EPOLLOUT);
+    if (socket->failed)
+        loop_set_timer(loop_of(socket), &socket->timer, 0);
 }
 
 static void lose_handshake(Request *request) {
@@ -227,6 +231,7 @@ Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *ow
     Socket *socket = NEW(Socket);
     *socket = (Socket){.http = request->http,
                        .handshake = request,
+                       .fd = -1,
                        .watch = {.ready = take_events},
                        .timer = {.fire = check_health},
                        .handlers = handlers,
@@ -256,23 +261,42 @@ Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *ow
 
 void socket_set_reading(Socket *socket, bool reading) {
     socket->reading = reading;
-    if (socket->upgrade)
+    if (!socket->handshake)
         rewatch(socket);
 }
 
+static ssize_t gather_frame(const uint8_t *bytes, size_t size, int flags, void *socket) {
+    return gather(NULL, bytes, size, flags, *(Socket **)socket);
+}
+
+/* One framer serves all sockets, since it is never left in mid-frame. A socket's own would copy each message
+ * into a queue, and be cold in the cache. */
 void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size) {
-    wslay_event_queue_msg(socket->framing,
-                          &(struct wslay_event_msg){binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME,
-                                                    (const uint8_t *)bytes, size});
+    enum { MOST_HEADER_BYTES = 10 };
+    static wslay_frame_context_ptr framer;
+    static Socket *receiver;
+    if (!framer)
+        socket->failed |=
+            wslay_frame_context_init(&framer, &(struct wslay_frame_callbacks){.send_callback = gather_frame},
+                                     &receiver) != 0;
+    if (socket->failed || socket->framing_ended)
+        return;
+    receiver = socket;
+    if (!socket->unsent.data)
+        buffer_grow(&socket->unsent, MOST_HEADER_BYTES + size);
+    wslay_frame_send(framer,
+                     &(struct wslay_frame_iocb){.fin = 1,
+                                                .opcode = binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME,
+                                                .payload_length = size,
+                                                .data = (const uint8_t *)bytes,
+                                                .data_length = size});
 }
 
 void socket_close(Socket *socket, unsigned code, const char *reason) {
-    /* wslay would let the close overtake messages that it still holds. */
-    wslay_event_send(socket->framing);
     wslay_event_queue_close(socket->framing, (uint16_t)code, (const uint8_t *)reason, strlen(reason));
     socket->owner = NULL;
     socket->reading = true;
-    if (socket->upgrade)
+    if (!socket->handshake)
         loop_set_timer(loop_of(socket), &socket->timer, clock_seconds() + CLOSING_SECONDS);
-    socket_flush(socket);
+    flush_framing(socket);
 }

@@ -30,6 +30,7 @@ class Field extends Room {
     this.state = new State();
     this.state.players = new MapSchema();
     this.bodies = [];
+    this.setSeatReservationTime(120);
     // One patch straight after each step, in place of a second timer.
     this.patchRate = null;
     this.setSimulationInterval(() => this.step(), world.tick_ms);
