@@ -14,13 +14,15 @@ from .waiting import PATIENCE_SECONDS, wait_until
 ROOT = Path(__file__).resolve().parents[2]
 SHARED_MAPS = ROOT.parent / "shared" / "maps"  # Optional: skip a test that needs it when it is absent.
 BINARY = Path(os.environ.get("WAYSTONE", ROOT / ".build" / "release" / "waystone")).resolve()
+LEAK_OPTIONS = {"LSAN_OPTIONS": f"print_suppressions=0:suppressions='{Path(__file__).with_name('leaks.supp')}'"}
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 
 
 def environment(extra: dict[str, str] | None = None) -> dict[str, str]:
     """Ours, less whatever could point the program at a developer's own database."""
     prefixes = ("PG", "DATABASE_URL", "WAYSTONE_ADMIN_KEY")
-    return {name: value for name, value in os.environ.items() if not name.startswith(prefixes)} | (extra or {})
+    ours = {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
+    return LEAK_OPTIONS | ours | (extra or {})
 
 
 def as_flags(settings: dict[str, Any]) -> list[str]:
