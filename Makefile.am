@@ -41,3 +41,4 @@ include tests/lint.mk
 include tests/unit/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
+include tests/faults/local.mk

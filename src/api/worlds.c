@@ -29,12 +29,13 @@ bool world_may_be_stale(const ServedWorld *world) {
 }
 
 /* Cut off from the database, a server cannot learn who took its world. Waiting polls and sockets would never
- * hear of it, so they are sent to look, unless there was no other server. */
+ * hear of it, so they are sent to look: later if it knew of no other server. */
 void world_dismiss_if_adrift(ServedWorld *world) {
+    enum { LONE_PATIENCE_SECONDS = 30 };
     const WorldEntry *entry = find_entry(world->api, inbox_world(world->inbox));
     Error reason;
-    if (!lease_has_ended(world->api) || !entry || entry->least_other_load < 0 ||
-        !world_is_paused(world, &reason))
+    double patience = entry && entry->least_other_load >= 0 ? 0 : LONE_PATIENCE_SECONDS;
+    if (clock_seconds() < world->api->directory->lease_ends_at + patience || !world_is_paused(world, &reason))
         return;
     LIST_EACH (Session, session, &world->sessions, in_world)
         LIST_EACH (Channel, channel, &session->channels, in_session)

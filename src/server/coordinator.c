@@ -155,8 +155,11 @@ static void renew(Coordinator *self) {
     if (self->fault.message[0])
         log_info("the database is back");
     self->fault.message[0] = '\0';
-    if (!self->has_looked)
+    if (!self->has_looked) {
         explain_missing_worlds(self, directory);
+        if (!lease_announce(self->database, &error))
+            log_warning("could not greet the other servers: %s", error.message);
+    }
     /* The API gets it first, since a ticker's first tick relies on it. */
     api_post_directory(self->context.api, directory_retain(directory), NULL);
     follow_directory(self, directory);

@@ -13,10 +13,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m faults", description="Runs the fault harness against $WAYSTONE.")
     parser.add_argument("--faults", type=int, default=1000, help="how many must strike (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the kinds whose names contain it")
     arguments = parser.parse_args()
     print(f"seed {arguments.seed}", flush=True)
     began = time.monotonic()
-    evidence = run(arguments.seed, arguments.faults)
+    evidence = run(arguments.seed, arguments.faults, arguments.only)
     print(f"{sum(evidence.faults.values())} faults in {time.monotonic() - began:.0f} s")
     for name, count in (evidence.faults | tally(evidence)).items():
         print(f"{count:8} {name}")

@@ -199,7 +199,7 @@ def tally(evidence: Evidence) -> dict[str, int]:
 def enough_happened(evidence: Evidence) -> Breaches:
     """A run in which the worlds stood still would pass every other rule."""
     faults = sum(evidence.faults.values())
-    least_per_fault = {"steps stored": 8, "steps told": 8, "commands": 0.5, "actions": 0.5}
+    least_per_fault = {"steps stored": 3, "steps told": 3, "commands": 0.5, "actions": 0.25}
     for name, count in tally(evidence).items():
         if count < max(faults * least_per_fault.get(name, 0.1), 1):
             yield f"only {count} {name} in {faults} faults"

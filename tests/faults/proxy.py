@@ -20,6 +20,7 @@ class Trap:
     how: str
     statement: bytes = TICK
     seconds: float = 0
+    then: Callable[[], None] = lambda: None  # Before the server can see the cut.
     sprung: threading.Event = field(default_factory=threading.Event)
     over: threading.Event = field(default_factory=threading.Event)
 
@@ -155,6 +156,7 @@ class Link:
                 self._swallowed = queue.SimpleQueue()
                 try:
                     getattr(self, trap.how)(pipeline, trap.seconds)
+                    trap.then()
                 finally:
                     trap.over.set()
                 return

@@ -65,7 +65,7 @@ def server_lane(server: Server) -> Lane:
 
 
 class Schedule:
-    def __init__(self, stage: Stage, seed: int) -> None:
+    def __init__(self, stage: Stage, seed: int, only: str) -> None:
         self.counts: collections.Counter[str] = collections.Counter()
         self._stage, self._seed = stage, seed
         self._lock = threading.Lock()
@@ -76,12 +76,17 @@ class Schedule:
             "claim cut": lambda chance: self._cut(CLAIM, chance.choice(CUTS), chance),
             "lease renewal cut": lambda chance: self._cut(RENEWAL, chance.choice(CUTS), chance),
         }
-        self.lanes = [server_lane(server) for server in stage.servers] + [
-            Lane(ticks, 0.9),
-            Lane(leases, 3),
+        lanes = [server_lane(server) for server in stage.servers] + [
+            Lane(ticks, 0.6),
+            Lane(leases, 2),
             Lane({"connections dropped": self._drop, "network silent": self._silence}, 5),
             Lane({"PostgreSQL killed": self._crash, "replica promoted": self._promote}, 20),
         ]
+        chosen = [
+            Lane({kind: fault for kind, fault in lane.faults.items() if only in kind}, lane.mean_gap_seconds)
+            for lane in lanes
+        ]
+        self.lanes = [lane for lane in chosen if lane.faults]
 
     @property
     def kinds(self) -> set[str]:
@@ -90,7 +95,7 @@ class Schedule:
     def run_lane(self, number: int, stop: threading.Event) -> None:
         """Deals the lane's faults like cards, so that a short run has every kind. The first round comes sooner."""
         lane, chance = self.lanes[number], random.Random(f"{self._seed} lane {number}")
-        gap_seconds = min(lane.mean_gap_seconds, 5)
+        gap_seconds = min(lane.mean_gap_seconds, 3)
         while True:
             for kind in chance.sample(list(lane.faults), len(lane.faults)):
                 if stop.wait(gap_seconds * chance.uniform(0.5, 1.5)):

@@ -59,7 +59,7 @@ class Cluster:
             os.chown(self.folder, user.pw_uid, user.pw_gid)
             self._as_owner |= {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
         if standby_of:
-            self.run("pg_basebackup", "-D", self.data, "-d", standby_of.url(), "-R", "--checkpoint=fast")
+            self.run("pg_basebackup", "-D", self.data, "-d", standby_of.url(), "-R", "-N", "--checkpoint=fast")
         else:
             self.run("initdb", "-D", self.data, "-U", "postgres", "-A", "trust", "-N", "-E", "UTF8", "--no-locale")
         self.start()
