@@ -78,8 +78,9 @@ AS $$
     ) result
 $$;
 
+-- Gives up on a lock before the server gives up on the call, which could otherwise commit with nobody to hear of it.
 CREATE OR REPLACE FUNCTION waystone.admin_call(function_name text, arguments jsonb) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s'
 AS $$
 DECLARE
     listed waystone.public_functions;

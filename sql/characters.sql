@@ -174,8 +174,9 @@ BEGIN
 END
 $$;
 
+-- Logins share a few connections, so one must not wait long for a game transaction that holds its character's token.
 CREATE OR REPLACE FUNCTION waystone.login(request jsonb, token_hash bytea, as_guest boolean) RETURNS jsonb
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s'
 AS $$
 DECLARE
     body jsonb := waystone.read_json('the body', request, 'object');

@@ -101,3 +101,14 @@ def test_the_manual_names_every_public_function(database):
     manual = "".join((ROOT / "docs" / page).read_text() for page in ("sql.md", "streams.md"))
     names = {name for name, in database.rows("SELECT name FROM waystone.public_functions")}
     assert names - set(re.findall(r"`(\w+)\(", manual)) == set()
+
+
+def test_a_call_behind_an_open_transaction_gives_up_and_changes_nothing(town, database):
+    ada = town.join("ada")
+    game = database.connect()
+    game.execute("SELECT waystone.issue_token('ada'), waystone.take_events('web')")
+    assert "lock" in town.admin.post("/v1/login", ADA).error(503)
+    assert "lock" in town.admin.post("/v1/admin/take_events", {"consumer": "web"}).error(503)
+    game.rollback()
+    assert ada.send("stop")["type"] == "ack"
+    assert admin(town, "take_events", consumer="web")["rows"][0]["type"] == "present"
