@@ -30,6 +30,10 @@ EXTRA_DIST += $(PAGE_FILES) \
 	src/clients/package-lock.json \
 	src/clients/package.json \
 	src/clients/tsconfig.json \
+	etc/examples/phaser/game.js \
+	etc/examples/phaser/index.html \
+	tests/bench/page.mjs \
+	tests/bench/page.py \
 	tests/browser/package.json \
 	tests/client/package.json \
 	tests/vectors/motion.json \

@@ -17,10 +17,23 @@ const DIRECTIONS = {
  * @param {import("./scene.js").Scene} scene @param {(error: unknown) => void} report @param {AbortSignal} signal
  */
 export function usePointer(canvas, client, scene, report, signal) {
+  /** @param {import("./waystone.js").Body | {object: string}} thing @param {object} marked */
+  async function use(thing, marked) {
+    try {
+      await client.act("use", undefined, thing);
+    } catch (error) {
+      if (scene.target === marked) throw error; // Otherwise the walk was replaced, or was seen to end.
+    } finally {
+      if (scene.target === marked) scene.target = null;
+    }
+  }
+
   /** @param {PointerEvent} event */
   async function walk(event) {
     if (event.button !== 0 || !client.view.me) return;
     const clicked = (scene.target = scene.tileAt(event));
+    const thing = scene.usableAt(event);
+    if (thing) return use(thing, clicked);
     const { payload } = await client.walkTo(clicked.x, clicked.y, { nearest: true });
     if (scene.target !== clicked || !payload?.movement_status) return;
     const resolved = { x: payload.resolved_target_tile_x, y: payload.resolved_target_tile_y };
@@ -49,36 +62,20 @@ export function usePointer(canvas, client, scene, report, signal) {
 export function useKeys(client, scene, isForPlay, signal) {
   /** @type {Set<string>} In the order that they were pressed. */
   const held = new Set();
-  let sent = [0, 0, false];
-  let stepsSincePress = 0;
-  client.on("step", (step) => (stepsSincePress += Number(step.movement_status === "stepping")));
+  let sent = "0,0,false";
 
-  /** @param {boolean} run */
-  function steer(run) {
+  /** @param {boolean} shift */
+  function steer(shift) {
     const isFree = Boolean(client.view.world?.description.free_motion);
+    // A tile world has no diagonals, so there the newest key wins.
     const directions = [...held].map((code) => DIRECTIONS[code]).slice(isFree ? 0 : -1);
     const [dx, dy] = [0, 1].map((axis) => Math.sign(directions.reduce((sum, one) => sum + one[axis], 0)));
-    const input = [dx, dy, run && isFree && (dx !== 0 || dy !== 0)];
-    if (String(input) === String(sent)) return;
-    const [lastDx, lastDy] = sent.map(Number);
-    const { me } = client.view;
-    sent = input;
+    const run = shift && isFree && (dx !== 0 || dy !== 0);
+    if (sent === String([dx, dy, run])) return;
+    sent = String([dx, dy, run]);
     scene.target = null;
-    // A tap may begin and end between two ticks of a tile world, and still means a step.
-    if (
-      !isFree &&
-      me &&
-      held.size === 0 &&
-      stepsSincePress === 0 &&
-      !isWall(me.world_tile_x + lastDx, me.world_tile_y + lastDy)
-    ) {
-      void client.walkTo(me.world_tile_x + lastDx, me.world_tile_y + lastDy);
-    } else void client.steer(dx, dy, Boolean(input[2]));
-    stepsSincePress = 0;
+    void client.steer(dx, dy, run);
   }
-
-  /** @param {number} x @param {number} y */
-  const isWall = (x, y) => client.view.world?.isSolid(x, y);
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {

@@ -33,10 +33,10 @@ export function sentence(error) {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
-/** @param {number} width @param {number} height */
-export function newCanvas(width, height) {
+/** @param {number} width @param {number} height @param {CanvasRenderingContext2DSettings} [settings] */
+export function newCanvas(width, height, settings) {
   const canvas = Object.assign(element("canvas"), { width: Math.ceil(width), height: Math.ceil(height) });
-  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", settings));
 }
 
 /** Gives a canvas as many pixels as it covers. @param {HTMLCanvasElement} canvas @returns {number} Per CSS pixel. */

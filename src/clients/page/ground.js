@@ -55,7 +55,9 @@ export class Ground {
 
   /** @param {Rect} rect @param {number} tilePx */
   paint(rect, tilePx) {
-    const [below, above] = [0, 1].map(() => newCanvas(rect.width * tilePx, rect.height * tilePx));
+    const [below, above] = [false, true].map((alpha) =>
+      newCanvas(rect.width * tilePx, rect.height * tilePx, { alpha }),
+    );
     below.fillStyle = COLORS.void;
     below.fillRect(0, 0, below.canvas.width, below.canvas.height);
     this.#art?.paint(below, rect, tilePx, false);

@@ -1,7 +1,7 @@
 // The panel that shows what the client holds, and what PostgreSQL does.
 import { byId, element, sentence, showFacts } from "./dom.js";
 
-const MOST_MESSAGES = 10;
+const MOST_MESSAGES = 7;
 const REFRESH_MS = 250;
 const ROW_COLUMNS = [
   "character_id",

@@ -1,7 +1,7 @@
 // A whole world from above, with a dot for each character.
 import { fitCanvas, newCanvas } from "./dom.js";
 import { COLORS, Ground } from "./ground.js";
-import { colorOf, Sprites } from "./sprites.js";
+import { colorOf, drawTags, Sprites } from "./sprites.js";
 
 /** @typedef {import("./replay.js").Position} Position */
 
@@ -84,6 +84,7 @@ export class Overview {
     this.#drawnAt = performance.now();
     this.#dots = new Map();
     Object.assign(context, { strokeStyle: COLORS.void, lineWidth: radius / 2.5 });
+    const names = [];
     for (const { character_id, display_name, world_tile_x, world_tile_y } of positions) {
       const from = earlier.get(character_id) ?? { x: world_tile_x, y: world_tile_y };
       const dot = {
@@ -98,8 +99,8 @@ export class Overview {
       context.fill();
       if (positions.length <= 2000) context.stroke();
       if (positions.length > MOST_NAMES || !display_name) continue;
-      const tag = this.#sprites.tag(display_name, "#ffffff");
-      context.drawImage(tag, Math.round(x - tag.width / 2), Math.round(y - 1.6 * radius - tag.height));
+      names.push({ x, y: y - 1.6 * radius, tag: this.#sprites.tag(display_name, "#ffffff") });
     }
+    drawTags(context, names);
   }
 }

@@ -1,4 +1,4 @@
-// Doors, portals, closed areas and the demo's birds. All is drawn in world tiles.
+// Doors, portals and closed areas, which are drawn in world tiles, and the demo's birds.
 
 /**
  * @typedef {import("./waystone.js").MapObject} MapObject
@@ -82,29 +82,5 @@ export class Flock {
       const [x, y] = (from.birds.find((earlier) => earlier.Id === bird.Id) ?? bird).At;
       return { ...bird, At: [x + (bird.At[0] - x) * part, y + (bird.At[1] - y) * part] };
     });
-  }
-
-  /** @param {CanvasRenderingContext2D} context @param {import("./art.js").Rect} seen @param {number} time */
-  draw(context, seen, time) {
-    for (const { Id, At, Back } of this.at(time)) {
-      const flap = Math.sin(time * 9 + Id * 2) * 0.2;
-      context.save();
-      context.translate(At[0] - seen.x, At[1] - seen.y);
-      context.scale(Back ? -1 : 1, 1);
-      /** @param {string} color @param {number[]} ellipse */
-      const blot = (color, ...[x, y, across, down, turn = 0]) => {
-        context.fillStyle = color;
-        context.beginPath();
-        context.ellipse(x, y, across, down, turn, 0, 2 * Math.PI);
-        context.fill();
-      };
-      blot("#10151f28", 0, 1.2, 0.2, 0.06);
-      blot("#ffb03a", 0.26, -0.04, 0.07, 0.025);
-      blot("#ffffff", -0.03, 0, 0.22, 0.075, -0.1);
-      blot("#ffffff", 0.16, -0.05, 0.075, 0.07);
-      blot("#c9d6e8", -0.05, -flap * 0.7, 0.08, 0.04 + Math.abs(flap), flap * -2);
-      blot("#1b1e2e", 0.18, -0.065, 0.017, 0.017);
-      context.restore();
-    }
   }
 }

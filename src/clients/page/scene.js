@@ -1,15 +1,16 @@
 // Draws the world around the player, once a frame.
 import { fitCanvas } from "./dom.js";
-import { COLORS, Ground } from "./ground.js";
+import { Ground } from "./ground.js";
 import { drawObject, Flock } from "./props.js";
-import { Sprites } from "./sprites.js";
+import { drawTags, Sprites } from "./sprites.js";
 
 /**
  * @typedef {import("./waystone.js").Client} Client
  * @typedef {import("./waystone.js").Body} Body
  * @typedef {import("./art.js").Rect} Rect
+ * @typedef {import("./sprites.js").Figure} Figure
  * @typedef {{left: number, top: number, tilePx: number}} Camera The canvas's corner, in canvas pixels from tile 0,0.
- * @typedef {{body: Body, x: number, y: number, figure: HTMLCanvasElement}} Placed x and y: its middle and top.
+ * @typedef {{body: Body, x: number, y: number, figure: Figure}} Placed x and y: its middle and top.
  */
 
 const MOST_NAMES = 40; // More would hide the people who bear them.
@@ -42,7 +43,7 @@ export class Scene {
   /** @param {HTMLCanvasElement} canvas @param {Client} client */
   constructor(canvas, client) {
     this.#client = client;
-    this.#context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+    this.#context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     client.on("world", (world) => {
       this.#ground = new Ground(world);
       this.#focus = this.target = null;
@@ -69,13 +70,29 @@ export class Scene {
     return { x: Math.floor((left + x * ratio) / tilePx), y: Math.floor((top + y * ratio) / tilePx) };
   }
 
+  /** The NPC under a point, or a thing there such as a chest. @param {{x: number, y: number}} point */
+  usableAt(point) {
+    const [pointX, pointY] = [point.x * this.#sprites.ratio, point.y * this.#sprites.ratio];
+    const npc = this.placed.findLast(
+      ({ body, x, y, figure }) =>
+        body.isNpc && Math.abs(pointX - x) < figure.width / 2 && pointY >= y && pointY < y + figure.height,
+    );
+    const { x, y } = this.tileAt(point);
+    if (npc) return npc.body;
+    // Maps are full of markers and zones, where a click means to walk.
+    const object = this.#objectsIn({ x, y, width: 1, height: 1 }).find(
+      ({ kind, width, height, properties }) =>
+        kind === "other" && width * height <= 4 && Object.keys(properties).length > 0,
+    );
+    return object && { object: object.name };
+  }
+
   draw() {
     const context = this.#context;
     const { view } = this.#client;
     const time = this.#client.serverTime();
     const ratio = fitCanvas(context.canvas);
-    context.fillStyle = COLORS.void;
-    context.fillRect(0, 0, context.canvas.width, context.canvas.height);
+    context.clearRect(0, 0, context.canvas.width, context.canvas.height);
     if (!this.#ground || !view.me) return;
     this.#aim(view.poseOf(view.me, time), ratio, time);
     this.#ground.draw(context, this.camera, "below");
@@ -85,16 +102,16 @@ export class Scene {
     });
     this.#drawBodies(time);
     this.#ground.draw(context, this.camera, "above");
-    this.#inTiles((seen) => this.flock.draw(context, seen, time));
+    this.#drawBirds(time);
     if (this.inspecting) this.#drawBorders();
-    this.#drawTags(time);
+    this.#drawNames(time);
   }
 
   /** @param {{x: number, y: number}} me @param {number} ratio @param {number} time */
   #aim(me, ratio, time) {
     const { width, height } = this.#context.canvas;
     // Whole multiples of 16 keep pixel art even. Some 30 tiles across stay within the view distance.
-    const fitting = Math.max(Math.round(2.4 * ratio), Math.ceil(Math.max(width, height) / 32 / 16));
+    const fitting = Math.max(Math.round(2 * ratio), Math.ceil(Math.max(width, height) / 32 / 16));
     const tilePx = 16 * Math.max(1, fitting + this.#zoom);
     if (tilePx !== this.#sprites.tilePx || ratio !== this.#sprites.ratio) this.#sprites = new Sprites(tilePx, ratio);
     const last = this.#focus;
@@ -139,7 +156,7 @@ export class Scene {
       context.roundRect(x - seen.x + inset, y - seen.y + inset, 1 - 2 * inset, 1 - 2 * inset, 0.18);
       context.stroke();
     };
-    if (this.pointer) mark(this.tileAt(this.pointer), "#ffffff70", 0.05);
+    if (this.pointer) mark(this.tileAt(this.pointer), this.usableAt(this.pointer) ? "#a5e8d0" : "#ffffff70", 0.05);
     if (this.target) mark(this.target, "#ffc857", 0.14 + 0.05 * Math.sin(time * 6));
   }
 
@@ -161,34 +178,39 @@ export class Scene {
       }
     }
     this.placed.sort((a, b) => a.y + a.figure.height - b.y - b.figure.height);
-    for (const { x, y, figure } of this.placed) this.#context.drawImage(figure, x - figure.width / 2, y);
+    for (const { x, y, figure } of this.placed) this.#context.drawImage(figure.image, x - figure.width / 2, y);
   }
 
   /** @param {number} time */
-  #drawTags(time) {
+  #drawBirds(time) {
+    const { left, top, tilePx } = this.camera;
+    for (const bird of this.flock.at(time)) {
+      const figure = this.#sprites.bird(bird, time);
+      const [x, y] = [bird.At[0] * tilePx - left - figure.width / 2, bird.At[1] * tilePx - top];
+      this.#context.drawImage(figure.image, Math.round(x), Math.round(y));
+    }
+  }
+
+  /** @param {number} time */
+  #drawNames(time) {
     const context = this.#context;
     const { me } = this.#client.view;
-    const distance = (/** @type {Placed} */ { body, x, y }) =>
-      body === me ? -1 : (x - context.canvas.width / 2) ** 2 + (y - context.canvas.height / 2) ** 2;
-    const nearest = [...this.placed].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_NAMES);
-    /** @type {{x: number, y: number, tag: HTMLCanvasElement}[]} */
-    const shown = [];
-    /** @type {typeof shown} */
-    const bubbles = [];
-    for (const { body, x, y } of nearest) {
+    const [middleX, middleY] = [context.canvas.width / 2, context.canvas.height / 2];
+    const nearest = this.placed
+      .map(({ body, x, y }) => ({ body, x, y, distance: body === me ? -1 : (x - middleX) ** 2 + (y - middleY) ** 2 }))
+      .sort((a, b) => a.distance - b.distance)
+      .slice(0, MOST_NAMES);
+    const names = nearest.map(({ body, x, y }) => {
       const color = body === me ? "#ffc857" : body.isNpc ? "#a5e8d0" : "#ffffff";
-      const tag = this.#sprites.tag(body.display_name, color);
-      const top = y - tag.height - this.#sprites.dot;
-      const isCovered = shown.some(
-        (other) => Math.abs(other.x - x) < (other.tag.width + tag.width) / 2 && Math.abs(other.y - top) < tag.height,
-      );
-      if (!isCovered) shown.push({ x, y: top, tag });
+      return { body, x, y: y - this.#sprites.dot, tag: this.#sprites.tag(body.display_name, color) };
+    });
+    const bubbles = names.flatMap(({ body, x, y, tag }) => {
       const bubble = body.isNpc ? undefined : this.#bubbles.get(body.id);
-      if (bubble && bubble.until > time) {
-        bubbles.push({ x, y: top - tag.height - 2, tag: this.#sprites.tag(bubble.text, "#1b1e2e", "#ffffff", 48) });
-      }
-    }
-    for (const { x, y, tag } of [...shown, ...bubbles]) context.drawImage(tag, Math.round(x - tag.width / 2), y);
+      if (!bubble || bubble.until < time) return [];
+      return { x, y: y - tag.height - 2, tag: this.#sprites.tag(bubble.text, "#1b1e2e", "#ffffff", 48) };
+    });
+    drawTags(context, names);
+    drawTags(context, bubbles);
   }
 
   #drawBorders() {

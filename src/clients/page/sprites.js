@@ -3,6 +3,8 @@ import { newCanvas } from "./dom.js";
 
 /** @typedef {import("./waystone.js").Body} Body @typedef {import("./waystone.js").Pose} Pose */
 
+/** @typedef {{image: ImageBitmap, width: number, height: number}} Figure Its size is quicker to read here. */
+
 // h hair, s skin, e eye, c clothes, d their shade, p trousers, b boots, w white.
 const picture = (/** @type {string} */ rows) => rows.trim().split(/\s+/);
 const FRONT = picture(`..hhhhhh.. .hhhhhhhh. .hhhhhhhh. .hhsssshh. .hsessesh. .ssessess. ..ssssss..
@@ -23,10 +25,15 @@ const SIDE_LEGS = [
 ];
 const BLOB = [
   "....cc.... ..cccccc.. .cwcccccc. .cceccecc. cccecceccc cccccccccc dccccccccd .dddddddd.",
-  "..cccccc.. .cwcccccc. cccecceccc cccecceccc dccccccccd dddddddddd",
+  ".......... .......... ..cccccc.. .cwcccccc. cccecceccc cccecceccc dccccccccd dddddddddd",
 ];
 
-const CLOTHES = ["#ef6461", "#4ea5ff", "#ffb03a", "#b084f5", "#2ec4b6", "#ff8fc7", "#f4f1de", "#6674f0"];
+const BIRD = [
+  "..gg...... ..ggg..... ...ggg.ww. gwwwwwwwwy .wwwwwww.. ...www.... ..........",
+  ".......... .......... .......ww. gwwwwwwwwy .wwgggww.. ..ggg..... ..gg......",
+];
+
+const CLOTHES = ["#ef6461", "#4ea5ff", "#ffb03a", "#b084f5", "#2ec4b6", "#ff8fc7", "#f4f1de", "#8c98ff"];
 const HAIR = ["#4a2f24", "#e8c15a", "#23232f", "#b4502c", "#c9ced9"];
 const SKIN = ["#f6cfa8", "#d9a273", "#9a6644"];
 const OUTLINE = "#1b1e2e";
@@ -49,11 +56,14 @@ function shade(color) {
 }
 
 /** @param {string[]} rows @param {Record<string, string>} colors @param {number} dot @param {boolean} mirrored */
-function paintFigure(rows, colors, dot, mirrored) {
-  const context = newCanvas(12 * dot, (rows.length + 3) * dot);
-  context.fillStyle = "#10151f40";
-  context.fillRect(dot, rows.length * dot, 10 * dot, 2 * dot);
-  context.fillRect(2 * dot, (rows.length + 2) * dot, 8 * dot, dot);
+function paintFigure(rows, colors, dot, mirrored, heightAboveShadow = 0) {
+  const ground = rows.length + heightAboveShadow;
+  const [width, height] = [12 * dot, (ground + 3) * dot];
+  const canvas = new OffscreenCanvas(width, height);
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.fillStyle = "#10151f38";
+  context.fillRect(dot, ground * dot, 10 * dot, 2 * dot);
+  context.fillRect(2 * dot, (ground + 2) * dot, 8 * dot, dot);
   for (const isOutline of [true, false]) {
     rows.forEach((row, y) => {
       [...row].forEach((letter, column) => {
@@ -65,11 +75,27 @@ function paintFigure(rows, colors, dot, mirrored) {
       });
     });
   }
-  return context.canvas;
+  return { image: canvas.transferToImageBitmap(), width, height };
+}
+
+/**
+ * Draws each tag centred on x and ending at y, but for those that an earlier one would cover.
+ * @param {CanvasRenderingContext2D} context @param {{x: number, y: number, tag: HTMLCanvasElement}[]} tags
+ */
+export function drawTags(context, tags) {
+  /** @type {typeof tags} */
+  const shown = [];
+  for (const { x, y, tag } of tags) {
+    const covers = (/** @type {(typeof tags)[0]} */ other) =>
+      Math.abs(other.x - x) < (other.tag.width + tag.width) / 2 && Math.abs(other.y - y) < tag.height;
+    if (shown.some(covers)) continue;
+    shown.push({ x, y, tag });
+    context.drawImage(tag, Math.round(x - tag.width / 2), Math.round(y - tag.height));
+  }
 }
 
 export class Sprites {
-  /** @type {Map<number, HTMLCanvasElement>} */
+  /** @type {Map<number, Figure>} */
   #figures = new Map();
   /** @type {Map<string, HTMLCanvasElement>} */
   #tags = new Map();
@@ -104,6 +130,16 @@ export class Sprites {
     return figure;
   }
 
+  /** @param {import("./props.js").Bird} bird @param {number} time */
+  bird({ Id, Back }, time) {
+    const frame = Math.floor(time * 4 + Id / 3) & 1;
+    const key = -1 - frame - 2 * Number(Back);
+    const colors = { w: "#fff", g: "#b8c7dd", y: "#ffb03a" };
+    const figure = this.#figures.get(key) ?? paintFigure(picture(BIRD[frame]), colors, this.dot, Back, 18);
+    this.#figures.set(key, figure);
+    return figure;
+  }
+
   /** @param {string} text @param {string} color @param {string} background @param {number} [most] Characters. */
   tag(text, color, background = "#10151fb8", most = 24) {
     const key = color + background + text;
@@ -119,9 +155,9 @@ export class Sprites {
 
   /** @param {string} text @param {string} color @param {string} background */
   #paintTag(text, color, background) {
-    const font = `600 ${11 * this.ratio}px system-ui, sans-serif`;
+    const font = `600 ${12 * this.ratio}px system-ui, sans-serif`;
     const context = Object.assign(newCanvas(1, 1), { font });
-    const [width, height] = [Math.ceil(context.measureText(text).width + 12 * this.ratio), Math.ceil(18 * this.ratio)];
+    const [width, height] = [Math.ceil(context.measureText(text).width + 12 * this.ratio), Math.ceil(19 * this.ratio)];
     Object.assign(context.canvas, { width, height });
     Object.assign(context, { font, fillStyle: background, textAlign: "center", textBaseline: "middle" });
     context.roundRect(0, 0, width, height, height / 2);
