@@ -91,7 +91,12 @@ static void finish_login(Job *job) {
 
 void route_login(Api *api, Request *request, char **names) {
     (void)names;
-    bool as_guest = api->settings->guests && !request_bearer(request);
+    bool as_guest = !request_bearer(request);
+    if (as_guest && !api->settings->guests) {
+        refuse(request, 401, "unauthorized", "%s",
+               "guests are not let in; log in with the admin key, or start the server with --guests");
+        return;
+    }
     if (!as_guest && !require_admin(api, request))
         return;
     json_t *body = request_json_object(request);

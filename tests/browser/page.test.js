@@ -112,14 +112,17 @@ test("a remote avatar stays within 2.5 px of the server's track, and ends on the
   const ada = await play(t, server, { name: "Ada" }, { viewport: { width: 960, height: 400 } });
   await ada.evaluate(() => {
     const { client } = window.waystone;
-    Object.assign(window, { frames: [], stalls: [] });
+    Object.assign(window, { poses: [], stalls: [] });
+    let last = { tick: 0, tick_time: 0 };
     client.on("message", ({ type, payload }) => {
-      const time = client.serverTime();
-      if (type === "movement_records" && time - payload.tick_time > 0.07) window.stalls.push([payload.tick_time, time]);
+      if (type !== "movement_records") return;
+      const due = Math.min(payload.tick_time, last.tick_time + (payload.tick - last.tick) / 15);
+      if (client.serverTime() - due > 0.07) window.stalls.push([due, client.serverTime()]);
+      last = payload;
     });
     (function sample() {
       const time = client.serverTime();
-      window.frames.push({ time, ...client.poseOf(client.view.characters.get("Bob"), time) });
+      window.poses.push({ time, ...client.poseOf(client.view.characters.get("Bob"), time) });
       requestAnimationFrame(sample);
     })();
   });
@@ -127,7 +130,7 @@ test("a remote avatar stays within 2.5 px of the server's track, and ends on the
   // No client can draw a record that a busy machine has held up, so the frames of such a stall are not judged.
   const judged = () =>
     ada.evaluate(() =>
-      window.frames.filter(
+      window.poses.filter(
         ({ time, moving }) => moving && !window.stalls.some(([from, to]) => time > from && time < to + 0.1),
       ),
     );

@@ -27,8 +27,8 @@ export async function startProxy(t, target) {
     const { method, headers } = request;
     const body = method === "POST" ? await text(request) : undefined;
     if (body) proxy.sent.push(JSON.parse(body));
-    const { authorization = "" } = headers;
-    const answer = await fetch(target + request.url, { method, body, headers: { authorization }, signal: gone.signal });
+    const secret = headers.authorization && { authorization: headers.authorization };
+    const answer = await fetch(target + request.url, { method, body, headers: secret, signal: gone.signal });
     const type = answer.headers.get("content-type") ?? "text/plain";
     const content = type.includes("json") ? proxy.alter(await answer.text()) : Buffer.from(await answer.arrayBuffer());
     if (content === CUT) response.destroy();
