@@ -27,7 +27,7 @@
  * @property {"auto" | "poll"} [transport] "auto" takes a WebSocket if one can be opened.
  * @property {"records"} [detail] Dead reckoning for others in a tile world.
  * @property {boolean} [binary] False keeps a socket to JSON.
- * @property {number} [delayMs] How far behind the server free motion is drawn, to ride out jitter.
+ * @property {number} [delayMs] How far behind the server free motion is drawn; one tick unless set.
  * @property {typeof WebSocket} [WebSocket] For a Node that has none.
  */
 
@@ -456,7 +456,8 @@ class Track {
 class Reckoner {
   /** @type {Track[]} Oldest first. The tick being drawn may still lie on an earlier one. */
   #tracks = [];
-  #error = { x: 0, y: 0, time: -Infinity };
+  /** @type {{x: number, y: number, time: number}[]} Each fades by itself, so a later record prolongs none. */
+  #corrections = [];
 
   /** @param {Track} track @param {number} tick The one being drawn. @param {number} time @param {boolean} snap */
   add(track, tick, time, snap) {
@@ -465,15 +466,16 @@ class Reckoner {
     const expected = snap ? undefined : tracks.at(-1)?.at(track.tick);
     const [x, y] = track.at(track.tick);
     if (expected && Math.hypot(expected[0] - x, expected[1] - y) <= reach && track.tick >= tracks[0].tick) {
-      const shown = this.pose(tick, time);
+      const shown = this.pose(tick, Infinity);
       tracks.push(track);
       while (tracks.length > 1 && (tracks[1].tick <= tick || tracks.length > 64)) tracks.shift();
       const target = this.pose(tick, Infinity);
-      this.#error = { x: shown.x - target.x, y: shown.y - target.y, time };
-      if (Math.hypot(this.#error.x, this.#error.y) <= reach) return;
+      const correction = { x: shown.x - target.x, y: shown.y - target.y, time };
+      this.#corrections = [...this.#corrections.filter((one) => one.time > time - BLEND_SECONDS), correction];
+      if (Math.hypot(correction.x, correction.y) <= reach) return;
     }
     this.#tracks = [track];
-    this.#error.time = -Infinity;
+    this.#corrections = [];
   }
 
   /** @param {number} tick */
@@ -489,13 +491,14 @@ class Reckoner {
     const track = this.#trackAt(whole);
     const from = track.at(whole);
     const to = this.#trackAt(whole + 1).at(whole + 1);
-    const fading = Math.max(0, 1 - (time - this.#error.time) / BLEND_SECONDS);
-    return {
-      x: from[0] + (to[0] - from[0]) * (tick - whole) + this.#error.x * fading,
-      y: from[1] + (to[1] - from[1]) * (tick - whole) + this.#error.y * fading,
-      facing: FACINGS[track.d & 3],
-      moving: from[0] !== to[0] || from[1] !== to[1],
-    };
+    let x = from[0] + (to[0] - from[0]) * (tick - whole);
+    let y = from[1] + (to[1] - from[1]) * (tick - whole);
+    for (const correction of this.#corrections) {
+      const left = Math.max(0, Math.min(1, 1 - (time - correction.time) / BLEND_SECONDS));
+      x += correction.x * left;
+      y += correction.y * left;
+    }
+    return { x, y, facing: FACINGS[track.d & 3], moving: from[0] !== to[0] || from[1] !== to[1] };
   }
 }
 
@@ -562,13 +565,13 @@ export class View {
   #someoneLeft = false;
   #emit;
   #now;
-  #delaySeconds;
+  #delayMs;
 
-  /** @param {Emit} emit @param {() => number} now Server time. @param {number} delayMs */
+  /** @param {Emit} emit @param {() => number} now Server time. @param {number} [delayMs] */
   constructor(emit, now, delayMs) {
     this.#emit = emit;
     this.#now = now;
-    this.#delaySeconds = delayMs / 1000;
+    this.#delayMs = delayMs;
   }
 
   get me() {
@@ -585,10 +588,10 @@ export class View {
     this.#frozenTick = frozen ? this.#drawnTick(this.#now()) : null;
   }
 
-  /** A tile world is drawn a whole tick late, so that each step shown is one that was made. @param {number} time */
+  /** A whole tick late, unless set: a turn or a stop within a tick is heard of only at its end. @param {number} time */
   #drawnTick(time) {
     const { tick, time: tickTime, seconds } = this.#clock;
-    const delay = this.world?.description.free_motion ? this.#delaySeconds : seconds;
+    const delay = this.world?.description.free_motion && this.#delayMs !== undefined ? this.#delayMs / 1000 : seconds;
     return this.#frozenTick ?? tick + (time - delay - tickTime) / seconds;
   }
 
@@ -1036,7 +1039,7 @@ export class Client {
     this.url = this.#urls[0];
     this.token = options.token;
     const emit = /** @type {Emit} */ (type, ...values) => this.#emit(type, ...values);
-    this.view = new View(emit, () => this.serverTime(), options.delayMs ?? 50);
+    this.view = new View(emit, () => this.serverTime(), options.delayMs);
   }
 
   /**

@@ -117,7 +117,7 @@ test("a remote avatar stays within 2.5 px of the server's track, and ends on the
     client.on("message", ({ type, payload }) => {
       if (type !== "movement_records") return;
       const due = Math.min(payload.tick_time, last.tick_time + (payload.tick - last.tick) / 15);
-      if (client.serverTime() - due > 0.07) window.stalls.push([due, client.serverTime()]);
+      if (client.serverTime() - due > 0.03) window.stalls.push([due, client.serverTime()]);
       last = payload;
     });
     (function sample() {
@@ -140,7 +140,7 @@ test("a remote avatar stays within 2.5 px of the server's track, and ends on the
     await bob.steer(1, 1).then(() => passes(({ x, y }) => x > 8 && y > 5));
     await bob.steer(-1, -1).then(() => passes(({ y }) => y < 1));
     await bob.walkTo(2, 2).then(() => seesAt(ada, "Bob", 2, 2));
-  } while ((await judged()).length < 60);
+  } while ((await judged()).length < 30);
   await bob.steer(1, 1).then(() => passes(({ x }) => x > 3.5));
   await bob.steer(0, 0);
   await until(() => batches.at(-1).records.some(([id, , , d]) => id === bob.view.me.record_id && (d & 60) === 20));

@@ -116,11 +116,12 @@ test("records in a tile world show only ticks that have passed", async () => {
   near(bob(9).x, 4.5);
 });
 
-test("a late record is blended in over 80 ms", async () => {
+test("a late record is blended in over 80 ms, whatever follows it", async () => {
   const { batch, record, bobPx } = await watch([recorded(24, 8, EAST)], FREE);
   near(bobPx(0.3), 48);
   batch(0.3, record(2, 40, 8, STILL));
   near(bobPx(0.3), 48);
+  batch(0.34, record(3, 40, 8, STILL));
   near(bobPx(0.34), 44);
   assert.equal(bobPx(0.381), 40);
 });

@@ -2,13 +2,12 @@
 
 /**
  * @typedef {{character_id: string, display_name: string, world_tile_x: number, world_tile_y: number}} Position
- * @typedef {Position & {committed_at: string, time: number}} Step
+ * @typedef {Position & {committed_at: number}} Step
  * @typedef {(name: string, fields: object) => Promise<any[]>} Query Calls a SQL function on the world.
  */
 
 const STRETCH_SECONDS = 30;
 const MOST_STEPS = 20000;
-const iso = (/** @type {number} */ seconds) => new Date(seconds * 1000).toISOString();
 
 export class Replay {
   /** @type {{from: number, to: number, start: Position[], steps: Step[]} | null} */
@@ -34,7 +33,7 @@ export class Replay {
     }
     const positions = new Map(stretch.start.map((position) => [position.character_id, position]));
     for (const step of stretch.steps) {
-      if (step.time > time) break;
+      if (step.committed_at > time) break;
       const display_name = positions.get(step.character_id)?.display_name ?? "";
       positions.set(step.character_id, { ...step, display_name });
     }
@@ -47,11 +46,10 @@ export class Replay {
     try {
       const to = Math.max(from, Math.min(from + STRETCH_SECONDS, this.#now()));
       const [start, steps] = await Promise.all([
-        this.#query("positions_at", { time: iso(from) }),
-        this.#query("steps_between", { from: iso(from), to: iso(to), max_count: MOST_STEPS }),
+        this.#query("positions_at", { time: from }),
+        this.#query("steps_between", { from, to, max_count: MOST_STEPS }),
       ]);
-      for (const step of steps) step.time = Date.parse(step.committed_at) / 1000;
-      this.#stretch = { from, to: steps.length < MOST_STEPS ? to : steps.at(-1).time, start, steps };
+      this.#stretch = { from, to: steps.length < MOST_STEPS ? to : steps.at(-1).committed_at, start, steps };
     } catch (error) {
       this.#report(error);
       this.#stretch = { from, to: from + 1, start: [], steps: [] };
