@@ -2,6 +2,8 @@
 
 C_FILES = $(call FIND_FILES,src tests etc,*.[ch])
 PYTHON_FILES = $(call FIND_FILES,src tests etc,*.py)
+# mypy takes one at a time, since scripts in different folders may share a name.
+TYPED_FOLDERS = $(filter-out tests/e2e/,$(sort $(dir $(PYTHON_FILES))))
 SHELL_FILES = bootstrap .ci/run $(call FIND_FILES,src tests etc,*.sh)
 BLACK = $(PYTHON) -m black --quiet --line-length 120
 # The analyzer's default budget a function is five times this, and takes minutes longer.
@@ -20,7 +22,7 @@ lint-c:
 lint-python:
 	@cd $(srcdir) && $(BLACK) --check --diff $(PYTHON_FILES)
 	@cd $(srcdir) && $(PYTHON) -m flake8 $(PYTHON_FILES)
-	@cd $(srcdir) && $(PYTHON) -m mypy $(filter-out tests/e2e/%,$(PYTHON_FILES))
+	@cd $(srcdir) && for folder in $(TYPED_FOLDERS); do $(PYTHON) -m mypy $$folder*.py || exit; done
 
 lint-shell:
 	@cd $(srcdir) && shellcheck $(SHELL_FILES)

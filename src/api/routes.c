@@ -6,6 +6,9 @@ extern const EmbeddedFile page_files[];
 
 enum { MOST_NAMES = 2 };
 
+static const char PAGE_POLICY[] = "default-src 'self'; img-src 'self' blob: data:; connect-src * ws: "
+                                  "wss:; frame-ancestors 'none'; base-uri 'none'";
+
 static void route_page(Api *api, Request *request, char **names) {
     static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
                                            {".js", "text/javascript; charset=utf-8"},
@@ -21,9 +24,7 @@ static void route_page(Api *api, Request *request, char **names) {
     request_answer(request, 200, file->data, file->size,
                    (const char *const[]){"Content-Type", type, "Cache-Control", "no-cache",
                                          "X-Content-Type-Options", "nosniff", "Content-Security-Policy",
-                                         "default-src 'self'; img-src 'self' blob: data:; connect-src * ws: "
-                                         "wss:; frame-ancestors 'none'; base-uri 'none'",
-                                         NULL});
+                                         PAGE_POLICY, NULL});
 }
 
 /* In a path, * is any one segment, and # is one that names a file of the page. */
