@@ -1,5 +1,7 @@
 #include "feed/inside.h"
 
+#include <assert.h>
+
 static Table *table_of_ids(Feed *feed, const Profile *profile) {
     return profile_is_npc(profile) ? &feed->npcs_by_id : &feed->characters_by_id;
 }
@@ -20,6 +22,7 @@ static void set_profile(Feed *feed, Occupant *occupant, Profile *profile) {
 }
 
 static void remove_occupant(Feed *feed, Occupant **slot) {
+    assert(*slot); /* Only one that entered can leave. */
     set_profile(feed, *slot, NULL);
     link_remove(&(*slot)->in_map);
     access_free(&(*slot)->access);

@@ -27,7 +27,9 @@ class Case:
     @property
     def name(self) -> str:
         rooms = self.rooms_across * self.rooms_down
-        return f"{self.clients:,} sockets in {f'{rooms} rooms' if rooms > 1 else 'one room'} at {self.ticks_a_second} Hz"
+        return (
+            f"{self.clients:,} sockets in {f'{rooms} rooms' if rooms > 1 else 'one room'} at {self.ticks_a_second} Hz"
+        )
 
     @property
     def grid(self) -> str:

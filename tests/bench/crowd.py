@@ -71,7 +71,12 @@ def detail_rows(case: Case, ours: list[Window]) -> list[Row]:
     mean_tick = [1000 * window.rise(of_world("tick_seconds_sum")) / window.rise(TICKS) for window in ours]
     rows = [
         Row(work, "mean tick, ms", mean_tick),
-        Row(work, "worst tick, joining included, ms", [1000 * ours[-1].after[WORST_TICK]], at_most=66 if judged else None),
+        Row(
+            work,
+            "worst tick, joining included, ms",
+            [1000 * ours[-1].after[WORST_TICK]],
+            at_most=66 if judged else None,
+        ),
         Row(work, "input to watcher, p95, ms", latency("p95"), at_most=100 if judged else None),
         Row(work, "CPU with PostgreSQL, % of a core", cpu_percent(ours, "cpu", "database_cpu")),
     ]

@@ -84,7 +84,8 @@ def waystone_on(cluster: Cluster, grid: str, **flags: object) -> Iterator[tuple[
     """Keywords are import's flags. PostgreSQL is reached through its Unix socket."""
     assert cluster.process
     with cluster.create_database() as database:
-        database.import_grid(grid, "main", None, **{"tick_ms": None, **flags})
+        flags.setdefault("tick_ms", None)
+        database.import_grid(grid, "main", None, **flags)
         with Server(f"{database.url}?host={cluster.folder}") as server:
             world = server.admin.get("/v1/worlds/main").ok() | {"maps": []}
             yield server, Target(server.url, server.pid, json.dumps(world), server.metrics, cluster.process.pid)
@@ -119,7 +120,9 @@ def generator(program: Path, url: str, **flags: object) -> Iterator[tuple[subpro
             process.kill()
 
 
-def put_load(program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: object) -> list[Window]:
+def put_load(
+    program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: object
+) -> list[Window]:
     """Keywords are the generator's flags. Fails unless every client was served throughout, with no gap or error."""
     windows: list[Window] = []
     # The generator goes on for a window more, so that the last sample is of a server still under load.

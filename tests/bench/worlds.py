@@ -76,7 +76,8 @@ def storm(cluster: Cluster, count: int) -> list[Row]:
             player = server.join("player")
 
             def p99_ms() -> float:
-                times, until = [], time.monotonic() + 1.8
+                times: list[float] = []
+                until = time.monotonic() + 1.8
                 while (began := time.monotonic()) < until:
                     player.intend(*pairs[len(times) % count][0])
                     times.append(time.monotonic() - began)

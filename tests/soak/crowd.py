@@ -37,7 +37,7 @@ class Crowd:
     def _visit(self, chance: random.Random, seat: int) -> None:
         world = chance.choice(WORLDS)
         client = self._log_in(chance, seat, world)
-        reader = client.socket() if chance.random() < 0.5 else client
+        reader: Client | Socket = client.socket() if chance.random() < 0.5 else client
         reader.expect("world_snapshot")
         for sequence in range(1, chance.randint(2, 8)):
             x, y = chance.randrange(SIDE), chance.randrange(SIDE)
