@@ -7,6 +7,9 @@
 /* Between two slices, requests that have just arrived get their turn. */
 static const double DELIVERY_SLICE_SECONDS = 0.002;
 
+/* For the pools' connections, the lease's, and the files that libpq opens while it connects. */
+enum { SPARE_DESCRIPTORS = 88 };
+
 static const int POOL_THREADS[POOL_COUNT] = {
     [POOL_SESSION] = 2, [POOL_LOGIN] = 2, [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,
     [POOL_STREAMS] = 1, [POOL_SAVE] = 1,  [POOL_UPKEEP] = 1,   [POOL_SEARCH] = 1};
@@ -14,9 +17,11 @@ static const int POOL_THREADS[POOL_COUNT] = {
 Api *api_new(Loop *loop, const Settings *settings, int64_t server_id, Error *error) {
     Api *api = NEW(Api);
     const char *host = settings->listen_host;
-    api->http = http_new(
-        loop, &(HttpOptions){host, settings->listen_port, settings->max_connections, routes_dispatch, api},
-        error);
+    api->http = http_new(loop,
+                         &(HttpOptions){host, settings->listen_port, settings->max_connections,
+                                        SPARE_DESCRIPTORS + settings->database_connections,
+                                        settings->idle_seconds, routes_dispatch, api},
+                         error);
     if (!api->http) {
         free(api);
         return NULL;

@@ -113,7 +113,8 @@ static void add_snapshot(Delivery *delivery) {
 static void add_news(Delivery *delivery) {
     Channel *channel = delivery->channel;
     ServedWorld *world = channel->owes_snapshot ? NULL : world_of_cursor(channel);
-    Reading reading = {channel->session->character_no, channel->detail, delivery->now, channel->cursor, NULL};
+    Reading reading = {channel->session->character_no, channel->detail, delivery->now, channel->cursor, NULL,
+                       channel->kind == CHANNEL_SOCKET};
     ReadResult result = world ? feed_read(world->feed, &reading, delivery->batch) : READ_NEEDS_SNAPSHOT;
     channel->cursor = reading.cursor;
     if (result == READ_DEPARTED) {
@@ -210,7 +211,7 @@ static bool try_binary(Delivery *delivery) {
         return false;
     batch->binary = true;
     add_answers(delivery);
-    Reading reading = {session->character_no, channel->detail, delivery->now, channel->cursor, NULL};
+    Reading reading = {session->character_no, channel->detail, delivery->now, channel->cursor, NULL, true};
     Cursor before = channel->cursor;
     if (feed_read(session->world->feed, &reading, batch) == READ_CAUGHT_UP) {
         channel->cursor = reading.cursor;

@@ -42,6 +42,9 @@ static bool admit_guest(Api *api, Request *request) {
     snprintf(seconds, sizeof seconds, "%d", (int)ceil(api->guests_counted_since + 60 - clock_seconds()));
     error_set(&cause, "this address has made %d guests within a minute, which is the limit",
               api->settings->guest_logins_per_minute);
+    if (!count)
+        error_set(&cause, "guests have come from %d addresses within a minute, which is the limit",
+                  MOST_GUEST_ADDRESSES);
     answer_refusal(request, (Refusal){429, "rate_limited", cause.message, NULL, seconds});
     return false;
 }

@@ -6,7 +6,7 @@
 #include "wire/batch.h"
 #include "world/navigator.h"
 
-enum { FEED_BACKLOG_SECONDS = 32, BATCH_ENOUGH_BYTES = 4 << 20 };
+enum { FEED_BACKLOG_SECONDS = 32, BATCH_ENOUGH_BYTES = 4 << 20, SMALL_BATCH_ENOUGH_BYTES = 256 << 10 };
 
 typedef struct Feed Feed;
 
@@ -65,6 +65,8 @@ typedef struct {
     double now;
     Cursor cursor;         /* Moves past what was read. */
     const char *new_world; /* For READ_DEPARTED; valid until the feed next changes. */
+    bool small_batches;    /* For a socket: its next batch costs no round trip, and what is queued cannot be
+                              dropped. */
 } Reading;
 
 MUST_CHECK ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch);

@@ -223,7 +223,7 @@ ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
     if (own_count)
         viewer_maps_at(feed, own[0]->viewer_was, &feed->maps_before);
     while (cursor->serial < feed->serial) {
-        if (batch->bytes.size > BATCH_ENOUGH_BYTES)
+        if (batch->bytes.size > (reading->small_batches ? SMALL_BATCH_ENOUGH_BYTES : BATCH_ENOUGH_BYTES))
             return READ_MORE;
         reader.page = feed->pages.items[feed->pages.count - (feed->serial - cursor->serial)];
         cursor->serial++;

@@ -167,7 +167,8 @@ static void free_players(Load *load) {
 }
 
 bool load_run(Load *load, Error *error) {
-    size_t clients = (size_t)load->options.clients, fitting = listener_capacity(clients);
+    enum { SPARE_DESCRIPTORS = 96 };
+    size_t clients = (size_t)load->options.clients, fitting = listener_capacity(clients, SPARE_DESCRIPTORS);
     if (fitting < clients)
         return FAIL(error, "cannot open %zu connections: the limit on open files (ulimit -n) allows %zu",
                     clients, fitting);

@@ -1,18 +1,20 @@
 #include "net/http.h"
 
 #include "base/clock.h"
+#include "base/list.h"
 #include "base/log.h"
 #include "net/listener.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <limits.h>
 #include <microhttpd.h>
 #include <unistd.h>
 
 enum {
-    POOL_BYTES = 16 << 10, /* Less is too little for browsers' cookies. */
-    IDLE_SECONDS = 75,
+    POOL_BYTES = 16 << 10,    /* Less is too little for browsers' cookies. */
+    CROWDED_IDLE_SECONDS = 2, /* After this, an idle connection gives way to one that has no room. */
     MOST_DISCARDED_BYTES = 4 << 20,
     REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
 };
@@ -20,10 +22,13 @@ enum {
 struct Http {
     Loop *loop;
     HttpOptions options;
+    Listener *listener;
     struct MHD_Daemon *daemon;
     Watch watch;
     int epoll_fd, port;
     size_t connection_count, connection_limit, request_count;
+    size_t leaving_count; /* Connections that were refused or dropped, and are not closed yet. */
+    Link idle, refused;   /* Peers that owe us a whole request, the oldest first. */
     bool has_work;
     double due_at, warned_at;
 };
@@ -32,7 +37,9 @@ struct Http {
 struct Peer {
     Watch watch;
     int fd;
-    bool gone, over_capacity, taken;
+    bool gone, over_capacity, dropped, taken;
+    Link in_idle;
+    double idle_since;
     Request *request;
 };
 
@@ -61,14 +68,25 @@ void http_close_taken(Http *http, int fd) {
     close(fd);
     http->connection_count--;
     http->request_count--;
+    listener_resume(http->listener);
 }
 
-/* The library's own limit does not count the connections that were taken from it. */
-static enum MHD_Result has_room(void *context, const struct sockaddr *address, socklen_t size) {
-    (void)address;
-    (void)size;
-    const Http *http = context;
-    return http->connection_count < http->connection_limit + REFUSAL_ROOM ? MHD_YES : MHD_NO;
+static void await_request(Http *http, Peer *peer) {
+    peer->idle_since = clock_seconds();
+    if (!peer->dropped)
+        list_append(peer->over_capacity ? &http->refused : &http->idle, &peer->in_idle);
+}
+
+/* The library's own time-out starts again at every byte. It closes the connection when it sees its end. */
+static bool drop_longest_idle(Http *http, Link *peers, double idle_seconds) {
+    Peer *peer = LIST_FIRST_OF(peers, Peer, in_idle);
+    if (!peer || clock_seconds() < peer->idle_since + idle_seconds)
+        return false;
+    link_remove(&peer->in_idle);
+    peer->dropped = true;
+    http->leaving_count += !peer->over_capacity;
+    shutdown(peer->fd, SHUT_RDWR);
+    return true;
 }
 
 static void note_connection(void *context, struct MHD_Connection *connection, void **slot,
@@ -77,22 +95,34 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
     Peer *peer = *slot;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         loop_unwatch(http->loop, &peer->watch, peer->fd);
+        link_remove(&peer->in_idle);
         http->connection_count -= !peer->taken;
+        http->leaving_count -= peer->over_capacity || peer->dropped;
         free(peer);
+        listener_resume(http->listener);
         return;
     }
     peer = *slot = NEW(Peer);
     peer->watch.ready = note_hang_up;
     peer->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    peer->over_capacity = ++http->connection_count > http->connection_limit;
+    peer->over_capacity = http->connection_count - http->leaving_count >= http->connection_limit &&
+                          !drop_longest_idle(http, &http->idle, CROWDED_IDLE_SECONDS);
+    http->connection_count++;
+    http->leaving_count += peer->over_capacity;
+    await_request(http, peer);
     if (peer->over_capacity && clock_seconds() > http->warned_at + 10) {
         http->warned_at = clock_seconds();
         log_warning("refusing connections: the limit of %zu is reached; raise max_connections or the limit "
                     "on open files (ulimit -n)",
                     http->connection_limit);
     }
-    if (peer->over_capacity)
-        MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 2U);
+}
+
+static bool take_connection(void *context, int fd, const struct sockaddr *address, socklen_t size) {
+    Http *http = context;
+    MHD_add_connection(http->daemon, fd, address, size); /* It closes fd if it fails. */
+    http_wake(http);
+    return http->connection_count < http->connection_limit + REFUSAL_ROOM;
 }
 
 /* The library would decode %2F before we could split the path. */
@@ -146,10 +176,11 @@ static Request *begin_request(Http *http, struct MHD_Connection *connection, con
 static void end_request(void *context, struct MHD_Connection *connection, void **slot,
                         enum MHD_RequestTerminationCode code) {
     (void)connection;
-    (void)code;
     Request *request = *slot;
     if (!request)
         return;
+    if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK && request->status != MHD_HTTP_SWITCHING_PROTOCOLS)
+        await_request(context, request->peer);
     ((Http *)context)->request_count--;
     if (request->ended)
         request->ended(request);
@@ -168,6 +199,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
 }
 
 static enum MHD_Result dispatch(Http *http, Request *request) {
+    link_remove(&request->peer->in_idle);
     if (!request->response)
         http->options.handle(request, http->options.context);
     if (request->response)
@@ -246,6 +278,16 @@ static enum MHD_Result keep_forwarded(void *last, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
+/* Some proxies add the port: 192.0.2.1:5000, [2001:db8::1]:5000. What is unreadable changes nothing. */
+static void read_forwarded(const char *text, struct in6_addr *address) {
+    text += strspn(text, " \t[");
+    char *v4 = memory_copy(text, strcspn(text, ": \t")), *v6 = memory_copy(text, strcspn(text, "] \t"));
+    if (inet_pton(AF_INET, v4, &address->s6_addr[12]) != 1)
+        inet_pton(AF_INET6, v6, address);
+    free(v4);
+    free(v6);
+}
+
 void request_address(const Request *request, bool behind_proxy, unsigned char *address) {
     const struct sockaddr *peer =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
@@ -254,9 +296,7 @@ void request_address(const Request *request, bool behind_proxy, unsigned char *a
     if (behind_proxy)
         MHD_get_connection_values(request->connection, MHD_HEADER_KIND, keep_forwarded, (void *)&forwarded);
     if (forwarded) {
-        forwarded += strspn(forwarded, " \t");
-        if (inet_pton(AF_INET, forwarded, &full.s6_addr[12]) != 1)
-            inet_pton(AF_INET6, forwarded, &full);
+        read_forwarded(forwarded, &full);
     } else if (peer->sa_family == AF_INET6) {
         memcpy(&full, &((const struct sockaddr_in6 *)peer)->sin6_addr, sizeof full);
     } else {
@@ -277,6 +317,9 @@ void http_wake(Http *http) {
 }
 
 double http_run(Http *http) {
+    while (drop_longest_idle(http, &http->idle, http->options.idle_seconds) ||
+           drop_longest_idle(http, &http->refused, CROWDED_IDLE_SECONDS))
+        http_wake(http);
     if (http->has_work || clock_seconds() >= http->due_at) {
         MHD_UNSIGNED_LONG_LONG milliseconds = 1000;
         http->has_work = false;
@@ -288,21 +331,27 @@ double http_run(Http *http) {
 }
 
 Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
-    int port = options->port, listener = listener_open(options->host, &port, error);
-    if (listener < 0)
-        return NULL;
     Http *http = NEW(Http);
-    *http = (Http){
-        .loop = loop, .options = *options, .port = port, .watch = {.ready = note_events}, .warned_at = -1e9};
-    http->connection_limit =
-        listener_capacity((size_t)options->max_connections + REFUSAL_ROOM) - REFUSAL_ROOM;
-    http->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_ALLOW_UPGRADE | MHD_USE_SUPPRESS_DATE_NO_CLOCK, 0,
-        has_room, http, take_call, http, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)(http->connection_limit + REFUSAL_ROOM), MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)POOL_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-        MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_NOTIFY_COMPLETED, end_request, http,
-        MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL, MHD_OPTION_END);
+    *http = (Http){.loop = loop,
+                   .options = *options,
+                   .port = options->port,
+                   .watch = {.ready = note_events},
+                   .warned_at = -1e9};
+    http->listener = listener_new(loop, options->host, &http->port, take_connection, http, error);
+    if (!http->listener) {
+        free(http);
+        return NULL;
+    }
+    size_t wanted = (size_t)options->max_connections + REFUSAL_ROOM;
+    http->connection_limit = listener_capacity(wanted, (size_t)options->spare_descriptors) - REFUSAL_ROOM;
+    http->daemon =
+        MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+                             MHD_ALLOW_UPGRADE | MHD_USE_SUPPRESS_DATE_NO_CLOCK,
+                         0, NULL, NULL, take_call, http, MHD_OPTION_CONNECTION_LIMIT, UINT_MAX,
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)POOL_BYTES,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)options->idle_seconds,
+                         MHD_OPTION_NOTIFY_CONNECTION, note_connection, http, MHD_OPTION_NOTIFY_COMPLETED,
+                         end_request, http, MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL, MHD_OPTION_END);
     if (http->daemon) {
         http->epoll_fd = MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
         if (loop_watch(loop, &http->watch, http->epoll_fd, EPOLLIN))
@@ -319,6 +368,7 @@ void http_free(Http *http) {
     loop_unwatch(http->loop, &http->watch, http->epoll_fd);
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
+    listener_free(http->listener);
     free(http);
 }
 

@@ -39,6 +39,8 @@ typedef void RequestHandler(Request *request, void *context);
 typedef struct {
     const char *host;
     int port, max_connections;
+    int spare_descriptors; /* What the rest of the process needs. */
+    int idle_seconds; /* For a connection to bring its next whole request, or to take more of an answer. */
     RequestHandler *handle;
     void *context;
 } HttpOptions;

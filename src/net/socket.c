@@ -168,7 +168,13 @@ static void finish(Socket *socket) {
 
 static void take_events(Watch *watch, uint32_t events) {
     Socket *socket = CONTAINER_OF(watch, Socket, watch);
-    if (may_read(socket) && (events & EPOLLIN || socket->early.size)) {
+    /* A client that is always behind is never watched for input, and so is read each time that it drains. */
+    bool took_more = events & EPOLLOUT && socket->unsent.size;
+    if (took_more) {
+        socket->heard_at = clock_seconds();
+        socket_flush(socket);
+    }
+    if (may_read(socket) && (events & EPOLLIN || socket->early.size || took_more)) {
         socket->read_budget = READ_BYTES_A_TURN;
         socket->failed |= wslay_event_recv(socket->framing) != 0;
     } else if (events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP)) {

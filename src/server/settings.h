@@ -16,7 +16,7 @@ typedef struct {
     const char *advertise_url; /* NULL: the address listened on. */
     const char *admin_key;     /* NULL: no admin routes. */
     bool behind_proxy;         /* A client's address is the last one in X-Forwarded-For. */
-    int max_connections;
+    int max_connections, idle_seconds;
 
     ARRAY(const char *) worlds; /* Empty: all. */
     bool guests;
@@ -41,6 +41,7 @@ static inline bool settings_want_world(const Settings *settings, const char *wor
                 .listen_host = "127.0.0.1",                                                                  \
                 .listen_port = 8080,                                                                         \
                 .max_connections = 100000,                                                                   \
+                .idle_seconds = 75,                                                                          \
                 .guest_logins_per_minute = 60,                                                               \
                 .messages_per_second = 40,                                                                   \
                 .message_burst = 80,                                                                         \

@@ -99,7 +99,7 @@ def test_clients_close_is_answered_and_presence_lasts_as_long_as_the_socket(data
 
 
 def test_large_batch_comes_in_parts_that_fit_godots_buffer(database, serve):
-    server = serve(field(3))
+    server = serve(field(3), grace_seconds=600)
     metadata = {"motto": 'é"🙂\\' * 190}  # Cuts fall inside letters, and quoting makes a part longer.
     for number in range(70):
         server.join(f"c{number}")

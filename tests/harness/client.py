@@ -119,11 +119,11 @@ class Client(Reader):
         assert first["type"] == "world_snapshot", first
         return first["payload"]
 
-    def socket(self, **query: object) -> "Socket":
-        """Goes on from this client's cursor, with the same model."""
+    def socket(self, sockopt: Any = (), **query: object) -> "Socket":
+        """Goes on from this client's cursor, with the same model. sockopt lists arguments for setsockopt."""
         query = {"token": self.token, "cursor": self.cursor, "detail": self.detail, **query}
         url = with_query("ws" + self.http.url.removeprefix("http") + "/v1/socket", query)
-        return Socket(url, self.character_id, self.model, self.cursor)
+        return Socket(url, self.character_id, self.model, self.cursor, sockopt=sockopt)
 
 
 class Closed(Exception):
@@ -137,9 +137,10 @@ class Closed(Exception):
 class Socket(Reader):
     """Over a WebSocket. self.connection is the library's, for frames of any shape."""
 
-    def __init__(self, url: str, character_id: str, model: Model, cursor: str | None) -> None:
+    def __init__(self, url: str, character_id: str, model: Model, cursor: str | None, **options: Any) -> None:
         super().__init__(character_id, model, cursor)
-        self.connection = websocket.create_connection(url, timeout=PATIENCE_SECONDS, http_no_proxy=["*"])
+        options["skip_utf8_validation"] = True  # It is slow, and json.loads checks the same.
+        self.connection = websocket.create_connection(url, timeout=PATIENCE_SECONDS, http_no_proxy=["*"], **options)
         self.frame_sizes: list[int] = []
         self.binary_frames: list[bytes] = []  # Kept as they came, not decoded.
         self.pongs: list[bytes] = []
