@@ -6,7 +6,7 @@ TEST_ENVIRONMENT = WAYSTONE='$(abs_builddir)/waystone' PYTHON='$(PYTHON)' PYTHON
 CLIENT_MODULES = $(srcdir)/src/clients/node_modules/.package-lock.json
 NPM = cd $(srcdir)/src/clients && $(TEST_ENVIRONMENT) npm --silent
 
-.PHONY: check-unit check-e2e check-client
+.PHONY: check-unit check-e2e check-client check-threads check-install
 check-unit:
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
 	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS VERBOSE=1
@@ -15,6 +15,14 @@ check-e2e: $(bin_PROGRAMS) $(check_PROGRAMS)
 	@$(PYTHON) -c 'import psycopg, pytest_timeout, websocket, xdist' || { \
 		echo 'The end-to-end tests need packages that "./bootstrap check" installs.' >&2; exit 1; }
 	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto --maxprocesses 4 $(PYTEST_FLAGS)
+
+# Reading maps and finding paths from the command line take one thread.
+check-threads:
+	@$(MAKE) $(AM_MAKEFLAGS) check-e2e PYTEST_FLAGS="--ignore-glob='*/test_map_*' --ignore=e2e/test_path.py $(PYTEST_FLAGS)"
+
+check-install: dist
+	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) WAYSTONE_TARBALL='$(abs_builddir)/$(distdir).tar.gz' \
+		$(PYTHON) -m pytest -q install
 
 $(CLIENT_MODULES): $(srcdir)/src/clients/package-lock.json
 	cd $(srcdir)/src/clients && npm ci --no-audit --no-fund

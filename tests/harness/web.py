@@ -46,10 +46,12 @@ class Http:
         self, method: str, path: str, body: Json = None, headers: dict[str, str] | None = None
     ) -> http.client.HTTPConnection:
         """Sends a request whose answer finish() reads later."""
-        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_SECONDS + 5)
+        base = urlsplit(self.url)
+        connect = http.client.HTTPSConnection if base.scheme == "https" else http.client.HTTPConnection
+        connection = connect(base.netloc, timeout=PATIENCE_SECONDS + 5)
         bearer = {"Authorization": f"Bearer {self.secret}"} if self.secret else {}
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        connection.request(method, path, content, bearer | (headers or {}))
+        connection.request(method, base.path + path, content, bearer | (headers or {}))
         return connection
 
     @staticmethod
