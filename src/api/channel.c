@@ -78,7 +78,7 @@ void channel_answer(Channel *channel, int64_t sequence, bool lazy) {
     double send_by = clock_seconds() + lazy_answer_seconds(channel);
     if (!lazy)
         channel_wake(channel);
-    else if (!channel->timer.place || channel->timer.at > send_by)
+    else if (!channel->timer.when.place || channel->timer.when.due > send_by)
         loop_set_timer(api->loop, &channel->timer, send_by);
 }
 

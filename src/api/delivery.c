@@ -174,7 +174,7 @@ static void deliver_to_poll(Delivery *delivery) {
     if (!delivery->batch->count && delivery->lacks_snapshot) {
         wait_for_snapshot(delivery);
     } else if (!delivery->batch->count && delivery->now < channel->answer_by) {
-        if (!channel->timer.place)
+        if (!channel->timer.when.place)
             loop_set_timer(channel->api->loop, &channel->timer, channel->answer_by);
     } else {
         answer_poll(delivery);
@@ -250,7 +250,7 @@ static void deliver_to_socket(Delivery *delivery) {
         channel->api->bytes_sent += size;
     }
     socket_flush(channel->socket);
-    if (!channel->timer.place || delivery->retry_at < channel->timer.at)
+    if (!channel->timer.when.place || delivery->retry_at < channel->timer.when.due)
         loop_set_timer(channel->api->loop, &channel->timer,
                        fmin(delivery->retry_at, delivery->now + CURSOR_REFRESH_SECONDS));
 }

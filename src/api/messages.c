@@ -35,7 +35,7 @@ static void keep_for_later(Channel *channel, ClientMessage *message, double wait
         message->input.sequence = session->late.sequence;
     }
     session->late = message->input;
-    if (!session->late_timer.place)
+    if (!session->late_timer.when.place)
         loop_set_timer(channel->api->loop, &session->late_timer, clock_seconds() + wait);
     channel_answer_ack(channel, message->sequence, true);
 }

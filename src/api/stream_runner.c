@@ -33,7 +33,7 @@ static double time_of_step(const StreamRunner *runner, int64_t step) {
 }
 
 static void start_stepping(StreamRunner *runner) {
-    if (runner->step_timer.place || !stream_set_needs_steps(runner->world->streams))
+    if (runner->step_timer.when.place || !stream_set_needs_steps(runner->world->streams))
         return;
     runner->steps_from = fmax(clock_seconds(), time_of_step(runner, runner->step + 1));
     runner->step = runner->birds_step = -1;

@@ -9,6 +9,7 @@ libwaystone_a_SOURCES += \
 	src/base/log.c src/base/log.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/random.h \
+	src/base/schedule.c src/base/schedule.h \
 	src/base/table.c src/base/table.h
 
 # In a rule whose prerequisites are files: $(call EMBED,symbol) compiles them into an EmbeddedFile array.

@@ -89,7 +89,7 @@ static void move(Timer *timer) {
         seconds = send_turn(player, 0.5 + random_fraction(&load->random));
     else
         seconds = send_turn(player, load->stage.tick_seconds);
-    loop_set_timer(load->endpoint.loop, timer, fmax(timer->at + seconds, clock_seconds()));
+    loop_set_timer(load->endpoint.loop, timer, fmax(timer->when.due + seconds, clock_seconds()));
 }
 
 void walker_start(Player *player) {

@@ -19,17 +19,11 @@ typedef struct {
 
 typedef ARRAY(Post) Posts;
 
-/* With a copy of its time, so that ordering the heap reads no timer. */
-typedef struct {
-    double at;
-    Timer *timer;
-} Alarm;
-
 struct Loop {
     int epoll_fd, post_fd;
     struct epoll_event events[EVENTS_A_TURN];
     int event_count;
-    ARRAY(Alarm) timers; /* A heap, earliest first. */
+    Schedule timers;
     Watch post_watch;
     pthread_mutex_t post_lock;
     Posts posts;
@@ -99,47 +93,18 @@ void loop_unwatch(Loop *loop, Watch *watch, int fd) {
             loop->events[i].data.ptr = NULL;
 }
 
-static void put_alarm(Loop *loop, Alarm alarm, size_t place) {
-    loop->timers.items[place - 1] = alarm;
-    alarm.timer->place = place;
-}
-
-static void settle_alarm(Loop *loop, Alarm alarm, size_t place) {
-    const Alarm *heap = loop->timers.items;
-    for (; place > 1 && heap[place / 2 - 1].at > alarm.at; place /= 2)
-        put_alarm(loop, heap[place / 2 - 1], place);
-    for (size_t child; (child = 2 * place) <= loop->timers.count; place = child) {
-        child += child < loop->timers.count && heap[child].at < heap[child - 1].at;
-        if (heap[child - 1].at >= alarm.at)
-            break;
-        put_alarm(loop, heap[child - 1], place);
-    }
-    put_alarm(loop, alarm, place);
-}
-
 void loop_set_timer(Loop *loop, Timer *timer, double at) {
-    Alarm alarm = {at, timer};
-    if (!timer->place) {
-        *ARRAY_ADD(&loop->timers) = alarm;
-        timer->place = loop->timers.count;
-    }
-    timer->at = at;
-    settle_alarm(loop, alarm, timer->place);
+    schedule_put(&loop->timers, &timer->when, at);
 }
 
 void loop_cancel_timer(Loop *loop, Timer *timer) {
-    if (!timer->place)
-        return;
-    Alarm last = loop->timers.items[--loop->timers.count];
-    if (last.timer != timer)
-        settle_alarm(loop, last, timer->place);
-    timer->place = 0;
+    schedule_remove(&loop->timers, &timer->when);
 }
 
 void loop_turn(Loop *loop, double longest_wait_seconds) {
     double wait = longest_wait_seconds;
     if (loop->timers.count)
-        wait = fmin(wait, loop->timers.items[0].at - clock_seconds());
+        wait = fmin(wait, schedule_first(&loop->timers)->due - clock_seconds());
     loop->event_count =
         epoll_wait(loop->epoll_fd, loop->events, EVENTS_A_TURN, (int)ceil(fmax(wait, 0) * 1000));
     for (int i = 0; i < loop->event_count; i++) {
@@ -149,9 +114,9 @@ void loop_turn(Loop *loop, double longest_wait_seconds) {
     }
     loop->event_count = 0;
     double now = clock_seconds();
-    for (int fired = 0; fired < TIMERS_A_TURN && loop->timers.count && loop->timers.items[0].at <= now;
-         fired++) {
-        Timer *timer = loop->timers.items[0].timer;
+    for (int fired = 0;
+         fired < TIMERS_A_TURN && loop->timers.count && schedule_first(&loop->timers)->due <= now; fired++) {
+        Timer *timer = CONTAINER_OF(schedule_first(&loop->timers), Timer, when);
         loop_cancel_timer(loop, timer);
         timer->fire(timer);
     }

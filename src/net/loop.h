@@ -2,6 +2,7 @@
 #ifndef WAYSTONE_NET_LOOP_H
 #define WAYSTONE_NET_LOOP_H
 #include "base/error.h"
+#include "base/schedule.h"
 
 #include <stdint.h>
 #include <sys/epoll.h>
@@ -16,8 +17,7 @@ typedef struct Watch {
 
 typedef struct Timer {
     void (*fire)(struct Timer *timer);
-    double at;
-    size_t place; /* One past its index in the heap; 0 if it is not set. */
+    Appointment when;
 } Timer;
 
 Loop *loop_new(Error *error);

@@ -1,4 +1,12 @@
-#include "sim/state.h"
+#include "sim/actor.h"
+
+#include "sim/character.h"
+#include "sim/errand.h"
+#include "sim/events.h"
+#include "sim/npc.h"
+#include "sim/places.h"
+#include "sim/planner.h"
+#include "sim/records.h"
 
 static Table *table_of_ids(Sim *sim, const Actor *actor) {
     return profile_is_npc(actor->profile) ? &sim->npcs_by_id : &sim->characters_by_id;

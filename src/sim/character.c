@@ -1,4 +1,10 @@
-#include "sim/state.h"
+#include "sim/character.h"
+
+#include "sim/actor.h"
+#include "sim/errand.h"
+#include "sim/events.h"
+#include "sim/free_walk.h"
+#include "sim/planner.h"
 
 bool sim_has_character(const Sim *sim, int64_t character_no) {
     return table_get(&sim->characters_by_no, VALUE_KEY(character_no)) != NULL;

@@ -1,7 +1,12 @@
 /* Applies game code's commands. Each handler returns the outcome, or NULL if that is reported later. */
-#include "sim/state.h"
-
 #include "base/json.h"
+#include "sim/actor.h"
+#include "sim/character.h"
+#include "sim/errand.h"
+#include "sim/events.h"
+#include "sim/npc.h"
+#include "sim/places.h"
+#include "sim/planner.h"
 
 typedef const char *Handler(Sim *sim, Actor *actor, const Command *command);
 

@@ -1,6 +1,9 @@
-#include "sim/state.h"
+#include "sim/errand.h"
 
 #include "base/json.h"
+#include "sim/actor.h"
+#include "sim/events.h"
+#include "sim/planner.h"
 
 void errand_free(Errand *errand) {
     free(errand->target.id);

@@ -1,4 +1,4 @@
-#include "sim/state.h"
+#include "sim/events.h"
 
 #include "base/json.h"
 

@@ -1,6 +1,11 @@
 /* Free motion. A tick first moves an actor by the direction that its last record gave, and only then
  * steers it, so that a client's extrapolation is never wrong about a turn. */
-#include "sim/state.h"
+#include "sim/free_walk.h"
+
+#include "sim/actor.h"
+#include "sim/errand.h"
+#include "sim/places.h"
+#include "sim/planner.h"
 
 typedef struct {
     Sim *sim;

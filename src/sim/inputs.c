@@ -1,5 +1,8 @@
 /* Applies clients' inputs. */
-#include "sim/state.h"
+#include "sim/actor.h"
+#include "sim/character.h"
+#include "sim/errand.h"
+#include "sim/events.h"
 
 static void add_receipt(Sim *sim, const Input *input, ReceiptKind kind) {
     *ARRAY_ADD(&sim->tick->receipts) = (Receipt){input->character_no, input->number, kind};

@@ -1,22 +1,22 @@
 libwaystone_a_SOURCES += \
-	src/sim/actor.c \
-	src/sim/character.c \
+	src/sim/actor.c src/sim/actor.h \
+	src/sim/character.c src/sim/character.h \
 	src/sim/commands.c \
-	src/sim/errand.c \
-	src/sim/events.c \
-	src/sim/free_walk.c \
+	src/sim/errand.c src/sim/errand.h \
+	src/sim/events.c src/sim/events.h \
+	src/sim/free_walk.c src/sim/free_walk.h \
 	src/sim/gates.c src/sim/gates.h \
 	src/sim/goal.c src/sim/goal.h \
 	src/sim/input.c src/sim/input.h \
 	src/sim/inputs.c \
 	src/sim/motion.c src/sim/motion.h \
-	src/sim/npc.c \
-	src/sim/places.c \
-	src/sim/planner.c \
+	src/sim/npc.c src/sim/npc.h \
+	src/sim/places.c src/sim/places.h \
+	src/sim/planner.c src/sim/planner.h \
 	src/sim/profile.c src/sim/profile.h \
-	src/sim/records.c \
+	src/sim/records.c src/sim/records.h \
 	src/sim/rules.h \
 	src/sim/sim.c src/sim/sim.h \
 	src/sim/state.h \
 	src/sim/tick.c src/sim/tick.h \
-	src/sim/tile_walk.c
+	src/sim/tile_walk.c src/sim/tile_walk.h

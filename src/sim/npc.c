@@ -1,7 +1,11 @@
 /* NPCs' state machines. Each decides after its step, so that its record can tell of the next. */
-#include "sim/state.h"
+#include "sim/npc.h"
 
 #include "base/json.h"
+#include "sim/actor.h"
+#include "sim/errand.h"
+#include "sim/events.h"
+#include "sim/planner.h"
 
 typedef enum { BEHAVIOR_STATIC, BEHAVIOR_WANDER, BEHAVIOR_PATROL, BEHAVIOR_CHASE } Behavior;
 

@@ -1,6 +1,10 @@
-#include "sim/state.h"
+#include "sim/places.h"
 
 #include "base/json.h"
+#include "sim/actor.h"
+#include "sim/character.h"
+#include "sim/errand.h"
+#include "sim/events.h"
 
 static void note_areas(Sim *sim, const Actor *actor, const char *type, const Tile *inside,
                        const Tile *outside) {

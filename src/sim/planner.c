@@ -1,7 +1,9 @@
 /* Turns errands into routes, in slices between ticks. Each search first gets one slice, so that a storm of
  * long ones never holds up a short one. */
-#include "sim/state.h"
+#include "sim/planner.h"
 
+#include "sim/actor.h"
+#include "sim/errand.h"
 #include "sim/goal.h"
 
 enum { SLICE_EFFORT = 4000 };

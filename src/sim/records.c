@@ -1,5 +1,8 @@
 /* Decides when clients' extrapolation of an actor needs a new record. */
-#include "sim/state.h"
+#include "sim/records.h"
+
+#include "sim/actor.h"
+#include "sim/tile_walk.h"
 
 enum { MOST_DRIFT = 3 * PIXEL / 2, STILL = 1 << 2 | 1 << 4, DIRECTION_BITS = 15 << 2 };
 

@@ -1,6 +1,11 @@
-#include "sim/state.h"
-
 #include "base/json.h"
+#include "sim/actor.h"
+#include "sim/character.h"
+#include "sim/free_walk.h"
+#include "sim/npc.h"
+#include "sim/planner.h"
+#include "sim/records.h"
+#include "sim/tile_walk.h"
 
 #include <math.h>
 

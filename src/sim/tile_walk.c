@@ -1,4 +1,9 @@
-#include "sim/state.h"
+#include "sim/tile_walk.h"
+
+#include "sim/actor.h"
+#include "sim/errand.h"
+#include "sim/places.h"
+#include "sim/planner.h"
 
 /* The step that a held direction gives: horizontal if it can be, else vertical. */
 static bool held_step(Sim *sim, const Actor *actor, Direction held, Facing *facing) {

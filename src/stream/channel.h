@@ -2,8 +2,8 @@
 #ifndef WAYSTONE_STREAM_CHANNEL_H
 #define WAYSTONE_STREAM_CHANNEL_H
 #include "base/list.h"
+#include "base/schedule.h"
 #include "base/table.h"
-#include "stream/schedule.h"
 #include "stream/send_clock.h"
 #include "stream/stream_set.h"
 #include "stream/stream_settings.h"

@@ -1,7 +1,6 @@
 libwaystone_a_SOURCES += \
 	src/stream/channel.c src/stream/channel.h \
 	src/stream/codec.c src/stream/codec.h \
-	src/stream/schedule.c src/stream/schedule.h \
 	src/stream/schema.c src/stream/schema.h \
 	src/stream/send_clock.h \
 	src/stream/stream_call.c \

@@ -134,7 +134,7 @@ static void run_tick(Timer *timer) {
     ARRAY_EACH (body, &bodies)
         if ((*body)->socket && !socket_is_congested((*body)->socket))
             send_view(*body, now);
-    loop_set_timer(loop, timer, fmax(timer->at + tick_seconds, clock_seconds()));
+    loop_set_timer(loop, timer, fmax(timer->when.due + tick_seconds, clock_seconds()));
 }
 
 static void read_world(void) {

@@ -1,0 +1,19 @@
+/* Where actors are, and who is told of it. */
+#ifndef WAYSTONE_SIM_ACTOR_H
+#define WAYSTONE_SIM_ACTOR_H
+#include "sim/state.h"
+
+Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing); /* Takes the profile. */
+void actor_free(Sim *sim, Actor *actor);
+Actor *actor_find(const Sim *sim, Target target); /* NULL unless it is present. */
+void actor_set_profile(Sim *sim, Actor *actor, Profile *profile);
+void actor_appear(Sim *sim, Actor *actor);
+void actor_disappear(Sim *sim, Actor *actor);
+Change *actor_announce(Sim *sim, Actor *actor, ChangeKind kind);
+Change *actor_announce_move(Sim *sim, Actor *actor, Status status);
+void actor_flush_move(Sim *sim, Actor *actor);
+void actor_step(Sim *sim, Actor *actor, Tile tile);
+void actor_teleport(Sim *sim, Actor *actor, Tile tile);
+bool actor_may_enter(Sim *sim, const Actor *actor, Tile tile);
+Change *sim_announce(Sim *sim, ChangeKind kind, uint32_t map);
+#endif

@@ -1,0 +1,11 @@
+/* A character's presence, and its row. */
+#ifndef WAYSTONE_SIM_CHARACTER_H
+#define WAYSTONE_SIM_CHARACTER_H
+#include "sim/state.h"
+
+void character_arrive(Sim *sim, Actor *actor);
+void character_leave(Sim *sim, Actor *actor);
+void character_check_presence(Sim *sim, Actor *actor);
+void character_add_step(Sim *sim, const Actor *actor, StepKind kind, Tile previous, bool crossed);
+void character_save(Sim *sim, Actor *actor);
+#endif

@@ -1,0 +1,10 @@
+/* Events for game code. Add more members to the buffer that event_begin returns, each after a comma. */
+#ifndef WAYSTONE_SIM_EVENTS_H
+#define WAYSTONE_SIM_EVENTS_H
+#include "sim/state.h"
+
+Buffer *event_begin(Sim *sim, const char *type, const Actor *actor);
+void event_end(Sim *sim);
+void event_add(Sim *sim, const char *type, const Actor *actor, const char *key, const char *text);
+void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome);
+#endif

@@ -1,0 +1,9 @@
+/* Areas and portals. A NULL tile is outside this world. */
+#ifndef WAYSTONE_SIM_PLACES_H
+#define WAYSTONE_SIM_PLACES_H
+#include "sim/state.h"
+
+void places_note_areas(Sim *sim, const Actor *actor, const Tile *from, const Tile *to);
+void places_use_portal(Sim *sim, Actor *actor, Tile previous);
+void places_depart(Sim *sim, Actor *actor, const char *world, json_t *arguments); /* Takes the arguments. */
+#endif

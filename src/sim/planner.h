@@ -1,0 +1,10 @@
+/* Asks for routes, and withdraws them. */
+#ifndef WAYSTONE_SIM_PLANNER_H
+#define WAYSTONE_SIM_PLANNER_H
+#include "sim/state.h"
+
+void planner_request(Sim *sim, Actor *actor, bool keep_next_step);
+void planner_cancel(Sim *sim, Actor *actor); /* Also clears the route. */
+void planner_review_gate(Sim *sim, Actor *actor, const MapObject *gate);
+void route_append(Route *route, const uint8_t *steps, size_t count, Tile goal);
+#endif
