@@ -10,6 +10,9 @@ static const double DELIVERY_SLICE_SECONDS = 0.002;
 /* For the pools' connections, the lease's, and the files that libpq opens while it connects. */
 enum { SPARE_DESCRIPTORS = 88 };
 
+/* No fewer, because libmicrohttpd looks at every waiting request whenever it resumes some. */
+enum { POLLS_A_SLICE = 512 };
+
 static const int POOL_THREADS[POOL_COUNT] = {
     [POOL_SESSION] = 2, [POOL_LOGIN] = 2, [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,
     [POOL_STREAMS] = 1, [POOL_SAVE] = 1,  [POOL_UPKEEP] = 1,   [POOL_SEARCH] = 1};
@@ -58,8 +61,14 @@ JobPool *api_save_pool(Api *api) {
 void api_turn(Api *api) {
     loop_turn(api->loop, list_is_empty(&api->due) ? api->longest_wait : 0);
     double until = clock_seconds() + DELIVERY_SLICE_SECONDS;
-    for (Channel *channel; (channel = LIST_FIRST_OF(&api->due, Channel, in_due)) && clock_seconds() < until;)
-        channel_deliver(channel);
+    for (int recalled = 0;
+         recalled < POLLS_A_SLICE && !list_is_empty(&api->due) && clock_seconds() < until;) {
+        Channel *channel = LIST_FIRST_OF(&api->due, Channel, in_due);
+        if (channel_recall(channel))
+            recalled++;
+        else
+            channel_deliver(channel);
+    }
     api->longest_wait = http_run(api->http);
 }
 

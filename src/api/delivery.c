@@ -267,6 +267,24 @@ void channel_deliver(Channel *channel) {
         wait_for_snapshot(&delivery);
 }
 
+static void deliver_recalled(void *owner) {
+    Channel *channel = owner;
+    if (channel->session)
+        channel_deliver(channel);
+}
+
+/* An answer that is made just before it is written stays in the cache, and thousands need not be held at
+ * once. */
+bool channel_recall(Channel *channel) {
+    const Session *session = channel->session;
+    if (channel->kind != CHANNEL_POLL ||
+        !feed_has_news(session->world->feed, session->character_no, channel->cursor))
+        return false;
+    link_remove(&channel->in_due);
+    request_recall(channel->request, deliver_recalled);
+    return true;
+}
+
 void channel_deliver_last(Channel *channel) {
     if (channel->session && channel->kind == CHANNEL_POLL && channel->cursor.feed_id) {
         Delivery delivery = begin_delivery(channel);

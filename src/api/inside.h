@@ -207,6 +207,7 @@ void lookup_abandon(struct Lookup *lookup);
 
 /* delivery.c. Either may free the channel. */
 void channel_deliver(Channel *channel);
+bool channel_recall(Channel *channel); /* True if it is a poll with news, which http_run will deliver. */
 void channel_deliver_last(Channel *channel); /* The server is stopping. */
 
 /* messages.c and intent.c */

@@ -69,5 +69,8 @@ typedef struct {
                               dropped. */
 } Reading;
 
+/* A quick guess at whether a read would find movement, for choosing when to read. */
+bool feed_has_news(const Feed *feed, int64_t character_no, Cursor cursor);
+
 MUST_CHECK ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch);
 #endif

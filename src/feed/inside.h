@@ -29,9 +29,10 @@ typedef struct {
 typedef struct {
     Link occupants;
     int64_t revision;
-    int64_t told[DETAIL_COUNT]; /* The last revision that watchers of each detail heard of. */
-    uint64_t news_serial;       /* Of the last page with news of it, */
-    uint32_t news_at;           /* and its place in that page's news. */
+    int64_t told[DETAIL_COUNT];         /* The last revision that watchers of each detail heard of. */
+    uint64_t told_serial[DETAIL_COUNT]; /* And its page. */
+    uint64_t news_serial;               /* Of the last page with news of it, */
+    uint32_t news_at;                   /* and its place in that page's news. */
     uint32_t watcher_count;
 } MapView;
 

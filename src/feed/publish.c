@@ -46,10 +46,12 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
             news->has_implied |= change->implied;
         }
     }
-    if (in_full)
-        view->told[DETAIL_FULL] = change->revision;
-    if (in_records)
-        view->told[DETAIL_RECORDS] = change->revision;
+    for (Detail detail = DETAIL_FULL; detail < DETAIL_COUNT; detail++) {
+        if (detail == DETAIL_FULL ? in_full : in_records) {
+            view->told[detail] = change->revision;
+            view->told_serial[detail] = publisher->page->serial;
+        }
+    }
 }
 
 static void file_change(Publisher *publisher, Change *change) {

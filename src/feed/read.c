@@ -202,6 +202,16 @@ static void list_own_items(Feed *feed, const Viewer *viewer, uint64_t after_seri
     }
 }
 
+bool feed_has_news(const Feed *feed, int64_t character_no, Cursor cursor) {
+    const Viewer *viewer = table_get(&feed->viewers, VALUE_KEY(character_no));
+    if (!viewer || cursor.feed_id != feed->feed_id)
+        return false;
+    ARRAY_EACH (map, &viewer->maps)
+        if (feed->maps[*map].told_serial[cursor.detail] > cursor.serial)
+            return true;
+    return viewer->last_own_serial > cursor.serial && !feed->rules.free_motion;
+}
+
 ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
     Cursor *cursor = &reading->cursor;
     Viewer *viewer = table_get(&feed->viewers, VALUE_KEY(reading->character_no));

@@ -6,6 +6,7 @@
 #include "net/listener.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <fcntl.h>
 #include <jansson.h>
 #include <limits.h>
@@ -134,6 +135,11 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
 
 static char *decode(Request *request, const char *text, size_t size) {
     char *decoded = memory_copy(text, size);
+    size_t plain = 0;
+    while (plain < size && text[plain] != '%' && isascii(text[plain]))
+        plain++;
+    if (plain == size)
+        return decoded;
     size_t decoded_size = MHD_http_unescape(decoded);
     json_t *checked = json_stringn(decoded, decoded_size);
     if (!checked || strlen(decoded) != decoded_size)
@@ -182,6 +188,8 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK && request->status != MHD_HTTP_SWITCHING_PROTOCOLS)
         await_request(context, request->peer);
     ((Http *)context)->request_count--;
+    if (request->recalled && request->hung_up)
+        request->hung_up(request->owner);
     if (request->ended)
         request->ended(request);
     if (request->response)
@@ -200,7 +208,9 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
 
 static enum MHD_Result dispatch(Http *http, Request *request) {
     link_remove(&request->peer->in_idle);
-    if (!request->response)
+    if (!request->response && request->recalled)
+        request->recalled(request->owner);
+    else if (!request->response)
         http->options.handle(request, http->options.context);
     if (request->response)
         return MHD_queue_response(request->connection, request->status, request->response);
@@ -236,15 +246,24 @@ static enum MHD_Result take_call(void *context, struct MHD_Connection *connectio
     return request->received > MOST_DISCARDED_BYTES ? MHD_NO : MHD_YES;
 }
 
+static void resume(Request *request) {
+    if (!request->suspended)
+        return;
+    request->suspended = false;
+    MHD_resume_connection(request->connection);
+    http_wake(request->http);
+}
+
+void request_recall(Request *request, void (*recalled)(void *owner)) {
+    request->recalled = recalled;
+    resume(request);
+}
+
 void request_answer_with(Request *request, unsigned status, struct MHD_Response *response) {
     request->status = status;
     request->response = response;
     request->hung_up = NULL;
-    if (request->suspended) {
-        request->suspended = false;
-        MHD_resume_connection(request->connection);
-        http_wake(request->http);
-    }
+    resume(request);
 }
 
 void request_answer(Request *request, unsigned status, const char *body, size_t size,

@@ -30,6 +30,7 @@ typedef struct Request {
     unsigned status;
     size_t received;
     bool suspended;
+    void (*recalled)(void *owner);
     ARRAY(char *) query; /* Names and values in turn. */
     void (*ended)(struct Request *request);
 } Request;
@@ -66,6 +67,9 @@ void request_address(const Request *request, bool behind_proxy, unsigned char *a
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers);
 void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);
+/* For a request that waits and has `hung_up`: calls back, during the next http_run, at the moment when an
+ * answer would be written at once. If the callback gives none, the request goes on waiting. */
+void request_recall(Request *request, void (*recalled)(void *owner));
 void request_stop_watching(Request *request); /* Before the socket is put to another use. */
 
 /* Takes an upgraded connection from the library, which then frees its memory for it. Returns the descriptor,
