@@ -17,6 +17,7 @@ enum {
     POOL_BYTES = 16 << 10,    /* Less is too little for browsers' cookies. */
     CROWDED_IDLE_SECONDS = 2, /* After this, an idle connection gives way to one that has no room. */
     MOST_DISCARDED_BYTES = 4 << 20,
+    MOST_SPARE_BYTES = 256 << 10,
     REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
 };
 
@@ -30,6 +31,7 @@ struct Http {
     size_t connection_count, connection_limit, request_count;
     size_t leaving_count; /* Connections that were refused or dropped, and are not closed yet. */
     Link idle, refused;   /* Peers that owe us a whole request, the oldest first. */
+    Buffer spare_answer;
     bool has_work;
     double due_at, warned_at;
 };
@@ -133,30 +135,31 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-static char *decode(Request *request, const char *text, size_t size) {
-    char *decoded = memory_copy(text, size);
-    size_t plain = 0;
-    while (plain < size && text[plain] != '%' && isascii(text[plain]))
-        plain++;
-    if (plain == size)
-        return decoded;
-    size_t decoded_size = MHD_http_unescape(decoded);
-    json_t *checked = json_stringn(decoded, decoded_size);
-    if (!checked || strlen(decoded) != decoded_size)
-        request->fault = REQUEST_BAD_TEXT;
-    json_decref(checked);
-    return decoded;
+static bool is_plain(const char *text) {
+    while (*text && *text != '%' && isascii(*text))
+        text++;
+    return !*text;
 }
 
-static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,
-                                    const char *value) {
+/* In place. */
+static char *decode(Request *request, char *text) {
+    if (is_plain(text))
+        return text;
+    size_t size = MHD_http_unescape(text);
+    json_t *checked = json_stringn(text, size);
+    if (!checked || strlen(text) != size)
+        request->fault = REQUEST_BAD_TEXT;
+    json_decref(checked);
+    return text;
+}
+
+static enum MHD_Result decode_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                       const char *value) {
     (void)kind;
     Request *request = context;
     /* An unreadable cursor is no error. */
-    bool verbatim = strcmp(name, "cursor") == 0;
-    *ARRAY_ADD(&request->query) = text_copy(name);
-    *ARRAY_ADD(&request->query) =
-        !value || verbatim ? text_copy(value ? value : "") : decode(request, value, strlen(value));
+    if (value && !is_plain(value) && strcmp(name, "cursor") != 0)
+        *ARRAY_ADD(&request->arguments) = (DecodedArgument){value, decode(request, text_copy(value))};
     return MHD_YES;
 }
 
@@ -169,14 +172,21 @@ static Request *begin_request(Http *http, struct MHD_Connection *connection, con
     request->peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     request->peer->request = request;
     http->request_count++;
-    for (; *path; path += strcspn(path, "/")) {
-        path += *path == '/';
-        *ARRAY_ADD(&request->segments) = decode(request, path, strcspn(path, "/"));
-    }
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
+    request->path = text_copy(path);
+    for (char *rest = *path ? request->path + (*path == '/') : NULL; rest;)
+        *ARRAY_ADD(&request->segments) = decode(request, strsep(&rest, "/"));
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, decode_argument, request);
     if (request->peer->over_capacity)
         request->fault = REQUEST_OVER_CAPACITY;
     return request;
+}
+
+/* One answer after another is written from the same memory, which so stays in the cache. */
+static void keep_or_free(Http *http, Buffer *answer) {
+    if (http->spare_answer.data || answer->capacity > MOST_SPARE_BYTES)
+        buffer_free(answer);
+    else
+        http->spare_answer = (Buffer){answer->data, 0, answer->capacity};
 }
 
 static void end_request(void *context, struct MHD_Connection *connection, void **slot,
@@ -195,12 +205,12 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     if (request->response)
         MHD_destroy_response(request->response);
     request->peer->request = NULL;
-    ARRAY_EACH (text, &request->segments)
-        free(*text);
-    ARRAY_EACH (text, &request->query)
-        free(*text);
+    ARRAY_EACH (argument, &request->arguments)
+        free(argument->decoded);
+    ARRAY_FREE(&request->arguments);
     ARRAY_FREE(&request->segments);
-    ARRAY_FREE(&request->query);
+    free(request->path);
+    keep_or_free(context, &request->answer);
     buffer_free(&request->body);
     free(request);
     *slot = NULL;
@@ -268,8 +278,11 @@ void request_answer_with(Request *request, unsigned status, struct MHD_Response 
 
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers) {
+    request->answer = request->http->spare_answer;
+    request->http->spare_answer = (Buffer){0};
+    buffer_add(&request->answer, body, size);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+        MHD_create_response_from_buffer(size, request->answer.data, MHD_RESPMEM_PERSISTENT);
     MHD_add_response_header(response, "Access-Control-Allow-Origin", "*");
     for (; *headers; headers += 2)
         MHD_add_response_header(response, headers[0], headers[1]);
@@ -283,10 +296,14 @@ const char *request_header(const Request *request, const char *name) {
 }
 
 const char *request_query(const Request *request, const char *name) {
-    for (size_t i = 0; i < request->query.count; i += 2)
-        if (strcmp(request->query.items[i], name) == 0)
-            return request->query.items[i + 1];
-    return NULL;
+    const char *value;
+    if (!MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &value,
+                                       NULL))
+        return NULL;
+    ARRAY_EACH (argument, &request->arguments)
+        if (argument->raw == value)
+            return argument->decoded;
+    return value ? value : "";
 }
 
 static enum MHD_Result keep_forwarded(void *last, enum MHD_ValueKind kind, const char *name,
@@ -388,6 +405,7 @@ void http_free(Http *http) {
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     listener_free(http->listener);
+    buffer_free(&http->spare_answer);
     free(http);
 }
 

@@ -12,6 +12,11 @@ typedef struct Peer Peer;
 
 typedef enum { REQUEST_SOUND, REQUEST_TOO_LARGE, REQUEST_BAD_TEXT, REQUEST_OVER_CAPACITY } RequestFault;
 
+typedef struct {
+    const char *raw;
+    char *decoded;
+} DecodedArgument;
+
 /* Whoever is given one must answer it exactly once, even after a hang-up, and not touch it afterwards. */
 typedef struct Request {
     const char *method;
@@ -31,7 +36,9 @@ typedef struct Request {
     size_t received;
     bool suspended;
     void (*recalled)(void *owner);
-    ARRAY(char *) query; /* Names and values in turn. */
+    char *path;                       /* Holds the segments. */
+    ARRAY(DecodedArgument) arguments; /* Those of the query that have escapes. */
+    Buffer answer;
     void (*ended)(struct Request *request);
 } Request;
 
