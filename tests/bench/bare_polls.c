@@ -7,10 +7,11 @@
 
 #include <math.h>
 #include <microhttpd.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <stdio.h>
 
-enum { RECEIPT_BYTES = 480, POOL_BYTES = 16 << 10, MOST_CONNECTIONS = 100000 };
+enum { RECEIPT_BYTES = 480, POOL_BYTES = 16 << 10, MOST_CONNECTIONS = 100000, SPARE_DESCRIPTORS = 16 };
 
 static struct MHD_Response *world, *login, *receipt, *batch;
 static ARRAY(struct MHD_Connection *) waiting;
@@ -65,22 +66,22 @@ static void serve(struct MHD_Daemon *daemon, double tick_seconds) {
 }
 
 int main(int argc, char **argv) {
-    Error error;
-    int port = 0, listener = argc == 4 ? listener_open("127.0.0.1", &port, &error) : -1;
-    if (listener < 0)
+    if (argc != 4)
         return EXIT_FAILURE;
     world = response_of(argv[1], 0);
     login = response_of("{\"token\":\"as-long-as-one-of-the-real-servers-own-tokens\"}", 0);
     receipt = response_of("{}", RECEIPT_BYTES);
     batch = response_of("{\"cursor\":\"a-real-length\",\"messages\":[]}", strtoul(argv[3], NULL, 10));
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct MHD_Daemon *daemon =
         MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_SUPPRESS_DATE_NO_CLOCK, 0, NULL,
-                         NULL, take_call, NULL, MHD_OPTION_LISTEN_SOCKET, listener,
-                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)listener_capacity(MOST_CONNECTIONS),
+                         NULL, take_call, NULL, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_LIMIT,
+                         (unsigned)listener_capacity(MOST_CONNECTIONS, SPARE_DESCRIPTORS),
                          MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)POOL_BYTES, MHD_OPTION_END);
     if (!daemon)
         return EXIT_FAILURE;
-    printf("listening on http://127.0.0.1:%d\n", port);
+    printf("listening on http://127.0.0.1:%d\n",
+           MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     fflush(stdout);
     serve(daemon, strtod(argv[2], NULL) / 1000);
 }

@@ -7,6 +7,7 @@ Spread out is a world with about 10 clients a map.
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from harness import BINARY, Cluster
 from loads import (
@@ -45,7 +46,7 @@ class Case:
         return f"{self.clients:,} sockets {place}, {self.encoding}" + ", zig-zagging" * (self.walk == "zigzag")
 
     @property
-    def flags(self) -> dict[str, object]:
+    def flags(self) -> dict[str, Any]:
         area = 28 if self.in_one_area else None
         return {"clients": self.clients, "encoding": self.encoding, "walk": self.walk, "area": area, "watchers": 4}
 
@@ -94,15 +95,15 @@ def measure(build_dir: Path, cluster: Cluster, case: Case) -> list[Row]:
     program = build_dir / "waystone-load"
     side = 128 if case.in_one_area else 32 * round(math.sqrt(case.clients / 10))
     with waystone_on(cluster, open_grid(side), motion="free") as (_, target):
-        ours = put_load(program, target, WINDOW_SECONDS, **case.flags)  # type: ignore[arg-type]
+        ours = put_load(program, target, WINDOW_SECONDS, **case.flags)
     in_view = case.clients if case.in_one_area else 10
     require(mean_rate(ours, "records") / 4 > 0.5 * in_view, f"{case.name}: the watchers saw too few records")
     require(case.walk == "zigzag" or mean_rate(ours, STEPS) > 2 * case.clients, f"{case.name}: too few walked")
-    baseline = []
+    baseline: list[Window] = []
     if case.has_baseline:
         with stand_in([build_dir / "tests/bench/every_position"], target.world) as other:
             flags = case.flags | {"watchers": 1, "warm_up_seconds": 0.3}
-            baseline = put_load(program, other, WINDOW_SECONDS / 2, **flags)  # type: ignore[arg-type]
+            baseline = put_load(program, other, WINDOW_SECONDS / 2, **flags)
         positions = mean_rate(baseline, "records") / mean_rate(baseline, "batches") * case.clients
         require(positions > 0.5 * in_view, f"{case.name}: the baseline sent only {positions:.0f} positions a batch")
     most = 0.1 if case is HEADLINE else None

@@ -154,7 +154,8 @@ static void read_world(void) {
 int main(int argc, char **argv) {
     Error error;
     loop = argc == 2 ? loop_new(&error) : NULL;
-    HttpOptions options = {.host = "127.0.0.1", .max_connections = MOST_CONNECTIONS, .handle = take_request};
+    HttpOptions options = {
+        .host = "127.0.0.1", .max_connections = MOST_CONNECTIONS, .idle_seconds = 75, .handle = take_request};
     Http *http = loop ? http_new(loop, &options, &error) : NULL;
     if (!http)
         return EXIT_FAILURE;

@@ -6,7 +6,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Iterator, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
 from harness import ADMIN_KEY, Cluster, Http, Json, Process, Server
 from harness.program import as_flags
@@ -121,7 +121,7 @@ def generator(program: Path, url: str, **flags: object) -> Iterator[tuple[subpro
 
 
 def put_load(
-    program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: object
+    program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: Any
 ) -> list[Window]:
     """Keywords are the generator's flags. Fails unless every client was served throughout, with no gap or error."""
     windows: list[Window] = []

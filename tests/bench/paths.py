@@ -4,28 +4,21 @@ Each side produces every step of every path. Times are CPU time, the mean over a
 """
 
 import json
-import shutil
 import statistics
 import subprocess
 from pathlib import Path
 
 from harness import BINARY, SHARED_MAPS, Json
 from measure import Row, print_rows, require
+from peers import install_peers
 
-HERE = Path(__file__).resolve().parent
 REPEATS = 3
 
 
 def prepare(build_dir: Path) -> tuple[Path, Path]:
     """Builds the C program and installs the peer, both inside the build folder."""
     subprocess.run(["make", "-s", "tests/bench/paths"], cwd=build_dir, check=True, stdout=subprocess.DEVNULL)
-    folder = build_dir / "bench-node"
-    folder.mkdir(exist_ok=True)
-    for name in ("package.json", "paths_l1.mjs"):
-        shutil.copyfile(HERE / name, folder / name)
-    install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
-    subprocess.run(install, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return build_dir / "tests/bench/paths", folder / "paths_l1.mjs"
+    return build_dir / "tests/bench/paths", install_peers(build_dir, "paths_l1.mjs")
 
 
 def ask(command: list[str | Path], queries_file: Path) -> Json:
