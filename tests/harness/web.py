@@ -48,7 +48,7 @@ class Http:
         """Sends a request whose answer finish() reads later."""
         base = urlsplit(self.url)
         connect = http.client.HTTPSConnection if base.scheme == "https" else http.client.HTTPConnection
-        connection = connect(base.netloc, timeout=PATIENCE_SECONDS + 5)
+        connection: http.client.HTTPConnection = connect(base.netloc, timeout=PATIENCE_SECONDS + 5)
         bearer = {"Authorization": f"Bearer {self.secret}"} if self.secret else {}
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         connection.request(method, base.path + path, content, bearer | (headers or {}))
