@@ -18,17 +18,13 @@ bool ticker_try(Ticker *ticker, DatabaseWork *work, Error *error) {
     return done;
 }
 
-static bool is_about_a_lock(const Error *error) {
-    return strcmp(error->sqlstate, "55P03") == 0 || strcmp(error->sqlstate, "40P01") == 0;
-}
-
 bool ticker_insist(Ticker *ticker, DatabaseWork *work) {
     const char *world = ticker->tenure.world;
     double began = clock_seconds(), delay = 0.01;
     Error error, logged = {0};
     inbox_pause_from(ticker->inbox, began + PATIENCE_SECONDS, "it is waiting for the database to answer");
     while (!ticker->lost && !ticker_try(ticker, work, &error) && !ticker->lost) {
-        bool locked = is_about_a_lock(&error);
+        bool locked = database_error_is_a_lock(&error);
         if (locked)
             error_prefix(&error, "a row that the tick needs is locked by another transaction");
         ticker->stats.failed_commits++;

@@ -28,6 +28,7 @@ static const char SESSION_SETTINGS[] = "SELECT set_config('synchronous_commit', 
                                        "SET idle_session_timeout = 0;"
                                        "SET client_connection_check_interval = '1s';"
                                        "SET tcp_keepalives_idle = 30;"
+                                       "SET tcp_keepalives_interval = 5;"
                                        "SET jit = off;"
                                        "SET waystone.writer = 'on'";
 
@@ -109,6 +110,10 @@ void database_close(Database *database) {
 
 bool database_is_broken(const Database *database) {
     return database->broken;
+}
+
+bool database_error_is_a_lock(const Error *error) {
+    return strcmp(error->sqlstate, "55P03") == 0 || strcmp(error->sqlstate, "40P01") == 0;
 }
 
 PGconn *database_connection(Database *database) {

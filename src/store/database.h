@@ -15,6 +15,9 @@ void database_close(Database *database); /* Accepts NULL. */
 /* After this, the outcome of the last statement is unknown, and the connection is only good for closing. */
 bool database_is_broken(const Database *database);
 
+/* A lock time-out or a deadlock: the same statement may work later. */
+bool database_error_is_a_lock(const Error *error);
+
 /* False too if the server closed it while it was idle. */
 bool database_is_usable(Database *database);
 

@@ -1,3 +1,5 @@
+EXTRA_DIST += src/store/README
+
 libwaystone_a_SOURCES += \
 	src/store/catalog_load.c \
 	src/store/character_row.c src/store/character_row.h \

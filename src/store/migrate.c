@@ -5,6 +5,7 @@
 #include "store/statement.h"
 
 #include <sodium.h>
+#include <unistd.h>
 
 extern const EmbeddedFile migration_files[], sql_files[];
 
@@ -88,12 +89,27 @@ static bool upgrade(Database *database, Error *error) {
     return database_execute(database, &write, error);
 }
 
+static bool try_upgrade(Database *database, Error *error) {
+    /* The lock makes servers that start together take turns. Its first key spells "ways". Running servers'
+     * ticks queue behind each later lock, so an upgrade lets go of them all rather than wait for one. */
+    bool done =
+        database_script(
+            database, "BEGIN; SELECT pg_advisory_xact_lock(2002876787, 0); SET LOCAL lock_timeout = '200ms'",
+            error) &&
+        upgrade(database, error);
+    return database_finish(database, done, error);
+}
+
 bool migrate(Database *database, Error *error) {
-    /* The lock makes servers that start together take turns. Its first key spells "ways". */
-    bool done = database_script(database, "BEGIN; SELECT pg_advisory_xact_lock(2002876787, 0)", error) &&
-                upgrade(database, error);
-    if (database_finish(database, done, error))
-        return true;
+    for (int tries = 0;; tries++) {
+        if (try_upgrade(database, error))
+            return true;
+        if (!database_error_is_a_lock(error))
+            break;
+        if (tries % 30 == 0)
+            log_warning("the migration is waiting for another transaction to end: %s", error->message);
+        sleep(1);
+    }
     error_prefix(error, "cannot migrate the database");
     return false;
 }

@@ -12,7 +12,7 @@ import pytest
 from corridor import LENGTH, assert_walks_on, build_corridor, set_off, wait_paused
 from faults.proxy import TICK, Network, Trap
 from faults.schedule import CUTS
-from harness import Cluster, Database, Process, Server, field, reserved_port, wait_until, waystone
+from harness import BINARY, Cluster, Database, Process, Server, field, reserved_port, wait_until, waystone
 
 
 def assert_paused(server, walker, reason):
@@ -246,6 +246,20 @@ def test_servers_that_start_together_migrate_once(database):
     with ThreadPoolExecutor() as pool, contextlib.ExitStack() as stack:
         servers = list(pool.map(lambda _: stack.enter_context(Server(database)), range(4)))
         assert sum(server.log.count("migrating the schema") for server in servers) == 1
+
+
+def test_upgrade_that_waits_for_a_report_does_not_hold_up_running_worlds(database):
+    with walking(database) as (server, ada):
+        database.execute("UPDATE waystone.schema_version SET functions_hash = 'an earlier release'")
+        report = database.connect()
+        report.execute("SELECT count(*) FROM waystone.steps")
+        upgrade = Process([BINARY, "migrate", database.url])
+        wait_until(lambda: "waiting for another transaction" in upgrade.log, "the migration to wait")
+        assert_walks_on(ada, server, database)
+        report.rollback()
+        upgrade.wait()
+        assert_walks_on(ada, server, database)
+        assert "migrating the schema" in upgrade.log and ada.model.snapshots == 1
 
 
 @pytest.mark.parametrize("column", ["migrations", "functions_version"])

@@ -1,1 +1,1 @@
-"""The fault harness; see docs/faults.md. Run it with `make check-faults`."""
+"""The fault harness; see docs/faults.md. Run it with `./bootstrap faults`."""

@@ -10,7 +10,7 @@ from .run import run
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m faults", description="Runs the fault harness against $WAYSTONE.")
+    parser = argparse.ArgumentParser(prog="./bootstrap faults", description="Runs the fault harness against $WAYSTONE.")
     parser.add_argument("--faults", type=int, default=1000, help="how many must strike (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--only", default="", metavar="TEXT", help="only the kinds whose names contain it")

@@ -2,6 +2,7 @@
 
 import bisect
 import collections
+from operator import itemgetter
 from typing import Iterator
 
 from harness import Gap, Json, Model
@@ -51,15 +52,15 @@ def nothing_told_is_missing(evidence: Evidence) -> Breaches:
 
 def explaining(message: Json, track: list[Row], tick: int) -> list[Row]:
     """The steps that a message of this tick may speak of."""
-    first = bisect.bisect_left(track, tick, key=lambda step: step["tick"])
-    end = bisect.bisect_right(track, tick, key=lambda step: step["tick"])
+    first = bisect.bisect_left(track, tick, key=itemgetter("tick"))
+    end = bisect.bisect_right(track, tick, key=itemgetter("tick"))
     last = track[max(end - 1, 0) : end]
     if is_step(message):
         return track[first:end]
     if message["type"] == "world_snapshot":
         return last
-    if "reply_to" in message:  # It may come from a row that another world has just handed over.
-        return last + [step for step in track[end : end + 1] if step["previous"] == ARRIVAL]
+    if "reply_to" in message:  # A newcomer's comes from its row, which may be a commit ahead of the tick named.
+        return last + [step for step in track[end : end + 8] if step["tick"] == track[end]["tick"]]
     return track[max(first - 1, 0) : end]
 
 
@@ -129,8 +130,9 @@ def each_command_is_applied_once(evidence: Evidence) -> Breaches:
     )
     for landing in wanted - landed:
         yield f"the teleport {landing} had no effect"
-    if len(landings) != len(ordered) + len(evidence.events_of("portal_used")):
-        yield f"{len(landings)} teleports for {len(ordered)} commands and {len(evidence.events_of('portal_used'))} portals"
+    portals = len(evidence.events_of("portal_used"))
+    if len(landings) != len(ordered) + portals:
+        yield f"{len(landings)} teleports for {len(ordered)} commands and {portals} portals"
 
 
 def each_action_is_applied_once(evidence: Evidence) -> Breaches:

@@ -1,6 +1,3 @@
-# "make check-faults" is the long run; "make check" has a short one.
-FAULTS_FLAGS = --faults 1000
-
 EXTRA_DIST += tests/faults/emits_early.patch $(call FIND_FILES,tests/faults,*.py)
 
 # The patched copies are linked ahead of the library, and so take the place of its own.
@@ -18,7 +15,3 @@ generated/emits_early/ticker.c: src/server/ticker.c src/store/tick_commit.c test
 		{ rm -f $@; exit 1; }
 generated/emits_early/tick_commit.c: generated/emits_early/ticker.c
 	@touch $@
-
-.PHONY: check-faults
-check-faults: waystone$(EXEEXT)
-	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m faults $(FAULTS_FLAGS)

@@ -45,8 +45,8 @@ def strike(schedule: Schedule, fault_count: int, others: list[Future[None]]) -> 
 
 def run(seed: int, fault_count: int, only: str = "") -> Evidence:
     """Ends once that many faults have struck, and one of every kind whose name contains `only`."""
-    with Stage() as stage:
-        stage.open(SERVER_COUNT, [f"player{number}" for number in range(PLAYER_COUNT)])
+    with contextlib.closing(contextlib.ExitStack()) as stack:
+        stage = Stage(stack, SERVER_COUNT, [f"player{number}" for number in range(PLAYER_COUNT)])
         kinds = [PollingPlayer, SocketPlayer]
         players = [kinds[number % 2](stage, name, seed) for number, name in enumerate(stage.tokens)]
         game, schedule = Game(stage, seed), Schedule(stage, seed, only)

@@ -77,8 +77,8 @@ class Schedule:
             "lease renewal cut": lambda chance: self._cut(RENEWAL, chance.choice(CUTS), chance),
         }
         lanes = [server_lane(server) for server in stage.servers] + [
-            Lane(ticks, 0.6),
-            Lane(leases, 2),
+            Lane(ticks, 0.8),
+            Lane(leases, 2.5),
             Lane({"connections dropped": self._drop, "network silent": self._silence}, 5),
             Lane({"PostgreSQL killed": self._crash, "replica promoted": self._promote}, 20),
         ]

@@ -77,9 +77,10 @@ def build_worlds(database: Database) -> None:
     database.execute(RECORDS)
 
 
-class Stage(contextlib.ExitStack):
-    def open(self, server_count: int, character_ids: list[str]) -> None:
-        self.pair = self.enter_context(Pair())
+class Stage:
+    def __init__(self, stack: contextlib.ExitStack, server_count: int, character_ids: list[str]) -> None:
+        """The stack ends all that this starts."""
+        self.pair = stack.enter_context(Pair())
         self.tokens = {}
         with self.pair.primary.create_database() as database:
             self.database_name = database.name
@@ -87,8 +88,8 @@ class Stage(contextlib.ExitStack):
             for place, character_id in enumerate(character_ids):
                 database.execute("SELECT waystone.create_character(%s, %s)", character_id, WORLDS[place % len(WORLDS)])
                 self.tokens[character_id] = database.value("SELECT waystone.issue_token(%s)", character_id)
-        self.networks = [self.enter_context(self.pair.network()) for _ in range(server_count)]
-        self.servers = [self.enter_context(self._start_server(network)) for network in self.networks]
+        self.networks = [stack.enter_context(self.pair.network()) for _ in range(server_count)]
+        self.servers = [stack.enter_context(self._start_server(network)) for network in self.networks]
 
     def _start_server(self, network: Network) -> Server:
         return Server(
