@@ -32,8 +32,6 @@ EXTRA_DIST += $(PAGE_FILES) \
 	src/clients/tsconfig.json \
 	etc/examples/phaser/game.js \
 	etc/examples/phaser/index.html \
-	tests/bench/page.mjs \
-	tests/bench/page.py \
 	tests/browser/package.json \
 	tests/client/package.json \
 	tests/vectors/motion.json \

@@ -12,7 +12,7 @@ try {
       const { client, scene } = window.waystone;
       const frames = [];
       requestAnimationFrame(function note(time) {
-        const isSampled = frames.length % 60 === 0;
+        const isSampled = frames.length % 20 === 0;
         const moving = isSampled ? scene.placed.filter(({ body }) => client.poseOf(body).moving).length : null;
         frames.push({ time, drawn: scene.placed.length, moving });
         if (time - frames[0].time < seconds * 1000) requestAnimationFrame(note);

@@ -108,7 +108,7 @@ for (const [name, options] of Object.entries(TRANSPORTS)) {
     await database.command("teleport('ada', 5, 0, 'cave')");
     await until(() => ada.view.world.description.world === "cave" && tileOf(ada, "ada") === "5,0");
     assert.equal(ada.url, second.url);
-    await second.terminate();
+    await (name === "a binary socket" ? second.kill() : second.terminate()); // A lease takes seconds to lapse.
     const third = await database.serve({ world: "cave" });
     await ada.walkTo(7, 0);
     await until(() => tileOf(ada, "ada") === "7,0");

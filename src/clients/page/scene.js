@@ -13,7 +13,7 @@ import { drawTags, Sprites } from "./sprites.js";
  * @typedef {{body: Body, x: number, y: number, figure: Figure}} Placed x and y: its middle and top.
  */
 
-const MOST_NAMES = 40; // More would hide the people who bear them.
+const MOST_NAMES = 24; // More would hide the people who bear them.
 const BUBBLE_SECONDS = 6;
 
 export class Scene {

@@ -37,7 +37,7 @@ const CLOTHES = ["#ef6461", "#4ea5ff", "#ffb03a", "#b084f5", "#2ec4b6", "#ff8fc7
 const HAIR = ["#4a2f24", "#e8c15a", "#23232f", "#b4502c", "#c9ced9"];
 const SKIN = ["#f6cfa8", "#d9a273", "#9a6644"];
 const OUTLINE = "#1b1e2e";
-const TAGS_KEPT = 500;
+const TAGS_KEPT = 2000;
 
 /** @param {string} text */
 function hash(text) {
@@ -64,17 +64,22 @@ function paintFigure(rows, colors, dot, mirrored, heightAboveShadow = 0) {
   context.fillStyle = "#10151f38";
   context.fillRect(dot, ground * dot, 10 * dot, 2 * dot);
   context.fillRect(2 * dot, (ground + 2) * dot, 8 * dot, dot);
-  for (const isOutline of [true, false]) {
-    rows.forEach((row, y) => {
-      [...row].forEach((letter, column) => {
-        if (letter === ".") return;
-        const x = mirrored ? 9 - column : column;
-        context.fillStyle = isOutline ? OUTLINE : colors[letter];
-        if (isOutline) context.fillRect(x * dot, (y + 1) * dot, 3 * dot, dot);
-        context.fillRect((x + 1) * dot, (isOutline ? y : y + 1) * dot, dot, isOutline ? 3 * dot : dot);
-      });
-    });
-  }
+  // A rectangle for each run of dots, not for each dot: a crowd needs hundreds of figures at once.
+  const drawn = mirrored ? rows.map((row) => [...row].reverse().join("")) : rows;
+  context.scale(dot, dot);
+  context.fillStyle = OUTLINE;
+  drawn.forEach((row, y) => {
+    for (const { 0: run, index: x = 0 } of row.matchAll(/\w+/g)) {
+      context.fillRect(x, y + 1, run.length + 2, 1);
+      context.fillRect(x + 1, y, run.length, 3);
+    }
+  });
+  drawn.forEach((row, y) => {
+    for (const { 0: run, index: x = 0 } of row.matchAll(/(\w)\1*/g)) {
+      context.fillStyle = colors[run[0]];
+      context.fillRect(x + 1, y + 1, run.length, 1);
+    }
+  });
   return { image: canvas.transferToImageBitmap(), width, height };
 }
 
@@ -111,7 +116,7 @@ export class Sprites {
 
   /** Its feet are 3 dots above its bottom edge. @param {Body} body @param {Pose} pose @param {number} time */
   figure(body, { facing, moving }, time) {
-    const look = this.#looks.get(body) ?? hash(body.id) % (CLOTHES.length * HAIR.length * SKIN.length);
+    const look = this.#looks.get(body) ?? hash(body.id) % (CLOTHES.length * HAIR.length);
     this.#looks.set(body, look);
     const isBlob = body.isNpc && /slime|blob|monster|enemy/i.test(`${body.definition_id} ${body.id}`);
     const beat = Math.floor(time * (isBlob ? 3 : 7) + look) % 4;
