@@ -458,12 +458,16 @@ class Reckoner {
   #tracks = [];
   /** @type {{x: number, y: number, time: number}[]} Each fades by itself, so a later record prolongs none. */
   #corrections = [];
+  /** @type {{whole: number, next: Track, tilesVersion: number, from: number[], to: number[]} | undefined} The tick last drawn. */
+  #span;
 
   /** @param {Track} track @param {number} tick The one being drawn. @param {number} time @param {boolean} snap */
   add(track, tick, time, snap) {
     const tracks = this.#tracks;
     const reach = SNAP_PX / (track.world.description.free_motion?.tile_px ?? TILE_WORLD_PX);
-    const expected = snap ? undefined : tracks.at(-1)?.at(track.tick);
+    // Blending runs both tracks up to now, which would slow a client that has fallen behind still further.
+    const isStale = (tick - track.tick) * track.world.description.tick_ms > 500;
+    const expected = snap || isStale ? undefined : tracks.at(-1)?.at(track.tick);
     const [x, y] = track.at(track.tick);
     if (expected && Math.hypot(expected[0] - x, expected[1] - y) <= reach && track.tick >= tracks[0].tick) {
       const shown = this.pose(tick, Infinity);
@@ -489,8 +493,13 @@ class Reckoner {
   pose(tick, time) {
     const whole = Math.floor(tick);
     const track = this.#trackAt(whole);
-    const from = track.at(whole);
-    const to = this.#trackAt(whole + 1).at(whole + 1);
+    const next = this.#trackAt(whole + 1);
+    const { tilesVersion } = track.world;
+    let span = this.#span;
+    if (span?.whole !== whole || span.next !== next || span.tilesVersion !== tilesVersion) {
+      span = this.#span = { whole, next, tilesVersion, from: track.at(whole), to: next.at(whole + 1) };
+    }
+    const { from, to } = span;
     let x = from[0] + (to[0] - from[0]) * (tick - whole);
     let y = from[1] + (to[1] - from[1]) * (tick - whole);
     for (const correction of this.#corrections) {
