@@ -120,9 +120,7 @@ def generator(program: Path, url: str, **flags: object) -> Iterator[tuple[subpro
             process.kill()
 
 
-def put_load(
-    program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: Any
-) -> list[Window]:
+def put_load(program: Path, target: Target, window_seconds: float, count: int = WINDOWS, **flags: Any) -> list[Window]:
     """Keywords are the generator's flags. Fails unless every client was served throughout, with no gap or error."""
     windows: list[Window] = []
     # The generator goes on for a window more, so that the last sample is of a server still under load.
