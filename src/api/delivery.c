@@ -101,12 +101,16 @@ static void add_snapshot(Delivery *delivery) {
     /* Only if its own world could not tell it, as when that one is on another server. */
     if (channel->cursor.world_no != (uint64_t)rules->world_no && names_a_world(channel))
         add_world_changed(delivery, rules->world);
+    Cursor replaced = channel->cursor;
     if (!write_snapshot(delivery))
         return;
     if (channel->owes_snapshot)
         wire_reply_to(&channel->api->text, channel->snapshot_sequence);
     channel->owes_snapshot = false;
     add_text(delivery);
+    if (feed_write_missed_ending(channel->session->world->feed, api_text(channel->api),
+                                 channel->session->character_no, replaced))
+        add_text(delivery);
     add_streams(delivery);
 }
 

@@ -52,6 +52,9 @@ typedef struct {
 /* Appends a world_snapshot for a character that is present, and returns its cursor. */
 Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *request);
 
+/* After a snapshot that replaces a cursor: appends the end of the character's walk, if that came after it. */
+bool feed_write_missed_ending(const Feed *feed, Buffer *out, int64_t character_no, Cursor cursor);
+
 typedef enum {
     READ_CAUGHT_UP,
     READ_MORE,           /* The batch is large enough; read again. */

@@ -17,8 +17,16 @@ typedef struct {
     double read_at;
 } Viewer;
 
+/* How a character's walk ended, kept until it next moves. */
+typedef struct {
+    Change change; /* Without its profile. */
+    uint64_t serial;
+    int64_t tick;
+} Ending;
+
 typedef struct {
     Sighting sighting;
+    Ending *ending;
     uint32_t map;
     Link in_map;
     bool frozen, busy;

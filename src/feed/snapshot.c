@@ -57,6 +57,18 @@ Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *reque
     return cursor;
 }
 
+bool feed_write_missed_ending(const Feed *feed, Buffer *out, int64_t character_no, Cursor cursor) {
+    const Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(character_no));
+    const Ending *ending = occupant->ending;
+    if (!ending || cursor.world_no != (uint64_t)feed->rules.world_no ||
+        (cursor.feed_id == feed->feed_id && cursor.serial >= ending->serial))
+        return false;
+    Change change = ending->change;
+    change.profile = occupant->sighting.profile;
+    wire_change(out, &feed->atlas, &change, (Telling){ending->tick, change.revision, DETAIL_FULL, true});
+    return true;
+}
+
 void feed_write_receipt(const Feed *feed, Buffer *out, const Standing *standing, Status status, Reason reason,
                         Tile requested, Tile resolved) {
     uint32_t map = catalog_map_at(feed->atlas.catalog, standing->tile);

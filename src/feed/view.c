@@ -26,8 +26,18 @@ static void remove_occupant(Feed *feed, Occupant **slot) {
     set_profile(feed, *slot, NULL);
     link_remove(&(*slot)->in_map);
     access_free(&(*slot)->access);
+    free((*slot)->ending);
     free(*slot);
     *slot = NULL;
+}
+
+static void note_move(const Feed *feed, Occupant *occupant, const Change *move) {
+    free(occupant->ending);
+    occupant->ending = NULL;
+    if (move->status == STATUS_STEPPING || move->teleported)
+        return;
+    occupant->ending = memory_copy(&(Ending){*move, feed->serial, feed->tick}, sizeof(Ending));
+    occupant->ending->change.profile = NULL;
 }
 
 Occupant *view_apply(Feed *feed, const Change *change) {
@@ -53,6 +63,8 @@ Occupant *view_apply(Feed *feed, const Change *change) {
     if (occupant->sighting.profile != change->profile)
         set_profile(feed, occupant, change->profile);
     occupant->sighting = sighting_of(change);
+    if (change->kind == CHANGE_MOVED)
+        note_move(feed, occupant, change);
     if (change->kind == CHANGE_ENTERED) {
         occupant->map = change->map;
         list_append(&feed->maps[change->map].occupants, &occupant->in_map);

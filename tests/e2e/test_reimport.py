@@ -54,6 +54,16 @@ def test_walk_with_no_path_left_ends_as_blocked(database, serve):
     assert (last["movement_status"], last["reason"]) == ("blocked", "no_path")
 
 
+def test_client_between_polls_hears_how_its_walk_ended_after_the_snapshot(database, serve):
+    ada = serve(field(900)).join("ada")
+    ada.intend(899, 0)
+    wait_until(lambda: database.tile_of("ada") != (0, 0), "the first step")
+    database.import_grid("S" + "." * 897 + "#.")
+    wait_until(lambda: database.events("walk_ended"), "the walk to end")
+    assert ada.walk_end()["movement_status"] == "blocked"
+    assert ada.model.tile_of("ada") == database.tile_of("ada")
+
+
 def test_npcs_follow_the_new_map(database, serve):
     kept, gone, new = (placed("NpcSpawn", name, x, 0) for name, x in (("kept", 1), ("gone", 2), ("new", 3)))
     ada = serve(field(8), [kept, gone]).join("ada")
