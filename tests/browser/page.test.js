@@ -309,7 +309,7 @@ test("art is unpacked, flipped and layered as art.json says", async (t) => {
   assert.deepEqual(painted, ["121221343100", "343443124200"]);
 });
 
-test("a page on another origin can use the client and read its errors", async (t) => {
+test("a page on another origin can use the client, read its errors and run the manual's example", async (t) => {
   const { server } = await serve(t);
   const { url } = await listen(t, (_, response) => response.end("<!doctype html>"));
   const tab = await openTab(t, browser, url);
@@ -328,6 +328,11 @@ test("a page on another origin can use the client and read its errors", async (t
   }, server.url);
   const walk = ["started", "invalid_request"];
   assert.deepEqual(told, ["401 unauthorized", "socket", ...walk, "poll", ...walk]);
+
+  const [, example] = /```js\n(.*?)```/s.exec(await readFile(inRepository("docs/javascript.md"), "utf8"));
+  const chat = tab.waitForEvent("console", (line) => line.text() === "Ada hello");
+  await tab.addScriptTag({ type: "module", content: example.replaceAll("http://127.0.0.1:8080", server.url) });
+  await chat;
 });
 
 test("the Phaser example shows others and walks by click", async (t) => {
