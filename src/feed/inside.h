@@ -9,11 +9,12 @@ typedef struct Item Item;
 /* A character whose client has had a snapshot. It outlasts the character's presence, as its cursors do. */
 typedef struct {
     int64_t character_no;
-    Tile tile;
+    Tile tile; /* Where it is, or was with the same maps in view. */
     IndexList maps;
-    uint64_t first_serial; /* No cursor before this is its own. */
-    const Item *last_own;
-    uint64_t last_own_serial; /* Look at it before following last_own, which may have been forgotten. */
+    uint64_t first_serial;    /* No cursor before this is its own. */
+    uint64_t last_own_serial; /* The page, perhaps forgotten, of the last item about it, */
+    uint32_t last_own_at;     /* and the item's place there. */
+    uint64_t kept_serial;     /* The same page, but set as soon as the item is filed. */
     double read_at;
 } Viewer;
 
@@ -44,13 +45,12 @@ typedef struct {
     uint32_t watcher_count;
 } MapView;
 
-/* A change that someone may ask for. */
+/* A change that someone may ask for. The backlog is mostly these: keep it small. */
 struct Item {
     Change change;
     int64_t since_revision; /* In full detail. */
     /* If it is about a viewer: that viewer's item before it, and where the viewer was. */
-    const Item *previous_own;
-    uint64_t serial, previous_own_serial;
+    uint32_t previous_own_pages_back, previous_own_at;
     Tile viewer_was;
 };
 
@@ -131,6 +131,10 @@ void viewers_forget(Feed *feed, double read_before);
 MapNews *page_find(const Page *page, uint32_t map);
 void page_drop_encodings(Page *page);
 void page_free(Page *page);
+
+static inline Page *feed_page(const Feed *feed, uint64_t serial) {
+    return feed->pages.items[feed->pages.count - 1 - (feed->serial - serial)];
+}
 
 static inline Detail feed_detail(const Feed *feed, Detail asked) {
     return feed->rules.free_motion ? DETAIL_RECORDS : asked;

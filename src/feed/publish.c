@@ -21,12 +21,23 @@ static MapNews *news_of(Publisher *publisher, uint32_t map) {
 }
 
 static uint32_t keep(Publisher *publisher, Change *change, Viewer *owner, int64_t since_revision) {
-    *ARRAY_ADD(&publisher->items) =
-        (Item){.change = *change, .since_revision = since_revision, .serial = publisher->page->serial};
+    *ARRAY_ADD(&publisher->items) = (Item){.change = *change, .since_revision = since_revision};
     *ARRAY_ADD(&publisher->owners) = owner;
+    if (owner)
+        owner->kept_serial = publisher->page->serial;
     profile_retain(change->profile);
     change->text = NULL;
     return (uint32_t)publisher->items.count - 1;
+}
+
+/* Most steps in free motion are told to nobody, and matter only if they change what their owner watches. */
+static bool leaves_view_alone(Feed *feed, const Viewer *viewer, Tile tile) {
+    const IndexList *maps = &feed->maps_after;
+    if (viewer->kept_serial == feed->serial) /* An earlier item of this tick may move it. */
+        return false;
+    viewer_maps_at(feed, tile, &feed->maps_after);
+    return maps->count && maps->count == viewer->maps.count &&
+           memcmp(maps->items, viewer->maps.items, maps->count * sizeof *maps->items) == 0;
 }
 
 static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
@@ -34,6 +45,9 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
     bool is_movement = change->kind == CHANGE_MOVED || change->kind == CHANGE_RECORD;
     bool in_full = change->kind != CHANGE_RECORD && !publisher->feed->rules.free_motion;
     bool in_records = !is_movement || change->new_record;
+    if (owner && !in_full && !in_records && change->status == STATUS_STEPPING &&
+        leaves_view_alone(publisher->feed, owner, change->tile))
+        return;
     if (owner || (view->watcher_count && (in_full || in_records))) {
         MapNews *news = news_of(publisher, change->map);
         uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
@@ -74,7 +88,11 @@ static void keep_state(Publisher *publisher, uint32_t map) {
         return;
     news->has_state = true;
     news->state_revision = publisher->feed->maps[map].revision;
-    view_list(publisher->feed, map, &news->state);
+    Sightings *listed = &publisher->feed->sightings;
+    view_list(publisher->feed, map, listed);
+    if (listed->count)
+        news->state = (Sightings){memory_copy(listed->items, listed->count * sizeof(Sighting)), listed->count,
+                                  listed->count};
     ARRAY_EACH (sighting, &news->state)
         profile_retain(sighting->profile);
 }
@@ -86,17 +104,18 @@ static void move_viewers(Publisher *publisher) {
         Viewer *viewer = publisher->owners.items[i];
         if (!viewer)
             continue;
-        items[i].previous_own = viewer->last_own;
-        items[i].previous_own_serial = viewer->last_own_serial;
+        uint64_t pages_back = feed->serial - viewer->last_own_serial;
+        items[i].previous_own_pages_back = pages_back < UINT32_MAX ? (uint32_t)pages_back : UINT32_MAX;
+        items[i].previous_own_at = viewer->last_own_at;
         items[i].viewer_was = viewer->tile;
-        viewer->last_own = &items[i];
-        viewer->last_own_serial = items[i].serial;
+        viewer->last_own_at = (uint32_t)i;
+        viewer->last_own_serial = feed->serial;
         if (change_has_map(&items[i].change))
             viewer->tile = items[i].change.tile;
     }
     for (size_t i = 0; i < publisher->owners.count; i++) {
         Viewer *viewer = publisher->owners.items[i];
-        if (!viewer || viewer->last_own != &items[i])
+        if (!viewer || viewer->last_own_at != i)
             continue;
         viewer_maps_at(feed, viewer->tile, &feed->maps_after);
         ARRAY_EACH (map, &feed->maps_after)
@@ -128,8 +147,11 @@ void feed_publish(Feed *feed, CommittedTick *committed, double now) {
     page->items = memory_resize(publisher.items.items, page->item_count, sizeof(Item));
     move_viewers(&publisher);
     ARRAY_FREE(&publisher.owners);
-    if (page->news.count)
+    if (page->news.count) {
+        page->news.capacity = page->news.count;
+        page->news.items = memory_resize(page->news.items, page->news.count, sizeof(MapNews));
         qsort(page->news.items, page->news.count, sizeof(MapNews), compare_news);
+    }
     for (uint32_t i = 0; i < page->news.count; i++)
         feed->maps[page->news.items[i].map].news_at = i;
     *ARRAY_ADD(&feed->pages) = page;

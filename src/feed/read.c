@@ -189,17 +189,22 @@ static void read_page(const Reader *reader, const IndexList *after) {
 
 static void list_own_items(Feed *feed, const Viewer *viewer, uint64_t after_serial) {
     feed->own_items.count = 0;
-    const Item *item = viewer->last_own;
-    for (uint64_t serial = viewer->last_own_serial; serial > after_serial; item = item->previous_own) {
-        *ARRAY_ADD(&feed->own_items) = item;
-        serial = item->previous_own_serial;
+    uint32_t at = viewer->last_own_at;
+    for (uint64_t serial = viewer->last_own_serial; serial > after_serial;) {
+        const Item *item = *ARRAY_ADD(&feed->own_items) = &feed_page(feed, serial)->items[at];
+        serial -= item->previous_own_pages_back;
+        at = item->previous_own_at;
     }
     const Item **items = feed->own_items.items;
     for (size_t low = 0, high = feed->own_items.count; low + 1 < high; low++, high--) {
-        item = items[low];
+        const Item *item = items[low];
         items[low] = items[high - 1];
         items[high - 1] = item;
     }
+}
+
+static bool page_holds(const Page *page, const Item *item) {
+    return (uintptr_t)item - (uintptr_t)page->items < page->item_count * sizeof(Item);
 }
 
 bool feed_has_news(const Feed *feed, int64_t character_no, Cursor cursor) {
@@ -235,11 +240,9 @@ ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
     while (cursor->serial < feed->serial) {
         if (batch->bytes.size > (reading->small_batches ? SMALL_BATCH_ENOUGH_BYTES : BATCH_ENOUGH_BYTES))
             return READ_MORE;
-        reader.page = feed->pages.items[feed->pages.count - (feed->serial - cursor->serial)];
-        cursor->serial++;
+        reader.page = feed_page(feed, ++cursor->serial);
         reader.own = next_own < own_count ? &own[next_own] : NULL;
-        for (reader.own_count = 0; next_own < own_count && own[next_own]->serial == cursor->serial;
-             next_own++)
+        for (reader.own_count = 0; next_own < own_count && page_holds(reader.page, own[next_own]); next_own++)
             reader.own_count++;
         const IndexList *after = reader.watched;
         if (reader.own_count) {

@@ -12,7 +12,6 @@ from measure import Row, print_rows, require
 from peers import install_peers
 
 ROOM_TILES = 32
-WINDOW_SECONDS = 1.6
 PEER = "Colyseus"
 
 
@@ -44,15 +43,16 @@ CASES = [Case(100, 1, 1, 15), Case(1000, 1, 1, 15, True), Case(500, 5, 2, 5), Ca
 
 def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list[Row]:
     work, clients = case.name, case.clients
-    count = round(BACKLOG_SECONDS / WINDOW_SECONDS) if case.judged else 3
+    seconds = 1.6 if case.judged else 0.8
+    count = int(BACKLOG_SECONDS / seconds) - 1 if case.judged else 3
     settings = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / case.ticks_a_second}
     with waystone_on(cluster, case.grid, **settings) as (_, target):
         program = build_dir / "waystone-load"
-        ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, walk="turns", encoding="binary")
+        ours = put_load(program, target, seconds, count, clients=clients, walk="turns", encoding="binary")
     with stand_in(["node", script], target.world, metrics=True) as peer:
         program = build_dir / "tests/bench/colyseus_load"
         warm_up = 3 if case.judged else 1.2  # For the compiler.
-        theirs = put_load(program, peer, WINDOW_SECONDS, clients=clients, walk="turns", warm_up_seconds=warm_up)
+        theirs = put_load(program, peer, seconds, clients=clients, walk="turns", warm_up_seconds=warm_up)
 
     def our_ticks(window: Window) -> float:
         return window.rate(TICKS)

@@ -152,5 +152,6 @@ def megabytes_a_second(windows: Sequence[Window]) -> list[float]:
 
 def mean_rate(windows: Sequence[Window], name: str) -> float:
     """Of a count in the generator's reports, or else in the server's samples."""
-    rates = [window.seen_rate(name) if name in window.seen else window.rate(name) for window in windows]
-    return sum(rates) / len(rates)
+    if name in windows[0].seen:
+        return float(sum(window.seen[name] for window in windows) / sum(window.seen["seconds"] for window in windows))
+    return Window({}, windows[0].before, windows[-1].after).rate(name)

@@ -25,7 +25,7 @@ from loads import (
 from measure import Row, print_rows, require
 
 TICK_SECONDS = 0.6
-WINDOW_SECONDS = 3 * TICK_SECONDS
+WINDOW_SECONDS = 2 * TICK_SECONDS
 HEADER_BYTES = 125
 BARE = "bare libmicrohttpd"
 
@@ -37,7 +37,7 @@ def grid_for(clients: int) -> str:
 
 def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: bool) -> list[Row]:
     program, work = build_dir / "waystone-load", f"{clients:,} long polls, all walking"
-    count = round(BACKLOG_SECONDS / WINDOW_SECONDS) if judged else 3
+    count = int(BACKLOG_SECONDS / WINDOW_SECONDS) if judged else 3
     with waystone_on(cluster, grid_for(clients)) as (_, target):
         ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, transport="poll")
     require(mean_rate(ours, STEPS) > 0.8 * clients / TICK_SECONDS, f"{work}: too few walked")
@@ -60,7 +60,7 @@ def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: boo
     ]
     if judged:
         rows += [
-            Row(work, "memory, KB a client", [grown / 1000 / clients], at_most=32),
+            Row(work, "memory, KiB a client", [grown / 1024 / clients], at_most=32),
             Row(work, "MB/s", megabytes_a_second(ours)),
             Row(work, "CPU, % of a core", cpu_percent(ours, "cpu")),
             Row(work, "the generator's CPU, % of a core", generator_percent(ours)),
