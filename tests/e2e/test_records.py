@@ -208,3 +208,15 @@ def test_tile_world_sends_others_as_a_start_a_turn_and_a_stop_and_oneself_as_ste
     for step in ada.payloads("movement_applied"):
         tick, record = [entry for entry in records if entry[0] <= step["tick"]][-1]
         assert Terrain(None, set()).run(record, step["tick"] - tick) == (step["world_tile_x"], step["world_tile_y"])
+
+
+def test_maps_come_and_go_in_order_for_one_who_reads_a_free_walk_late(database, serve):
+    server = serve(field(40), chunk_size=8, view_distance=3, **FREE)
+    ada = server.join("ada")
+    ada.send("movement_input", dx=1, dy=0)
+    wait_until(lambda: database.tile_of("ada") == (39, 0), "the far end")
+    ada.poll_until(lambda: sum(message["type"] == "map_left" for message in ada.messages) == 4)
+    changes = [(m["type"], m["payload"]["map_id"]) for m in ada.messages if m["type"] in ("map_entered", "map_left")]
+    assert changes == [
+        change for n in range(4) for change in (("map_entered", f"main@{n + 1},0"), ("map_left", f"main@{n},0"))
+    ]
