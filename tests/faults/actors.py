@@ -35,7 +35,7 @@ class Player:
 
     def __init__(self, stage: Stage, character_id: str, seed: int) -> None:
         self.history = History(character_id)
-        self.last_step_at = 0.0
+        self.steps_heard = 0  # Its own.
         self._token, self._urls = stage.tokens[character_id], [server.url for server in stage.servers]
         self._chance = random.Random(f"{seed} {character_id}")
         self._url = self._chance.choice(self._urls)
@@ -76,7 +76,7 @@ class Player:
             elif message["type"] == "error":
                 assert message["payload"]["code"] == "unavailable", message
             elif "requested_tile_x" in message["payload"] and "reply_to" not in message:
-                self.last_step_at = time.monotonic()
+                self.steps_heard += 1
 
     def _take_batch(self, url: str, batch: Json) -> None:
         self._cursor = batch["cursor"]

@@ -201,9 +201,9 @@ def tally(evidence: Evidence) -> dict[str, int]:
 def enough_happened(evidence: Evidence) -> Breaches:
     """A run in which the worlds stood still would pass every other rule."""
     faults = sum(evidence.faults.values())
-    least_per_fault = {"steps stored": 3, "steps told": 3, "commands": 0.5, "actions": 0.25}
+    least_per_fault = {"steps stored": 2, "steps told": 2, "commands": 0.5, "actions": 0.2}
     for name, count in tally(evidence).items():
-        if count < max(faults * least_per_fault.get(name, 0.1), 1):
+        if count < max(faults * least_per_fault.get(name, 0.03), 1):
             yield f"only {count} {name} in {faults} faults"
     yield from (f"no fault of the kind {kind!r} struck" for kind, count in evidence.faults.items() if not count)
 

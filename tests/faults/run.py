@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import threading
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Callable, Iterator, Sequence
 
@@ -35,11 +34,11 @@ def running(tasks: Sequence[Callable[[threading.Event], None]]) -> Iterator[list
 
 def strike(schedule: Schedule, fault_count: int, others: list[Future[None]]) -> None:
     def is_enough() -> bool:
-        return schedule.counts.total() >= fault_count and schedule.kinds <= schedule.counts.keys()
+        return schedule.counts.total() >= fault_count and all(schedule.counts.values())
 
     with running([functools.partial(schedule.run_lane, number) for number in range(len(schedule.lanes))]) as lanes:
         wait_until(
-            lambda: is_enough() or any(task.done() for task in lanes + others), "enough faults", 60 + 2 * fault_count
+            lambda: is_enough() or any(task.done() for task in lanes + others), "enough faults", 120 + 3 * fault_count
         )
 
 
@@ -49,18 +48,21 @@ def run(seed: int, fault_count: int, only: str = "") -> Evidence:
         stage = Stage(stack, SERVER_COUNT, [f"player{number}" for number in range(PLAYER_COUNT)])
         kinds = [PollingPlayer, SocketPlayer]
         players = [kinds[number % 2](stage, name, seed) for number, name in enumerate(stage.tokens)]
-        game, schedule = Game(stage, seed), Schedule(stage, seed, only)
+        game = Game(stage, seed)
+        schedule = Schedule(stage, seed, only, lambda: sum(player.steps_heard for player in players))
         with running([game.run, *(player.run for player in players)]) as actors:
             strike(schedule, fault_count, actors)
             stage.wait_until_served()
-            healed_at = time.monotonic()
-            wait_until(lambda: all(player.last_step_at > healed_at for player in players), "every player to walk again")
+            heard = {player: player.steps_heard for player in players}
+            wait_until(
+                lambda: all(player.steps_heard > heard[player] for player in players), "every player to walk again"
+            )
         with stage.connect() as connection:
             wait_until(lambda: connection.execute(UNFINISHED).fetchone() == (False,), "walks and commands to end")
             connection.commit()
             tables = read_tables(connection)
         return Evidence(
-            {kind: schedule.counts[kind] for kind in sorted(schedule.kinds)},
+            dict(sorted(schedule.counts.items())),
             [player.history for player in players],
             game.confirmed_commands,
             "".join(f"{server.url} {line}\n" for server in stage.servers for line in server.log.splitlines()),

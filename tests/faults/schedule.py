@@ -15,6 +15,7 @@ from .proxy import CLAIM, RENEWAL, TICK, Trap
 from .stage import Stage
 
 Fault = Callable[[random.Random], bool]  # Returns whether it struck.
+STEPS_A_FAULT = 4  # Faults wait for the players, so that a slow machine does not test worlds that stand still.
 CUTS = ("cut_before_commit", "cut_after_commit", "swallow_answer", "commit_late", "arrive_late")
 
 
@@ -65,9 +66,8 @@ def server_lane(server: Server) -> Lane:
 
 
 class Schedule:
-    def __init__(self, stage: Stage, seed: int, only: str) -> None:
-        self.counts: collections.Counter[str] = collections.Counter()
-        self._stage, self._seed = stage, seed
+    def __init__(self, stage: Stage, seed: int, only: str, steps_heard: Callable[[], int]) -> None:
+        self._stage, self._seed, self._steps_heard = stage, seed, steps_heard
         self._lock = threading.Lock()
         ticks: dict[str, Fault] = {
             f"tick: {how.replace('_', ' ')}": functools.partial(self._cut, TICK, how) for how in CUTS
@@ -87,10 +87,7 @@ class Schedule:
             for lane in lanes
         ]
         self.lanes = [lane for lane in chosen if lane.faults]
-
-    @property
-    def kinds(self) -> set[str]:
-        return {kind for lane in self.lanes for kind in lane.faults}
+        self.counts = collections.Counter({kind: 0 for lane in self.lanes for kind in lane.faults})
 
     def run_lane(self, number: int, stop: threading.Event) -> None:
         """Deals the lane's faults like cards, so that a short run has every kind. The first round comes sooner."""
@@ -100,6 +97,9 @@ class Schedule:
             for kind in chance.sample(list(lane.faults), len(lane.faults)):
                 if stop.wait(gap_seconds * chance.uniform(0.5, 1.5)):
                     return
+                while self._steps_heard() < STEPS_A_FAULT * self.counts.total():
+                    if stop.wait(0.1):
+                        return
                 if lane.faults[kind](chance):
                     with self._lock:
                         self.counts[kind] += 1
