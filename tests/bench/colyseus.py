@@ -1,6 +1,6 @@
 """Sockets in walled rooms of 32 x 32 tiles, beside Colyseus. The same generator sends both the same inputs.
 
-Each client sees its own room and no more. Figures are for one tick, so that a side which falls behind gains nothing.
+Each client sees its own room and no more. Figures are for a delivered tick, so falling behind gains nothing.
 """
 
 from dataclasses import dataclass
@@ -55,9 +55,9 @@ def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list
         theirs = put_load(program, peer, seconds, clients=clients, walk="turns", warm_up_seconds=warm_up)
 
     def our_ticks(window: Window) -> float:
-        return window.rate(TICKS)
+        return min(window.rate(TICKS), delivered_ticks(window))  # Two ticks in one batch count as one.
 
-    def their_ticks(window: Window) -> float:
+    def delivered_ticks(window: Window) -> float:
         return window.seen_rate("batches") / clients
 
     our_pace = mean_rate(ours, STEPS) / mean_rate(ours, TICKS)
@@ -71,7 +71,7 @@ def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list
             "CPU with PostgreSQL, ms a tick",
             [1000 * (window.rate("cpu") + window.rate("database_cpu")) / our_ticks(window) for window in ours],
             PEER,
-            [1000 * window.rate("cpu") / their_ticks(window) for window in theirs],
+            [1000 * window.rate("cpu") / delivered_ticks(window) for window in theirs],
             at_most=0.65 if case.judged else None,
         ),
         Row(
@@ -79,7 +79,7 @@ def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list
             "KB a tick",
             [window.seen_rate("bytes") / 1000 / our_ticks(window) for window in ours],
             PEER,
-            [window.seen_rate("bytes") / 1000 / their_ticks(window) for window in theirs],
+            [window.seen_rate("bytes") / 1000 / delivered_ticks(window) for window in theirs],
             at_most=0.5 if case.judged else None,
         ),
     ]
@@ -87,7 +87,7 @@ def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list
         ours_mb, theirs_mb = ([each.after["resident_bytes"] / 1e6 for each in side[-3:]] for side in (ours, theirs))
         rows += [
             Row(work, "memory of the process, MB", ours_mb, PEER, theirs_mb, at_most=0.5),
-            Row(work, "ticks a second", list(map(our_ticks, ours)), PEER, list(map(their_ticks, theirs))),
+            Row(work, "ticks a second", list(map(our_ticks, ours)), PEER, list(map(delivered_ticks, theirs))),
             Row(work, "PostgreSQL's share, ms a tick", [1000 * w.rate("database_cpu") / our_ticks(w) for w in ours]),
         ]
     return rows
