@@ -102,7 +102,7 @@ def measure(build_dir: Path, cluster: Cluster, case: Case) -> list[Row]:
     baseline: list[Window] = []
     if case.has_baseline:
         with stand_in([build_dir / "tests/bench/every_position"], target.world) as other:
-            flags = case.flags | {"watchers": 1, "warm_up_seconds": 0.3}
+            flags: dict[str, Any] = case.flags | {"watchers": 1, "warm_up_seconds": 0.3}
             baseline = put_load(program, other, WINDOW_SECONDS / 2, **flags)
         positions = mean_rate(baseline, "records") / mean_rate(baseline, "batches") * case.clients
         require(positions > 0.5 * in_view, f"{case.name}: the baseline sent only {positions:.0f} positions a batch")
