@@ -61,7 +61,7 @@ def test_model_stays_on_the_committed_track_under_random_input_among_walls(datab
     seed = 515
     chance = random.Random(seed)
     grid = "\n".join("".join("S" if x == y == 6 else chance.choice("#....") for x in range(14)) for y in range(14))
-    server = serve(grid, chunk_size=5, **FREE)
+    server = serve(grid, chunk_size=5, grace_seconds=600, **FREE)  # The watcher polls only at the end.
     terrain, watcher = Terrain.fetch(server.admin), server.join("watcher")
     committed = {}
     sample = """SELECT tick, pixel_x, pixel_y, characters.xmin = world_clocks.xmin

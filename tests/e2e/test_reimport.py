@@ -16,8 +16,8 @@ def test_watchers_get_a_snapshot_and_whoever_is_in_a_wall_or_off_the_map_moves_o
     assert after["maps"][0]["width"] == 6
     assert after["maps"][0]["map_revision"] >= before["maps"][0]["map_revision"]
     ada.poll_until(lambda: ada.model.tile_of("ada") == (3, 0))
-    tiles = {name: database.tile_of(name) for name in ("ada", "safe", "absent", "buried")}
-    assert tiles == {"ada": (3, 0), "safe": (4, 0), "absent": (5, 0), "buried": (0, 0)}
+    tiles = {"ada": (3, 0), "safe": (4, 0), "absent": (5, 0), "buried": (0, 0)}
+    wait_until(lambda: {name: database.tile_of(name) for name in tiles} == tiles, "the absent to be moved too")
     assert ada.intend(0, 0)["movement_status"] == "blocked"
 
 

@@ -130,7 +130,7 @@ def test_an_open_transaction_a_report_and_a_foreign_key_do_not_block_the_tick(cl
         "steer_npc('main', 'cat', 2, 2)",
         "delete_character('ada')",
     ]:
-        call(game, text)
+        game.execute(f"SELECT waystone.{text}")
     report = connect_as(cluster, database, "reader")
     report.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
     for relation in ("steps", "events", "characters", "npcs", "gates", "character_access", "worlds", "maps"):
