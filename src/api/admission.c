@@ -1,6 +1,13 @@
-/* Finds the session for a channel's token. The database decides whenever memory does not know. */
-#include "api/inside.h"
+/* The database decides whenever memory does not know. */
+#include "api/admission.h"
 
+#include "api/answers.h"
+#include "api/channel.h"
+#include "api/chores.h"
+#include "api/delivery.h"
+#include "api/messages.h"
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 
 enum { CHANNELS_A_TOKEN = 256 };

@@ -1,5 +1,4 @@
-/* HTTP answers and refusals. */
-#include "api/inside.h"
+#include "api/answers.h"
 
 #include "base/json.h"
 

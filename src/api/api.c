@@ -1,5 +1,7 @@
-#include "api/inside.h"
-
+#include "api/auth.h"
+#include "api/chores.h"
+#include "api/delivery.h"
+#include "api/routes.h"
 #include "base/clock.h"
 
 #include <math.h>

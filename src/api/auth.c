@@ -1,4 +1,6 @@
-#include "api/inside.h"
+#include "api/auth.h"
+
+#include "api/answers.h"
 
 #include <sodium.h>
 

@@ -1,5 +1,10 @@
-#include "api/inside.h"
+#include "api/channel.h"
 
+#include "api/admission.h"
+#include "api/answers.h"
+#include "api/auth.h"
+#include "api/delivery.h"
+#include "api/session.h"
 #include "base/clock.h"
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* Periodic work: reviewing tokens, retention, deletions, and ageing the feeds. */
-#include "api/inside.h"
+#include "api/chores.h"
 
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "store/upkeep.h"

@@ -1,6 +1,9 @@
 /* The routes that any server can answer from the database alone. None makes a character present. */
-#include "api/inside.h"
-
+#include "api/answers.h"
+#include "api/auth.h"
+#include "api/routes.h"
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/json.h"
 #include "store/documents.h"
 

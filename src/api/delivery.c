@@ -1,7 +1,11 @@
 /* Gives a channel what it is owed: answers, the feed from its cursor or else a snapshot, and streams. */
-#include "api/inside.h"
+#include "api/delivery.h"
 
+#include "api/answers.h"
+#include "api/channel.h"
+#include "api/session.h"
 #include "api/stream_runner.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 
 #include <math.h>

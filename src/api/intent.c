@@ -1,6 +1,7 @@
 /* Answers a movement_intent from the last committed tick. The world plans the walk by itself. */
-#include "api/inside.h"
-
+#include "api/channel.h"
+#include "api/messages.h"
+#include "api/session.h"
 #include "sim/goal.h"
 #include "world/path_finder.h"
 

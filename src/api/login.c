@@ -1,6 +1,9 @@
 /* POST /v1/login, and the limit on guests. */
-#include "api/inside.h"
-
+#include "api/answers.h"
+#include "api/auth.h"
+#include "api/routes.h"
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 #include "base/json.h"
 

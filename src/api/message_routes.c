@@ -1,6 +1,10 @@
 /* The routes that open a channel: polls, posts and sockets. */
-#include "api/inside.h"
-
+#include "api/admission.h"
+#include "api/answers.h"
+#include "api/auth.h"
+#include "api/channel.h"
+#include "api/messages.h"
+#include "api/routes.h"
 #include "base/clock.h"
 
 #include <math.h>

@@ -1,6 +1,10 @@
 /* Checks a client's message, hands it to its world, and answers it. */
-#include "api/inside.h"
+#include "api/messages.h"
 
+#include "api/answers.h"
+#include "api/channel.h"
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 
 static double take_allowance(Session *session) {

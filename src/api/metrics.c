@@ -1,5 +1,6 @@
 /* GET /metrics, in Prometheus's text format. */
-#include "api/inside.h"
+#include "api/routes.h"
+#include "api/worlds.h"
 
 typedef struct {
     char *label;

@@ -1,5 +1,6 @@
-#include "api/inside.h"
+#include "api/routes.h"
 
+#include "api/answers.h"
 #include "base/embedded.h"
 
 extern const EmbeddedFile page_files[];

@@ -1,5 +1,10 @@
-#include "api/inside.h"
+#include "api/session.h"
 
+#include "api/admission.h"
+#include "api/channel.h"
+#include "api/chores.h"
+#include "api/messages.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* What this server has, and how it is: the list of worlds, health and readiness. */
-#include "api/inside.h"
-
+#include "api/answers.h"
+#include "api/auth.h"
+#include "api/routes.h"
+#include "api/worlds.h"
 #include "base/json.h"
 
 void route_worlds(Api *api, Request *request, char **names) {

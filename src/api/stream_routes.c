@@ -1,6 +1,9 @@
 /* The admin routes under /v1/worlds/{world}/streams/{stream}. */
 #include "api/stream_runner.h"
 
+#include "api/auth.h"
+#include "api/routes.h"
+#include "api/worlds.h"
 #include "base/json.h"
 #include "store/documents.h"
 #include "stream/stream_settings.h"

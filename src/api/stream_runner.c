@@ -1,6 +1,8 @@
 #include "api/stream_runner.h"
 
 #include "api/demo_birds.h"
+#include "api/session.h"
+#include "api/worlds.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/log.h"

@@ -1,7 +1,7 @@
 /* Steps a served world's streams, and keeps them up with the database. */
 #ifndef WAYSTONE_API_STREAM_RUNNER_H
 #define WAYSTONE_API_STREAM_RUNNER_H
-#include "api/inside.h"
+#include "api/answers.h"
 
 /* It lies inside its owner. */
 typedef struct StreamWaiter {

@@ -1,6 +1,9 @@
 /* The admin socket, for a game that sets states every frame. */
 #include "api/stream_runner.h"
 
+#include "api/auth.h"
+#include "api/routes.h"
+#include "api/worlds.h"
 #include "base/json.h"
 #include "stream/value.h"
 

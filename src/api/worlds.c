@@ -1,6 +1,12 @@
-/* The worlds that this server has open, and what other threads post about them. */
-#include "api/inside.h"
+/* What other threads post about the worlds arrives here. */
+#include "api/worlds.h"
 
+#include "api/answers.h"
+#include "api/channel.h"
+#include "api/chores.h"
+#include "api/delivery.h"
+#include "api/messages.h"
+#include "api/session.h"
 #include "api/stream_runner.h"
 #include "base/clock.h"
 

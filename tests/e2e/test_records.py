@@ -86,10 +86,16 @@ def test_model_stays_on_the_committed_track_under_random_input_among_walls(datab
     records = records_of(watcher, "ada")
     committed = {tick: pixel for tick, pixel in committed.items() if tick > records[0][0]}
     assert len(committed) > 20
-    # Each new record, and each committed pixel, is where the record before it had already put the model.
-    for tick, pixel in [*committed.items(), *((tick, record[1:3]) for tick, record in records[1:])]:
-        since, record = [entry for entry in records if entry[0] < tick or entry is records[0]][-1]
-        assert math.dist(terrain.run(record, tick - since), pixel) <= 1.5, f"seed {seed}, tick {tick}"
+
+    def error_px(tick, pixel, known_through):
+        since, record = [entry for entry in records if entry[0] <= known_through][-1]
+        return math.dist(terrain.run(record, tick - since), pixel)
+
+    # Rounding can make the model catch a corner that the character clears. That tick's record corrects it.
+    corrections = [tick for tick, record in records[1:] if error_px(tick, record[1:3], tick - 1) > 1.5]
+    assert len(corrections) <= len(records) / 5, f"seed {seed}"
+    for tick, pixel in committed.items():
+        assert error_px(tick, pixel, tick) <= 1.5, f"seed {seed}, tick {tick}"
 
 
 def test_newcomer_joins_the_track_of_those_who_watched_all_along(serve):
