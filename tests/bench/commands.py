@@ -1,8 +1,8 @@
 """Commands and events a second, in transactions of 100, beside a bare queue table in the same database.
 
-One connection sends commands as fast as it can while another takes events. A rate counts from the first command to the
-last event, so a server or a consumer that falls behind lowers it. Each batch travels as one JSON value, which keeps
-Python's own time out of the figures.
+Two connections send commands as fast as they can while a third takes events. A rate counts from the first command to
+the last event, so a server or a consumer that falls behind lowers it. Each batch travels as one JSON value, which
+keeps Python's own time out of the figures.
 """
 
 import statistics
@@ -17,7 +17,8 @@ from population import populate
 from harness import BINARY, Cluster, Database, Server, field, wait_until
 
 CHARACTERS = 1000
-COMMANDS = 20_000
+COMMANDS = 40_000
+PRODUCERS = 2
 WINDOWS = 3
 TICK_MS = 100
 
@@ -48,11 +49,11 @@ class Window:
     cpu_us: float
 
 
-def produce(database: Database, send: str) -> dict[int, float]:
+def produce(database: Database, send: str, share: int) -> dict[int, float]:
     """Returns when each command was committed, by its id."""
     sent: dict[int, float] = {}
     with database.connect(autocommit=True) as connection:
-        for first in range(0, COMMANDS, 100):
+        for first in range(share * 100, COMMANDS, PRODUCERS * 100):
             [(command_ids,)] = connection.execute(send, {"first": first}).fetchall()
             sent.update(dict.fromkeys(command_ids, time.monotonic()))
     return sent
@@ -63,14 +64,15 @@ def measure(database: Database, pids: list[int], send: str, take: str) -> Window
         pass
     done: list[tuple[int, float]] = []
     event_count, cpu, start = 0, sum(map(cpu_seconds, pids)), time.monotonic()
-    with ThreadPoolExecutor(1) as pool:
-        producer = pool.submit(produce, database, send)
+    with ThreadPoolExecutor(PRODUCERS) as pool:
+        producers = [pool.submit(produce, database, send, share) for share in range(PRODUCERS)]
         while len(done) < COMMANDS:
             events = wait_until(lambda: list(database.value(take) or []), "events")
             now = time.monotonic()
             event_count += len(events)
             done += [(event["data"]["command_id"], now) for event in events if event["type"] == "command_done"]
-    seconds, cpu, sent = time.monotonic() - start, sum(map(cpu_seconds, pids)) - cpu, producer.result()
+    seconds, cpu = time.monotonic() - start, sum(map(cpu_seconds, pids)) - cpu
+    sent = {command_id: when for producer in producers for command_id, when in producer.result().items()}
     require(sorted(command_id for command_id, _ in done) == sorted(sent), "the commands did not each end once")
     delay = statistics.median(when - sent[command_id] for command_id, when in done)
     return Window(COMMANDS / seconds, event_count / seconds, 1000 * delay, 1e6 * cpu / COMMANDS)
