@@ -106,19 +106,20 @@ COMMENT ON TABLE waystone.world_clocks IS 'Internal: who may commit a world''s n
 COMMENT ON COLUMN waystone.world_clocks.placed_version IS 'The catalog_version that all characters and NPCs fit.';
 
 -- Room on each page and no index on the tile columns keep a step's update on its page. To tell, PostgreSQL compares
--- every indexed column, and it finds one fastest when only fixed sizes stand before it: hence the order.
+-- every indexed column, and finds those at the front fastest. What a step changes is side by side, since the WAL
+-- holds all between the first change and the last.
 CREATE TABLE waystone.characters (
     character_no bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
-    local_tile_x integer NOT NULL,
-    local_tile_y integer NOT NULL,
-    world_tile_x integer NOT NULL,
-    world_tile_y integer NOT NULL,
     present boolean NOT NULL DEFAULT false,
     frozen boolean NOT NULL DEFAULT false,
     guest boolean NOT NULL DEFAULT false,
     character_id text PRIMARY KEY,
     world text NOT NULL,
     map_id text NOT NULL,
+    local_tile_x integer NOT NULL,
+    local_tile_y integer NOT NULL,
+    world_tile_x integer NOT NULL,
+    world_tile_y integer NOT NULL,
     facing text NOT NULL DEFAULT 'south',
     display_name text NOT NULL,
     metadata jsonb NOT NULL DEFAULT '{}',
@@ -268,6 +269,23 @@ BEGIN
             INSERT INTO waystone.history_parts (history, part, opened_at)
             VALUES (history, part, CASE WHEN part = 0 THEN now() END);
         END LOOP;
+    END LOOP;
+END
+$$;
+
+-- Ticks change these tables so fast that they are analysed at every chance, and while that runs no step's old row can
+-- be reused. A sample a tenth of the usual size keeps it short; the elements of packed arrays are never searched for.
+DO $$
+DECLARE
+    each record;
+BEGIN
+    FOR each IN
+        SELECT attrelid::regclass AS relation, attname, CASE WHEN attndims > 0 THEN 0 ELSE 10 END AS target
+        FROM pg_catalog.pg_attribute
+        WHERE attrelid = ANY ('{waystone.characters, waystone.step_batches, waystone.events}'::regclass[])
+            AND attnum > 0
+    LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS %s', each.relation, each.attname, each.target);
     END LOOP;
 END
 $$;

@@ -57,6 +57,8 @@ const Flag server_flags[] = {
      SETTING(event_retention_seconds), .least = 0.1, .most = 10.0 * YEAR_SECONDS},
     {"database-connections", "N", "the most that ticks use at once (8)", FLAG_INTEGER,
      SETTING(database_connections), .least = 1, .most = 256},
+    {"tick-connections", "N", "the most of those that one heavy tick uses (2)", FLAG_INTEGER,
+     SETTING(tick_connections), .least = 1, .most = 256},
     {"database-timeout-seconds", "N", "how long PostgreSQL may take to answer (10)", FLAG_NUMBER,
      SETTING(database_timeout_seconds), .least = 0.1, .most = 3600},
     {0},

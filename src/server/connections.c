@@ -29,11 +29,9 @@ void connections_free(Connections *connections) {
     free(connections);
 }
 
-Database *connections_take(Connections *connections, Error *error) {
+/* Call it with the lock, which it gives up. */
+static Database *take(Connections *connections, Error *error) {
     const Settings *settings = connections->settings;
-    pthread_mutex_lock(&connections->lock);
-    while (connections->taken >= settings->database_connections)
-        pthread_cond_wait(&connections->freed, &connections->lock);
     connections->taken++;
     Database *database = connections->idle.count ? connections->idle.items[--connections->idle.count] : NULL;
     pthread_mutex_unlock(&connections->lock);
@@ -46,6 +44,22 @@ Database *connections_take(Connections *connections, Error *error) {
         return database;
     database_close(database);
     connections_give_back(connections, NULL);
+    return NULL;
+}
+
+Database *connections_take(Connections *connections, Error *error) {
+    pthread_mutex_lock(&connections->lock);
+    while (connections->taken >= connections->settings->database_connections)
+        pthread_cond_wait(&connections->freed, &connections->lock);
+    return take(connections, error);
+}
+
+Database *connections_take_spare(Connections *connections) {
+    Error ignored;
+    pthread_mutex_lock(&connections->lock);
+    if (connections->taken < connections->settings->database_connections)
+        return take(connections, &ignored);
+    pthread_mutex_unlock(&connections->lock);
     return NULL;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const char *database_url; /* Empty for libpq's own variables. */
     int database_connections; /* The most that ticks use at once. */
+    int tick_connections;     /* The most of those that one heavy tick uses. */
     double database_timeout_seconds;
 
     const char *listen_host;
@@ -37,6 +38,7 @@ static inline bool settings_want_world(const Settings *settings, const char *wor
 #define SETTINGS_DEFAULTS                                                                                    \
     ((Settings){.database_url = "",                                                                          \
                 .database_connections = 8,                                                                   \
+                .tick_connections = 2,                                                                       \
                 .database_timeout_seconds = 10,                                                              \
                 .listen_host = "127.0.0.1",                                                                  \
                 .listen_port = 8080,                                                                         \

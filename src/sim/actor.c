@@ -151,7 +151,8 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
     size_t crossing_at = crossed ? sim->tick->changes.count : 0;
     actor->tile = tile;
     actor->map = map;
-    actor->unsaved |= crossed && !actor->brain ? UNSAVED_ROW : UNSAVED_POSITION;
+    actor->unsaved |= kind == STEP_WALKED ? UNSAVED_STEP : UNSAVED_POSITION;
+    actor->unsaved |= crossed && !actor->brain ? UNSAVED_ROW : 0;
     actor->record_forced |= crossed || kind == STEP_TELEPORTED;
     if (kind == STEP_TELEPORTED)
         record_reset(sim, actor, (Direction){0});

@@ -99,8 +99,10 @@ void character_save(Sim *sim, Actor *actor) {
             .access = access_copy(&actor->access),
         };
     } else if (actor->unsaved) {
+        bool plain = actor->unsaved == UNSAVED_STEP && !actor->named_by_event && !sim->rules.free_motion;
         *ARRAY_ADD(&sim->tick->moves) =
-            (Move){actor->character_no, actor->position, actor->tile, actor->facing};
+            (Move){actor->character_no, actor->position, actor->tile, actor->facing, plain};
     }
     actor->unsaved = 0;
+    actor->named_by_event = false;
 }

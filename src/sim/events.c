@@ -11,7 +11,8 @@ static Buffer *open_event(Sim *sim, const char *type, const char *character_id) 
     return texts;
 }
 
-Buffer *event_begin(Sim *sim, const char *type, const Actor *actor) {
+Buffer *event_begin(Sim *sim, const char *type, Actor *actor) {
+    actor->named_by_event = true;
     Buffer *data = open_event(sim, type, actor->profile->id);
     buffer_add_text(data, "{\"map_id\":");
     buffer_add_quoted(data, sim->catalog->maps.items[actor->map].id);
@@ -26,7 +27,7 @@ void event_end(Sim *sim) {
     buffer_add(&sim->tick->event_texts, "}", sizeof "}");
 }
 
-void event_add(Sim *sim, const char *type, const Actor *actor, const char *key, const char *text) {
+void event_add(Sim *sim, const char *type, Actor *actor, const char *key, const char *text) {
     Buffer *data = event_begin(sim, type, actor);
     if (key) {
         buffer_format(data, ",\"%s\":", key);

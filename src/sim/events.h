@@ -3,8 +3,8 @@
 #define WAYSTONE_SIM_EVENTS_H
 #include "sim/state.h"
 
-Buffer *event_begin(Sim *sim, const char *type, const Actor *actor);
+Buffer *event_begin(Sim *sim, const char *type, Actor *actor);
 void event_end(Sim *sim);
-void event_add(Sim *sim, const char *type, const Actor *actor, const char *key, const char *text);
+void event_add(Sim *sim, const char *type, Actor *actor, const char *key, const char *text);
 void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome);
 #endif

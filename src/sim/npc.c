@@ -205,7 +205,7 @@ static void look_around(Sim *sim, Actor *actor) {
 
 static void chase(Sim *sim, Actor *actor) {
     Brain *brain = actor->brain;
-    const Actor *quarry = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
+    Actor *quarry = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
     int64_t caught = quarry && tile_distance(actor->tile, quarry->tile) <= 1 ? quarry->character_no : 0;
     if (caught && caught != brain->caught_character_no) {
         event_add(sim, "npc_caught", quarry, "npc_id", actor->profile->id);

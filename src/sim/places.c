@@ -6,8 +6,7 @@
 #include "sim/errand.h"
 #include "sim/events.h"
 
-static void note_areas(Sim *sim, const Actor *actor, const char *type, const Tile *inside,
-                       const Tile *outside) {
+static void note_areas(Sim *sim, Actor *actor, const char *type, const Tile *inside, const Tile *outside) {
     if (!inside)
         return;
     catalog_objects_at(sim->catalog, *inside, &sim->nearby);
@@ -18,7 +17,7 @@ static void note_areas(Sim *sim, const Actor *actor, const char *type, const Til
     }
 }
 
-void places_note_areas(Sim *sim, const Actor *actor, const Tile *from, const Tile *to) {
+void places_note_areas(Sim *sim, Actor *actor, const Tile *from, const Tile *to) {
     note_areas(sim, actor, "area_left", from, to);
     note_areas(sim, actor, "area_entered", to, from);
 }

@@ -85,8 +85,9 @@ void sim_set_locked(Sim *sim, const char *gate, bool locked) {
             planner_review_gate(sim, *actor, object);
 }
 
-/* A pass over many actors otherwise spends most of its time waiting for memory. */
-static void prefetch_after(const Sim *sim, Actor *const *slot) {
+/* A pass over many actors otherwise spends most of its time waiting for memory. Unless it is inlined,
+ * GCC finds that the function has no effect and drops it. */
+__attribute__((always_inline)) static inline void prefetch_after(const Sim *sim, Actor *const *slot) {
     enum { AHEAD = 8, CACHE_LINE = 64 };
     if (sim->actors.items + sim->actors.count - slot <= 2 * AHEAD)
         return;

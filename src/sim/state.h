@@ -27,7 +27,13 @@ typedef struct {
 
 typedef struct Brain Brain;
 
-typedef enum { UNSAVED_POSITION = 1, UNSAVED_ROW = 2, UNSAVED_PROFILE = 4, UNSAVED_SETTINGS = 8 } Unsaved;
+typedef enum {
+    UNSAVED_STEP = 1,
+    UNSAVED_POSITION = 2,
+    UNSAVED_ROW = 4,
+    UNSAVED_PROFILE = 8,
+    UNSAVED_SETTINGS = 16
+} Unsaved;
 
 typedef struct {
     Profile *profile;
@@ -40,6 +46,7 @@ typedef struct {
     bool present, attached, frozen;
     bool departed, removed; /* It goes when the tick ends. */
     bool has_pending, record_forced;
+    bool named_by_event;    /* In this tick. */
     Direction held, tapped; /* A tap was let go before any tick saw it. */
     Direction direction;    /* Free motion: how the next tick moves it. */
     Route route;

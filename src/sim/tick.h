@@ -93,7 +93,10 @@ typedef struct {
     Point position;
     Tile tile;
     Facing facing;
+    bool is_plain_step; /* One step in a tile world, by a character that no event of the tick names. */
 } Move;
+
+typedef ARRAY(Move) Moves;
 
 /* Numbered as in step_batches.details. */
 typedef enum { STEP_WALKED, STEP_TELEPORTED, STEP_SPAWNED, STEP_ARRIVED, STEP_DEPARTED } StepKind;
@@ -145,7 +148,7 @@ typedef struct {
     ARRAY(Change) changes;
     ARRAY(Receipt) receipts;
 
-    ARRAY(Move) moves;
+    Moves moves;
     ARRAY(CharacterRow) rows;
     ARRAY(Step) steps;
     ARRAY(Event) events;

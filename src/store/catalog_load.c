@@ -112,7 +112,6 @@ bool tenure_load_catalog(Tenure *tenure, Database *database, Error *error) {
     bool done = database_script(database, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", error) &&
                 database_run(database, queries, QUERY_COUNT, error);
     done = database_finish(database, done, error) && read_catalog(tenure, queries, error);
-    for (size_t i = 0; i < QUERY_COUNT; i++)
-        statement_free(&queries[i]);
+    statements_free(queries, QUERY_COUNT);
     return done;
 }

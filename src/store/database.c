@@ -269,14 +269,18 @@ PGresult *database_query(Database *database, Statement *statement, Error *error)
         result = statement->result;
         statement->result = NULL;
     }
-    statement_free(statement);
+    statements_free(statement, 1);
     return result;
 }
 
-bool database_execute(Database *database, Statement *statement, Error *error) {
-    bool done = database_run(database, statement, 1, error);
-    statement_free(statement);
+bool database_execute_all(Database *database, Statement *statements, size_t count, Error *error) {
+    bool done = database_run(database, statements, count, error);
+    statements_free(statements, count);
     return done;
+}
+
+bool database_execute(Database *database, Statement *statement, Error *error) {
+    return database_execute_all(database, statement, 1, error);
 }
 
 bool database_script(Database *database, const char *sql, Error *error) {

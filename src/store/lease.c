@@ -129,7 +129,6 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
                              field_integer(result, row, 8),         field_integer(result, row, 9),
                              field_integer(result, row, 10)};
     }
-    for (size_t i = 0; i < COUNT_OF(statements); i++)
-        statement_free(&statements[i]);
+    statements_free(statements, COUNT_OF(statements));
     return directory;
 }

@@ -18,6 +18,7 @@ libwaystone_a_SOURCES += \
 	src/store/stream_news.c src/store/stream_news.h \
 	src/store/tenure.c src/store/tenure.h \
 	src/store/tick_commit.c src/store/tick_commit.h \
+	src/store/tick_sharing.c src/store/tick_sharing.h \
 	src/store/tick_statements.c src/store/tick_statements.h \
 	src/store/tokens.c src/store/tokens.h \
 	src/store/upkeep.c src/store/upkeep.h \

@@ -45,8 +45,7 @@ bool tenure_load_population(const Tenure *tenure, Database *database, Sim *sim, 
         add_npcs(queries[NPCS].result, sim);
         add_characters(tenure, queries[CHARACTERS].result, sim, false);
     }
-    for (size_t i = 0; i < COUNT; i++)
-        statement_free(&queries[i]);
+    statements_free(queries, COUNT);
     return done && tenure_load_world_names(database, sim, error);
 }
 

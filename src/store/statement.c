@@ -89,11 +89,13 @@ void cell_text(Statement *statement, const char *text) {
     cell_bytes(statement, text, text ? strlen(text) : 0);
 }
 
-void statement_free(Statement *statement) {
-    for (int i = 0; i < statement->count; i++)
-        buffer_free(&statement->values[i]);
-    PQclear(statement->result);
-    statement->result = NULL;
+void statements_free(Statement *statements, size_t count) {
+    for (Statement *statement = statements; statement < statements + count; statement++) {
+        for (int i = 0; i < statement->count; i++)
+            buffer_free(&statement->values[i]);
+        PQclear(statement->result);
+        statement->result = NULL;
+    }
 }
 
 const char *field_text(const PGresult *result, int row, int column) {

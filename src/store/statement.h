@@ -35,16 +35,17 @@ void cell_real(Statement *statement, double value);
 void cell_bytes(Statement *statement, const void *bytes, size_t size); /* NULL is null, in any column. */
 void cell_text(Statement *statement, const char *text);
 
-void statement_free(Statement *statement);
+void statements_free(Statement *statements, size_t count);
 
 /* Runs statements in one round trip and, outside BEGIN, as one transaction. Fills each one's result. */
 MUST_CHECK bool database_run(Database *database, Statement *statements, size_t count, Error *error);
 /* Runs and frees one statement. The caller clears the result; NULL on failure. */
 PGresult *database_query(Database *database, Statement *statement, Error *error);
-MUST_CHECK bool database_execute(Database *database, Statement *statement,
-                                 Error *error); /* And drops the result. */
-MUST_CHECK bool database_script(Database *database, const char *sql,
-                                Error *error); /* Several, with no parameters. */
+/* The same, for statements whose results are not needed. */
+MUST_CHECK bool database_execute(Database *database, Statement *statement, Error *error);
+MUST_CHECK bool database_execute_all(Database *database, Statement *statements, size_t count, Error *error);
+/* Several statements in one text, with no parameters. */
+MUST_CHECK bool database_script(Database *database, const char *sql, Error *error);
 /* Ends a transaction that BEGIN started: commits it if `done`, else rolls it back and returns false. */
 MUST_CHECK bool database_finish(Database *database, bool done, Error *error);
 PGconn *database_connection(Database *database);

@@ -1,6 +1,10 @@
 #include "store/tick_commit.h"
 
+#include "store/tick_sharing.h"
 #include "store/tick_statements.h"
+
+/* At 5 µs a step, 50 for each millisecond are a quarter of the tick. */
+enum { HEAVY_STEPS = 16000, HEAVY_STEPS_A_MILLISECOND = 50 };
 
 struct CommittedTick {
     Tick *tick;
@@ -24,16 +28,19 @@ static CommitResult accept(Tenure *tenure, Commit *commit) {
     return COMMIT_DONE;
 }
 
-static bool write_tick(const Tenure *tenure, Database *database, const Tick *tick, Error *error) {
-    Statement statements[TICK_MAX_STATEMENTS];
-    size_t count = tick_statements(tenure, tick, statements);
-    bool done = database_run(database, statements, count, error);
-    for (size_t i = 0; i < count; i++)
-        statement_free(&statements[i]);
-    return done;
+bool tick_is_heavy(const Tenure *tenure, const Tick *tick) {
+    size_t count = tick->moves.count;
+    return !tenure->rules.free_motion && count >= HEAVY_STEPS &&
+           (double)count >= HEAVY_STEPS_A_MILLISECOND * tenure->rules.tick_ms;
 }
 
-CommitResult tick_commit(Tenure *tenure, Database *database, Commit *commit, Error *error) {
+static bool write_tick(const Tenure *tenure, Database *database, const Tick *tick, Error *error) {
+    Statement statements[TICK_MAX_STATEMENTS] = {0};
+    return database_execute_all(database, statements, tick_statements(tenure, tick, statements), error);
+}
+
+CommitResult tick_commit(Tenure *tenure, Database *database, const Spares *spares, Commit *commit,
+                         Error *error) {
     if (commit->in_doubt) {
         Claim claim;
         if (!tenure_claim(tenure, database, &claim, error))
@@ -44,13 +51,18 @@ CommitResult tick_commit(Tenure *tenure, Database *database, Commit *commit, Err
         if (!claim.owned || (claim.stored_tick > tenure->tick && !claim.tick_is_ours))
             return COMMIT_REPLACED;
         if (claim.stored_tick == commit->tick->number)
-            return accept(tenure, commit);
+            return !commit->shared || tick_rewrite_shares(tenure, database, commit->tick, error)
+                       ? accept(tenure, commit)
+                       : COMMIT_AGAIN;
         if (claim.stored_tick != tenure->tick)
             return COMMIT_DIVERGED;
     }
-    if (write_tick(tenure, database, commit->tick, error))
+    commit->in_doubt = false;
+    commit->shared = spares->count;
+    if (commit->shared ? tick_write_shared(tenure, database, spares, commit->tick, &commit->in_doubt, error)
+                       : write_tick(tenure, database, commit->tick, error))
         return accept(tenure, commit);
-    commit->in_doubt = database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;
+    commit->in_doubt |= database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;
     return strcmp(error->sqlstate, "WS002") == 0 ? COMMIT_DIVERGED : COMMIT_AGAIN;
 }
 

@@ -45,22 +45,25 @@ static int64_t pack_halves(int32_t high, int32_t low) {
 }
 
 /* unnest in a select list streams its rows; in FROM it would store them first. */
-#define UPDATE_MOVES(more_assignments, more_columns)                                                         \
+#define UPDATE_MOVES(more_assignments, columns)                                                              \
     "UPDATE waystone.characters AS c "                                                                       \
     "SET world_tile_x = x, world_tile_y = y, local_tile_x = local_tile_x + x - world_tile_x, "               \
     "local_tile_y = local_tile_y + y - world_tile_y, facing = " FACING_NAMES "[place & 3]" more_assignments  \
     " FROM (SELECT *, (place >> 32)::int AS x, (place << 32 >> 34)::int AS y "                               \
-    "FROM (SELECT unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place" more_columns                    \
-    ") AS packed) AS u "                                                                                     \
+    "FROM (SELECT " columns ") AS packed) AS u "                                                             \
     "WHERE c.character_no = u.no"
 
-/* Whether one pass along the index is quicker than a look-up for each. */
-static bool moves_are_dense(const Tenure *tenure, const Tick *tick) {
-    int64_t highest = 0;
-    ARRAY_EACH (move, &tick->moves)
-        highest = move->character_no > highest ? move->character_no : highest;
-    return !tenure->rules.free_motion && tick->moves.count >= 1000 &&
-           (int64_t)tick->moves.count * 2 > highest;
+typedef struct {
+    int64_t lowest, highest;
+} Span;
+
+static Span span_of(const Moves *moves) {
+    Span span = {INT64_MAX, 0};
+    ARRAY_EACH (move, moves) {
+        span.lowest = move->character_no < span.lowest ? move->character_no : span.lowest;
+        span.highest = move->character_no > span.highest ? move->character_no : span.highest;
+    }
+    return span;
 }
 
 static void choose_join(Statement *statement, bool by_merging) {
@@ -70,21 +73,38 @@ static void choose_join(Statement *statement, bool by_merging) {
     statement_integer(statement, !by_merging);
 }
 
-static void write_moves(Statement *statement, const Tenure *tenure, const Tick *tick, bool by_merging) {
-    bool in_pixels = tenure->rules.free_motion;
-    if (in_pixels)
-        statement->sql = UPDATE_MOVES(", pixel_x = px, pixel_y = py",
-                                      ", unnest($3::float8[]) AS px, unnest($4::float8[]) AS py");
-    else
-        statement->sql = by_merging ? UPDATE_MOVES("", "") " -- A text of its own, for a plan of its own."
-                                    : UPDATE_MOVES("", "");
+static void move_columns(Statement *statement, const Moves *moves, bool in_pixels) {
     statement_columns(statement, in_pixels ? "88ff" : "88");
-    ARRAY_EACH (move, &tick->moves) {
+    ARRAY_EACH (move, moves) {
         cell_integer(statement, move->character_no);
         cell_integer(statement, pack_halves(move->tile.x, move->tile.y * 4 + (int32_t)move->facing));
         if (in_pixels)
             cell_position(statement, move->position);
     }
+}
+
+size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *statements) {
+    bool in_pixels = tenure->rules.free_motion;
+    Span span = span_of(moves);
+    /* When most of a stretch of the index moves, one pass along it is quicker than a look-up for each. */
+    if (!in_pixels && moves->count >= 1000 && (int64_t)moves->count * 2 > span.highest - span.lowest) {
+        choose_join(&statements[0], true);
+        statements[1].sql = UPDATE_MOVES(
+            "", "unnest($3::bigint[]) AS no, unnest($4::bigint[]) AS place") " AND c.character_no BETWEEN $1 "
+                                                                             "AND $2";
+        statement_integer(&statements[1], span.lowest);
+        statement_integer(&statements[1], span.highest);
+        move_columns(&statements[1], moves, false);
+        choose_join(&statements[2], false);
+        return 3;
+    }
+    statements->sql = in_pixels
+                          ? UPDATE_MOVES(", pixel_x = px, pixel_y = py",
+                                         "unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place, "
+                                         "unnest($3::float8[]) AS px, unnest($4::float8[]) AS py")
+                          : UPDATE_MOVES("", "unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place");
+    move_columns(statements, moves, in_pixels);
+    return 1;
 }
 
 static void write_rows(Statement *statement, const Tenure *tenure, const Tick *tick) {
@@ -218,15 +238,10 @@ static void write_npcs(Statement *statement, const Tenure *tenure, const Tick *t
 }
 
 size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements) {
-    Statement *next = memset(statements, 0, TICK_MAX_STATEMENTS * sizeof(Statement));
+    Statement *next = statements;
     advance(next++, tenure, tick);
-    if (moves_are_dense(tenure, tick)) {
-        choose_join(next++, true);
-        write_moves(next++, tenure, tick, true);
-        choose_join(next++, false);
-    } else if (tick->moves.count) {
-        write_moves(next++, tenure, tick, false);
-    }
+    if (tick->moves.count)
+        next += moves_statements(tenure, &tick->moves, next);
     if (tick->rows.count)
         write_rows(next++, tenure, tick);
     if (tick->steps.count)

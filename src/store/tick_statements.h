@@ -4,10 +4,11 @@
 #include "store/statement.h"
 #include "store/tenure.h"
 
-enum { TICK_MAX_STATEMENTS = 11 };
+enum { MOVES_MAX_STATEMENTS = 3, TICK_MAX_STATEMENTS = MOVES_MAX_STATEMENTS + 8 };
 
-/* Fills as many statements as the tick needs, in the order that they must run, and returns how many. */
+/* Each fills as many zeroed statements as it needs, in the order that they must run, and returns how many. */
 size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements);
+size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *statements);
 
 /* Adds NPCs as the parameters from $3 on, which NPC_ROWS reads. */
 void npc_columns(Statement *statement, const NpcRows *rows);

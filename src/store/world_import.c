@@ -102,8 +102,7 @@ bool world_import(Database *database, const char *world, const Import *import, c
     write_objects(&statements[OBJECTS], import->catalog);
     write_assets(&statements[ASSETS], import);
     bool done = database_run(database, statements, COUNT, error);
-    for (size_t i = 0; i < COUNT; i++)
-        statement_free(&statements[i]);
+    statements_free(statements, COUNT);
     if (done || (options->only_if_absent && strcmp(error->sqlstate, "42710") == 0))
         return true;
     error_prefix(error, "could not import world \"%s\"", world);

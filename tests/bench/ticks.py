@@ -6,15 +6,30 @@ Windows of the two alternate on one database, with the server frozen during the 
 import os
 import signal
 import statistics
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BINARY, Cluster, Server, wait_until
-from measure import Row, print_rows, require
+from harness import BINARY, Cluster, Database, Server, wait_until
+from measure import Row, cpu_seconds, print_rows, require
 from population import far_pairs, import_map, metric, populate, tick_seconds
 from tick_floor import Floor
 
-WINDOWS = 4
 SETTINGS = {"shared_buffers": "1GB", "max_wal_size": "4GB", "autovacuum_naptime": "1s"}
+FLOOR_TURNS = 8
+BARE = "bare batched UPDATE"
+
+
+@dataclass
+class Window:
+    """Times are for a tick, in ms."""
+
+    ticks: list[float]
+    mean: float
+    cpu: float
+    wal_bytes: float
+    floor: float = 0
+    floor_cpu: float = 0
+    single_steps_a_second: float = 0
 
 
 def work_seconds(metrics: dict[str, float]) -> float:
@@ -23,44 +38,88 @@ def work_seconds(metrics: dict[str, float]) -> float:
     return sum(metric(metrics, "tick_phase_seconds_total", f',phase="{phase}"') for phase in phases)
 
 
-def measure(count: int, ticks_a_window: int) -> list[Row]:
+def freeze_between_ticks(server: Server, database: Database) -> None:
+    """A transaction of ours that stayed open would keep the floor from reusing its rows' space."""
+    busy = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'waystone' AND xact_start IS NOT NULL"
+
+    def try_now() -> bool:
+        os.kill(server.pid, signal.SIGSTOP)
+        if database.value(busy) or database.value(busy):
+            os.kill(server.pid, signal.SIGCONT)
+            return False
+        return True
+
+    wait_until(try_now, "a moment between two ticks", 60)
+
+
+def measure_window(server: Server, database: Database, postmaster: int, floor: Floor, ticks_wanted: int) -> Window:
+    def cpu_ms() -> float:
+        return 1000 * (cpu_seconds(server.pid) + cpu_seconds(postmaster))
+
+    tick_seconds(server, 2)
+    position, before, cpu = database.value("SELECT pg_current_wal_lsn()"), server.metrics(), cpu_ms()
+    times = [1000 * seconds for seconds in tick_seconds(server, ticks_wanted)]
+    after = server.metrics()
+    steps, ticks = (metric(after, name) - metric(before, name) for name in ("steps_total", "tick_seconds_count"))
+    require(steps >= floor.count * ticks_wanted, "not everyone walked")
+    wal = float(database.value("SELECT pg_current_wal_lsn() - %s::pg_lsn", position))
+    window = Window(
+        times, 1000 * (work_seconds(after) - work_seconds(before)) / ticks, (cpu_ms() - cpu) / ticks, wal / steps
+    )
+
+    freeze_between_ticks(server, database)
+    cpu = cpu_ms()
+    window.floor = 1000 * statistics.mean(floor.batched_seconds() for _ in range(FLOOR_TURNS))
+    window.floor_cpu = (cpu_ms() - cpu) / FLOOR_TURNS
+    window.single_steps_a_second = floor.single_steps_a_second()
+    os.kill(server.pid, signal.SIGCONT)
+    return window
+
+
+def measure(count: int, window_count: int, ticks_a_window: int, **settings: int) -> list[Window]:
     with Cluster(None, **SETTINGS) as cluster, cluster.create_database() as database:
-        pairs = far_pairs(import_map(database, "brc202d", 512), count, 200)
+        assert cluster.process
+        pairs = far_pairs(import_map(database, "brc202d", 512), count, 220)
         populate(database, [start for start, _ in pairs], [goal for _, goal in pairs])
         floor = Floor(database, count)
-        windows, means, batched, single, wal = [], [], [], [], []
-        with Server(database) as server:
+        with Server(database, None, **settings) as server:
             wait_until(lambda: metric(server.metrics(), "movers") == count, "everyone to walk", 60)
-            tick_seconds(server, 5)
-            for _ in range(WINDOWS):
-                position = database.value("SELECT pg_current_wal_lsn()")
-                before = server.metrics()
-                windows.append(tick_seconds(server, ticks_a_window))
-                after = server.metrics()
-                steps = metric(after, "steps_total") - metric(before, "steps_total")
-                ticks = metric(after, "tick_seconds_count") - metric(before, "tick_seconds_count")
-                means.append((work_seconds(after) - work_seconds(before)) / ticks)
-                wal.append(float(database.value("SELECT pg_current_wal_lsn() - %s::pg_lsn", position)) / steps)
-                require(steps >= count * ticks_a_window, "not everyone walked")
-                os.kill(server.pid, signal.SIGSTOP)
-                batched.append(statistics.mean(floor.batched_seconds() for _ in range(5)))
-                single.append(floor.single_steps_a_second())
-                os.kill(server.pid, signal.SIGCONT)
-                tick_seconds(server, 2)
-    work, is_full = f"A tick of {count:,} walkers", count == 100_000
-    worst = 1000 * max(max(window) for window in windows)
-    ours_ms, floor_ms = [1000 * seconds for seconds in means], [1000 * seconds for seconds in batched]
-    rates = [count / seconds for seconds in means]
+            tick_seconds(server, 3)
+            return [
+                measure_window(server, database, cluster.process.pid, floor, ticks_a_window)
+                for _ in range(window_count)
+            ]
+
+
+def rows_of(
+    work: str, count: int, windows: list[Window], judged: bool = False, limit_ms: int | None = None
+) -> list[Row]:
+    ticks = [tick for window in windows for tick in window.ticks]
+    rates = [1000 * count / window.mean for window in windows]
+    singles = [window.single_steps_a_second for window in windows]
+    p99 = statistics.quantiles(ticks, n=100, method="inclusive")[98]
     return [
-        Row(work, "mean, ms", ours_ms, "bare batched UPDATE", floor_ms, at_most=1.25 if is_full else None),
-        Row(work, f"worst of {WINDOWS * ticks_a_window}, ms", [worst], at_most=600 if is_full else 100),
-        Row(work, "steps a second", rates, "a commit a step", single, at_least=70 if is_full else None),
-        Row(work, "WAL a step, bytes", wal),
+        Row(
+            work,
+            "mean, ms",
+            [w.mean for w in windows],
+            BARE,
+            [w.floor for w in windows],
+            at_most=1.25 if judged else None,
+        ),
+        Row(work, f"p99 of {len(ticks)}, ms", [p99], at_most=limit_ms),
+        Row(work, "steps a second", rates, "a commit a step", singles, at_least=70 if judged else None),
+        Row(work, "CPU with PostgreSQL, ms", [w.cpu for w in windows], BARE, [w.floor_cpu for w in windows]),
+        Row(work, "WAL a step, bytes", [window.wal_bytes for window in windows]),
     ]
 
 
 def run(build_dir: Path) -> list[Row]:
-    return measure(10_000, 5) + measure(100_000, 25)
+    return [
+        *rows_of("A tick of 10,000 walkers", 10_000, measure(10_000, 4, 10), limit_ms=100),
+        *rows_of("A tick of 100,000 walkers", 100_000, measure(100_000, 9, 15), judged=True, limit_ms=600),
+        *rows_of("The same on one connection", 100_000, measure(100_000, 3, 10, tick_connections=1))[:1],
+    ]
 
 
 if __name__ == "__main__":

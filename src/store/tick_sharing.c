@@ -1,0 +1,124 @@
+#include "store/tick_sharing.h"
+
+#include "store/tick_statements.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Small enough that the connections end together, and large enough that a round trip is nothing beside it. */
+enum { MOVES_A_SHARE = 2048 };
+
+/* The plain steps in the table's order, so that two connections seldom want the same page. */
+typedef struct {
+    const Tenure *tenure;
+    Moves moves;
+    atomic_size_t next;
+} Shares;
+
+typedef struct {
+    Shares *shares;
+    Database *database;
+    pthread_t thread;
+    bool done;
+    Error error;
+} Writer;
+
+static int compare_moves(const void *a, const void *b) {
+    int64_t first = ((const Move *)a)->character_no, second = ((const Move *)b)->character_no;
+    return (first > second) - (first < second);
+}
+
+static Moves select_moves(const Tick *tick, bool plain) {
+    Moves moves = {0};
+    ARRAY_EACH (move, &tick->moves)
+        if (move->is_plain_step == plain)
+            *ARRAY_ADD(&moves) = *move;
+    if (moves.count)
+        qsort(moves.items, moves.count, sizeof(Move), compare_moves);
+    return moves;
+}
+
+static bool give_up(Shares *shares) {
+    atomic_store(&shares->next, shares->moves.count);
+    return false;
+}
+
+static bool take_shares(Shares *shares, Database *database, Error *error) {
+    for (size_t first; (first = atomic_fetch_add(&shares->next, MOVES_A_SHARE)) < shares->moves.count;) {
+        size_t left = shares->moves.count - first;
+        Moves share = {.items = shares->moves.items + first,
+                       .count = left < MOVES_A_SHARE ? left : MOVES_A_SHARE};
+        Statement statements[MOVES_MAX_STATEMENTS] = {0};
+        size_t count = moves_statements(shares->tenure, &share, statements);
+        if (!database_execute_all(database, statements, count, error))
+            return give_up(shares);
+    }
+    return true;
+}
+
+static bool join_and_take_shares(Shares *shares, Database *database, Error *error) {
+    const Tenure *tenure = shares->tenure;
+    Statement join = {.sql = "SELECT waystone.join_tick($1, $2, $3, $4)"};
+    statement_text(&join, tenure->world);
+    statement_integer(&join, tenure->rules.world_no);
+    statement_integer(&join, tenure->server_id);
+    statement_integer(&join, tenure->epoch);
+    Statement opening[] = {{.sql = "BEGIN"}, join};
+    return database_execute_all(database, opening, COUNT_OF(opening), error)
+               ? take_shares(shares, database, error)
+               : give_up(shares);
+}
+
+static void *write_on_spare(void *context) {
+    Writer *writer = context;
+    writer->done = join_and_take_shares(writer->shares, writer->database, &writer->error);
+    return NULL;
+}
+
+static bool write_all_but_plain_steps(const Tenure *tenure, Database *database, const Tick *tick,
+                                      Error *error) {
+    Tick rest = *tick;
+    rest.moves = select_moves(tick, false);
+    Statement statements[1 + TICK_MAX_STATEMENTS] = {{.sql = "BEGIN"}};
+    size_t count = 1 + tick_statements(tenure, &rest, statements + 1);
+    ARRAY_FREE(&rest.moves);
+    return database_execute_all(database, statements, count, error);
+}
+
+bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *spares, const Tick *tick,
+                       bool *in_doubt, Error *error) {
+    Shares shares = {.tenure = tenure, .moves = select_moves(tick, true)};
+    Writer *writers = memory_zeroed(spares->count, sizeof(Writer));
+    size_t count = 0;
+    for (; count < spares->count; count++) {
+        writers[count] = (Writer){.shares = &shares, .database = spares->items[count]};
+        if (pthread_create(&writers[count].thread, NULL, write_on_spare, &writers[count]) != 0)
+            break;
+    }
+    bool done = write_all_but_plain_steps(tenure, database, tick, error)
+                    ? take_shares(&shares, database, error)
+                    : give_up(&shares);
+    for (size_t i = 0; i < count; i++) {
+        pthread_join(writers[i].thread, NULL);
+        if (done && !writers[i].done)
+            *error = writers[i].error;
+        done &= writers[i].done;
+    }
+    ARRAY_FREE(&shares.moves);
+
+    *in_doubt = done = database_finish(database, done, error);
+    for (size_t i = 0; i < count; i++) {
+        done = database_finish(writers[i].database, done, error);
+        /* Its backend may still hold rows, until a claim ends it. */
+        *in_doubt |= database_is_broken(writers[i].database);
+    }
+    free(writers);
+    return done;
+}
+
+bool tick_rewrite_shares(const Tenure *tenure, Database *database, const Tick *tick, Error *error) {
+    Shares shares = {.tenure = tenure, .moves = select_moves(tick, true)};
+    bool done = join_and_take_shares(&shares, database, error);
+    ARRAY_FREE(&shares.moves);
+    return database_finish(database, done, error);
+}
