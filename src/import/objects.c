@@ -132,7 +132,7 @@ static bool cover_tiles(const Objects *objects, const Draft *draft, MapObject *o
     if (draft->tiles.count) {
         ARRAY_EACH (tile, &draft->tiles)
             if (rect_contains(bounds, *tile))
-                object->rect = rect_union(object->rect, (Rect){tile->x, tile->y, 1, 1});
+                object->rect = rect_around(object->rect, (Rect){tile->x, tile->y, 1, 1});
         ARRAY_EACH (tile, &draft->tiles)
             if (rect_contains(bounds, *tile))
                 set_mask_run(object, *tile, 1);
@@ -198,7 +198,7 @@ static bool add_object(const Objects *objects, const Draft *draft, ObjectKind ki
         free(object.mask);
         return false;
     }
-    if (!object.rect.width || !object.rect.height) {
+    if (rect_is_empty(object.rect)) {
         if (!is_near_world(objects->catalog->bounds, draft->anchor)) {
             importer_warn(objects->importer, "object \"%s\" lies outside the world and is left out", name);
             return true;

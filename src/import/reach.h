@@ -3,10 +3,6 @@
 #define WAYSTONE_IMPORT_REACH_H
 #include "world/regions.h"
 
-static inline Tile rect_middle(Rect rect) {
-    return (Tile){rect.x + rect.width / 2, rect.y + rect.height / 2};
-}
-
 /* The object's centre if that is open, else its first open tile. False if it is wholly solid. */
 bool reach_open_tile(const Catalog *catalog, const MapObject *object, Tile *found);
 

@@ -176,8 +176,8 @@ static void add_to_tally(json_t *tally, json_int_t count) {
 }
 
 void solids_add_row(Solids *solids, Tile first, const uint32_t *gids, int32_t count) {
-    Rect row = rect_intersection(solids->rect, (Rect){first.x, first.y, count, 1});
-    if (!row.width || !row.height)
+    Rect row = rect_shared(solids->rect, (Rect){first.x, first.y, count, 1});
+    if (rect_is_empty(row))
         return;
     gids += row.x - first.x;
     uint8_t *restrict cells = cell_at(solids, (Tile){row.x, row.y});

@@ -41,7 +41,7 @@ static bool read_block(Tiled *tiled, const TiledMap *map, const Layer *layer, co
     art_begin_block(tiled->art, rect);
     int32_t rows_at_once = count ? WORLD_MAX_SIDE / rect.width : 0;
     for (int32_t y = 0; count && y < rect.height; y += rows_at_once) {
-        Rect part = rect_intersection(rect, (Rect){rect.x, rect.y + y, rect.width, rows_at_once});
+        Rect part = rect_shared(rect, (Rect){rect.x, rect.y + y, rect.width, rows_at_once});
         if (!tile_data_read(tiled->data, tiled->rows, (size_t)part.width * (size_t)part.height,
                             importer->error))
             return false;
@@ -64,7 +64,7 @@ static bool read_tile_layer(Tiled *tiled, const TiledMap *map, const Layer *laye
                              block->rect.y - map->origin.y);
             return false;
         }
-        if (map->is_infinite && block->rect.width && block->rect.height)
+        if (map->is_infinite && !rect_is_empty(block->rect))
             *ARRAY_ADD(&piece->chunks) = block->rect;
     }
     if (draft)
@@ -96,7 +96,7 @@ static bool read_piece(Tiled *tiled, const TiledMap *map) {
         if (!read_layer(tiled, map, *layer, piece))
             return layer_blame(*layer, error);
     solids_end_map(tiled->solids, piece->grid);
-    tiled->bounds = rect_union(tiled->bounds, map->rect);
+    tiled->bounds = rect_around(tiled->bounds, map->rect);
     return true;
 }
 
@@ -168,7 +168,7 @@ static void warn_of_overlap(const Tiled *tiled, const Piece *piece) {
     for (const Piece *earlier = tiled->pieces.items; earlier < piece; earlier++) {
         if (!rect_overlaps(earlier->rect, piece->rect))
             continue;
-        Rect shared = rect_intersection(earlier->rect, piece->rect);
+        Rect shared = rect_shared(earlier->rect, piece->rect);
         importer_warn(tiled->importer,
                       "maps \"%s\" and \"%s\" overlap in %d by %d tiles at %d,%d; the later wins",
                       earlier->stem, piece->stem, shared.width, shared.height, shared.x, shared.y);

@@ -7,27 +7,6 @@
 
 enum { MAX_TILE_PIXELS = 65536, MAX_LAYERS = 10000 };
 
-static int32_t smaller(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
-static int32_t larger(int32_t a, int32_t b) {
-    return a > b ? a : b;
-}
-
-Rect rect_union(Rect a, Rect b) {
-    if (!a.width || !a.height || !b.width || !b.height)
-        return a.width && a.height ? a : b;
-    int32_t x = smaller(a.x, b.x), y = smaller(a.y, b.y);
-    return (Rect){x, y, larger(a.x + a.width, b.x + b.width) - x, larger(a.y + a.height, b.y + b.height) - y};
-}
-
-Rect rect_intersection(Rect a, Rect b) {
-    int32_t x = larger(a.x, b.x), y = larger(a.y, b.y);
-    return (Rect){x, y, larger(smaller(a.x + a.width, b.x + b.width) - x, 0),
-                  larger(smaller(a.y + a.height, b.y + b.height) - y, 0)};
-}
-
 bool layer_blame(const Layer *layer, Error *error) {
     error_prefix(error, "layer \"%.200s\"", layer->name);
     return false;
@@ -51,7 +30,7 @@ static bool add_block(TiledMap *map, Layer *layer, const json_t *holder, Tile sh
     rect.y += map->origin.y + shift.y;
     *ARRAY_ADD(&layer->blocks) = (Block){holder, rect};
     if (map->is_infinite)
-        map->rect = rect_union(map->rect, rect);
+        map->rect = rect_around(map->rect, rect);
     return true;
 }
 
@@ -192,7 +171,7 @@ bool tiled_map_read(Library *library, const char *path, const Document *document
         return false;
     place(library->importer, map, origin_pixels, first_rows);
     return read_layers(map, document->root, NULL, error) &&
-           ((map->rect.width && map->rect.height) || FAIL(error, "it is infinite and has no tiles")) &&
+           (!rect_is_empty(map->rect) || FAIL(error, "it is infinite and has no tiles")) &&
            library_use_tilesets(library, path, document->root, &map->tilesets);
 }
 

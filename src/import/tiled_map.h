@@ -43,7 +43,4 @@ void tiled_map_free(TiledMap *map);
 
 /* Puts the layer's name before the error, and returns false. */
 bool layer_blame(const Layer *layer, Error *error);
-
-Rect rect_union(Rect a, Rect b); /* An empty one counts for nothing. */
-Rect rect_intersection(Rect a, Rect b);
 #endif

@@ -46,6 +46,10 @@ static inline int32_t tile_distance(Tile a, Tile b) {
     return abs(a.x - b.x) + abs(a.y - b.y);
 }
 
+static inline bool rect_is_empty(Rect rect) {
+    return !rect.width || !rect.height;
+}
+
 static inline Rect rect_within(Tile centre, int32_t distance) {
     return (Rect){centre.x - distance, centre.y - distance, 2 * distance + 1, 2 * distance + 1};
 }
@@ -79,12 +83,21 @@ static inline Tile rect_last(Rect rect) {
     return (Tile){rect.x + rect.width - 1, rect.y + rect.height - 1};
 }
 
-/* The tiles that two overlapping rectangles share. */
+static inline Tile rect_middle(Rect rect) {
+    return (Tile){rect.x + rect.width / 2, rect.y + rect.height / 2};
+}
+
+/* The tiles that both hold; all zero if there are none. */
 static inline Rect rect_shared(Rect a, Rect b) {
+    if (rect_is_empty(a) || rect_is_empty(b) || !rect_overlaps(a, b))
+        return (Rect){0};
     return rect_between(rect_clamp(a, rect_first(b)), rect_clamp(a, rect_last(b)));
 }
 
+/* The smallest rectangle that holds both. An empty one counts for nothing. */
 static inline Rect rect_around(Rect a, Rect b) {
+    if (rect_is_empty(a) || rect_is_empty(b))
+        return rect_is_empty(a) ? b : a;
     return rect_between(rect_first(rect_between(rect_first(a), rect_first(b))),
                         rect_last(rect_between(rect_last(a), rect_last(b))));
 }
