@@ -40,7 +40,31 @@ void document_free(Document *document) {
 
 void document_add_span(Document *document, json_t *node, size_t offset, bool is_list) {
     json_object_set_new(node, SPAN_KEY, json_integer((json_int_t)document->spans.count));
-    *ARRAY_ADD(&document->spans) = (Span){offset, document->text.size - offset, is_list};
+    *ARRAY_ADD(&document->spans) = (Span){offset, document->text.size - offset, .is_list = is_list};
+}
+
+Span *document_span(const Document *document, const json_t *number) {
+    size_t index = (size_t)json_integer_value(number);
+    return json_is_integer(number) && index < document->spans.count ? &document->spans.items[index] : NULL;
+}
+
+Span *document_span_of(const Document *document, const json_t *node, Error *error) {
+    Span *span = document_span(document, json_object_get(node, SPAN_KEY));
+    if (!span)
+        error_set(error, json_object_get(node, "data") ? "its data is not a flat list of tile numbers"
+                                                       : "it has no data");
+    return span;
+}
+
+bool document_lift_chunk(Document *document, json_t *chunks, size_t index, Error *error) {
+    const json_t *chunk = json_array_get(chunks, index);
+    Span *span = document_span_of(document, chunk, error);
+    if (!span || !node_rect(chunk, &span->rect, error)) {
+        error_prefix(error, "chunk %zu", index + 1);
+        return false;
+    }
+    json_array_set_new(chunks, index, json_integer(span - document->spans.items));
+    return true;
 }
 
 bool value_number(const json_t *value, double *number) {
@@ -112,6 +136,13 @@ bool node_integer(const json_t *node, const char *key, int32_t min, int32_t max,
     return true;
 }
 
+bool node_rect(const json_t *node, Rect *rect, Error *error) {
+    return node_integer(node, "x", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect->x, error) &&
+           node_integer(node, "y", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect->y, error) &&
+           node_integer(node, "width", 0, WORLD_MAX_SIDE, &rect->width, error) &&
+           node_integer(node, "height", 0, WORLD_MAX_SIDE, &rect->height, error);
+}
+
 bool node_list(const json_t *node, const char *key, json_t **list, Error *error) {
     *list = json_object_get(node, key);
     if (*list && !json_is_null(*list) && !json_is_array(*list))
@@ -122,4 +153,9 @@ bool node_list(const json_t *node, const char *key, json_t **list, Error *error)
         if (!json_is_object(item))
             return FAIL(error, "item %zu of %s must be an object", index + 1, key);
     return true;
+}
+
+bool layer_blame(const json_t *layer, Error *error) {
+    error_prefix(error, "layer \"%.200s\"", node_text(layer, "name"));
+    return false;
 }

@@ -40,8 +40,8 @@ static void lift(Lifter *lifter, const char *key, const char *value, const char 
     /* Line breaks stay, so that a syntax error further on is reported on its own line. */
     for (const char *at = key; (at = memchr(at, '\n', (size_t)(end - at))); at++)
         buffer_add_byte(&lifter->rest, '\n');
-    *ARRAY_ADD(&document->spans) =
-        (Span){(size_t)(value + 1 - document->text.data), (size_t)(end - value - 1), *value == '['};
+    *ARRAY_ADD(&document->spans) = (Span){(size_t)(value + 1 - document->text.data),
+                                          (size_t)(end - value - 1), .is_list = *value == '['};
     lifter->copied = end + 1;
 }
 
@@ -91,12 +91,32 @@ static void lift_escaped_data(Document *document, json_t *node) {
         document_add_span(document, node, offset, false);
         json_object_del(node, "data");
     }
+}
+
+static bool lift_chunks(Document *document, const json_t *layer, Error *error) {
+    json_t *chunks, *chunk;
+    if (!node_list(layer, "chunks", &chunks, error))
+        return false;
     size_t index;
-    json_t *child;
-    json_array_foreach (json_object_get(node, "layers"), index, child)
-        lift_escaped_data(document, child);
-    json_array_foreach (json_object_get(node, "chunks"), index, child)
-        lift_escaped_data(document, child);
+    json_array_foreach (chunks, index, chunk) {
+        lift_escaped_data(document, chunk);
+        if (!document_lift_chunk(document, chunks, index, error))
+            return false;
+    }
+    return true;
+}
+
+static bool lift_layers(Document *document, const json_t *parent, Error *error) {
+    size_t index;
+    json_t *layer;
+    json_array_foreach (json_object_get(parent, "layers"), index, layer) {
+        lift_escaped_data(document, layer);
+        if (!lift_chunks(document, layer, error))
+            return layer_blame(layer, error);
+        if (!lift_layers(document, layer, error))
+            return false;
+    }
+    return true;
 }
 
 static bool parse(Document *document, Buffer *text, Error *error) {
@@ -104,8 +124,9 @@ static bool parse(Document *document, Buffer *text, Error *error) {
     document->root = json_loadb(buffer_text(text), text->size, 0, &failure);
     if (!document->root)
         return FAIL(error, "line %d is not valid JSON: %s", failure.line, failure.text);
-    lift_escaped_data(document, document->root);
-    return json_is_object(document->root) || FAIL(error, "it is a JSON list, not a Tiled file");
+    if (!json_is_object(document->root))
+        return FAIL(error, "it is a JSON list, not a Tiled file");
+    return lift_layers(document, document->root, error);
 }
 
 bool document_parse_json(Document *document, Error *error) {

@@ -180,8 +180,15 @@ static void XMLCALL on_text(void *context, const XML_Char *text, int length) {
         buffer_add(&reader->document->text, text, (size_t)length);
 }
 
+static void lift_last_chunk(Reader *reader, const json_t *layer) {
+    json_t *chunks = json_object_get(layer, "chunks");
+    if (document_lift_chunk(reader->document, chunks, json_array_size(chunks) - 1, reader->error))
+        return;
+    layer_blame(layer, reader->error);
+    stop(reader);
+}
+
 static void XMLCALL on_end(void *context, const XML_Char *element) {
-    (void)element;
     Reader *reader = context;
     if (reader->failed)
         return;
@@ -193,6 +200,8 @@ static void XMLCALL on_end(void *context, const XML_Char *element) {
     Buffer *text = &reader->document->text;
     if (holds_tiles(frame)) {
         document_add_span(reader->document, frame->node, frame->text_offset, !frame->keeps_text);
+        if (reader->depth && strcmp(element, "chunk") == 0)
+            lift_last_chunk(reader, frame[-1].node);
     } else if (frame->keeps_text) {
         /* A property of several lines has its value as content. */
         if (!json_object_get(frame->node, "value"))

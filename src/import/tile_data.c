@@ -68,21 +68,16 @@ static bool start_decompressing(TileData *data, const char *compression, Error *
     return (data->zstd && !ZSTD_isError(ZSTD_initDStream(data->zstd))) || FAIL(error, "zstd could not start");
 }
 
-bool tile_data_open(TileData *data, const Document *document, const json_t *layer, const json_t *holder,
+bool tile_data_open(TileData *data, const Document *document, const json_t *layer, const Span *span,
                     size_t count, Error *error) {
-    const json_t *number = json_object_get(holder, SPAN_KEY);
-    if (!json_is_integer(number) || (size_t)json_integer_value(number) >= document->spans.count)
-        return FAIL(error, json_object_get(holder, "data") ? "its data is not a flat list of tile numbers"
-                                                           : "it has no data");
-    Span span = document->spans.items[json_integer_value(number)];
-    data->at = span.length ? document->text.data + span.offset : "";
-    data->end = data->at + span.length;
+    data->at = span->length ? document->text.data + span->offset : "";
+    data->end = data->at + span->length;
     data->expected = count;
     data->taken = 0;
     data->stream_ended = false;
     data->form = FORM_LIST;
     const char *encoding = node_text(layer, "encoding");
-    if (span.is_list || name_is(encoding, "csv"))
+    if (span->is_list || name_is(encoding, "csv"))
         return true;
     if (!name_is(encoding, "|base64"))
         return FAIL(error, "its encoding \"%s\" is not csv or base64", encoding);

@@ -11,9 +11,9 @@ typedef struct TileData TileData;
 TileData *tile_data_new(void); /* One serves any number of layers in turn. */
 void tile_data_free(TileData *data);
 
-/* holder is the layer itself or one of its chunks, and has count tiles. */
+/* The span is the layer's or one of its chunks', and has count tiles. */
 MUST_CHECK bool tile_data_open(TileData *data, const Document *document, const json_t *layer,
-                               const json_t *holder, size_t count, Error *error);
+                               const Span *span, size_t count, Error *error);
 MUST_CHECK bool tile_data_read(TileData *data, uint32_t *gids, size_t count, Error *error);
 MUST_CHECK bool tile_data_finish(TileData *data, Error *error); /* Fails if any data is left. */
 #endif

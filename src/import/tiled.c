@@ -36,7 +36,7 @@ static bool read_block(Tiled *tiled, const TiledMap *map, const Layer *layer, co
     Rect rect = block->rect;
     size_t count = (size_t)rect.width * (size_t)rect.height;
     if (!importer_spend(importer, count + (size_t)rect.height) ||
-        !tile_data_open(tiled->data, map->document, layer->node, block->holder, count, importer->error))
+        !tile_data_open(tiled->data, map->document, layer->node, block->span, count, importer->error))
         return false;
     art_begin_block(tiled->art, rect);
     int32_t rows_at_once = count ? WORLD_MAX_SIDE / rect.width : 0;
@@ -59,7 +59,7 @@ static bool read_tile_layer(Tiled *tiled, const TiledMap *map, const Layer *laye
         const Block *block = &layer->blocks.items[i];
         importer_progress(tiled->importer, layer->name, i, layer->blocks.count);
         if (!read_block(tiled, map, layer, block, draft)) {
-            if (block->holder != layer->node)
+            if (block->is_chunk)
                 error_prefix(tiled->importer->error, "chunk at %d,%d", block->rect.x - map->origin.x,
                              block->rect.y - map->origin.y);
             return false;
@@ -94,7 +94,7 @@ static bool read_piece(Tiled *tiled, const TiledMap *map) {
         return false;
     ARRAY_EACH (layer, &map->layers)
         if (!read_layer(tiled, map, *layer, piece))
-            return layer_blame(*layer, error);
+            return layer_blame((*layer)->node, error);
     solids_end_map(tiled->solids, piece->grid);
     tiled->bounds = rect_around(tiled->bounds, map->rect);
     return true;

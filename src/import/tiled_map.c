@@ -3,14 +3,10 @@
 #include "import/names.h"
 #include "import/properties.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { MAX_TILE_PIXELS = 65536, MAX_LAYERS = 10000 };
-
-bool layer_blame(const Layer *layer, Error *error) {
-    error_prefix(error, "layer \"%.200s\"", layer->name);
-    return false;
-}
 
 /* The nearest whole number of tiles. Exactly half a tile is a nudge, and counts for none. */
 static Tile whole_tiles(const TiledMap *map, Point pixels) {
@@ -19,47 +15,43 @@ static Tile whole_tiles(const TiledMap *map, Point pixels) {
         (Point){copysign(ceil(fabs(tiles.x) - 0.5), tiles.x), copysign(ceil(fabs(tiles.y) - 0.5), tiles.y)});
 }
 
-static bool add_block(TiledMap *map, Layer *layer, const json_t *holder, Tile shift, Error *error) {
-    Rect rect = {0, 0, map->is_infinite ? 0 : map->rect.width, map->is_infinite ? 0 : map->rect.height};
-    if (!node_integer(holder, "x", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.x, error) ||
-        !node_integer(holder, "y", -WORLD_MAX_COORDINATE, WORLD_MAX_COORDINATE, &rect.y, error) ||
-        !node_integer(holder, "width", 0, WORLD_MAX_SIDE, &rect.width, error) ||
-        !node_integer(holder, "height", 0, WORLD_MAX_SIDE, &rect.height, error))
-        return false;
-    rect.x += map->origin.x + shift.x;
-    rect.y += map->origin.y + shift.y;
-    *ARRAY_ADD(&layer->blocks) = (Block){holder, rect};
+static void add_block(TiledMap *map, Layer *layer, Block block, Tile shift) {
+    block.rect.x += map->origin.x + shift.x;
+    block.rect.y += map->origin.y + shift.y;
+    *ARRAY_ADD(&layer->blocks) = block;
     if (map->is_infinite)
-        map->rect = rect_around(map->rect, rect);
-    return true;
+        map->rect = rect_around(map->rect, block.rect);
 }
 
-/* An infinite map's layer has no chunks while it is empty, but still a size. */
-static bool is_blank(const TiledMap *map, const Layer *layer) {
-    const json_t *number = json_object_get(layer->node, SPAN_KEY);
-    if (!json_is_integer(number) || (size_t)json_integer_value(number) >= map->document->spans.count)
+static bool is_blank(const Document *document, const Span *span) {
+    return !span || !span->length || strspn(document->text.data + span->offset, " \t\r\n") >= span->length;
+}
+
+static bool add_whole_layer(TiledMap *map, Layer *layer, Tile shift, Error *error) {
+    Block block = {.span = document_span_of(map->document, layer->node, error)};
+    /* An infinite map's layer has no chunks while it is empty, but still a size. */
+    if (map->is_infinite && is_blank(map->document, block.span))
         return true;
-    Span span = map->document->spans.items[json_integer_value(number)];
-    return !span.length || strspn(map->document->text.data + span.offset, " \t\r\n") >= span.length;
+    if (!map->is_infinite)
+        block.rect = (Rect){0, 0, map->rect.width, map->rect.height};
+    if (!block.span || !node_rect(layer->node, &block.rect, error))
+        return false;
+    add_block(map, layer, block, shift);
+    return true;
 }
 
 static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
     Tile shift = whole_tiles(map, layer->offset_pixels);
     layer->offset_pixels.x -= shift.x * map->tile_pixels.x;
     layer->offset_pixels.y -= shift.y * map->tile_pixels.y;
-    json_t *chunks, *chunk;
-    if (!node_list(layer->node, "chunks", &chunks, error))
-        return false;
-    if (!json_is_array(chunks))
-        return (map->is_infinite && is_blank(map, layer)) || add_block(map, layer, layer->node, shift, error);
+    const json_t *chunks = json_object_get(layer->node, "chunks"), *number;
     size_t index;
-    json_array_foreach (chunks, index, chunk) {
-        if (!add_block(map, layer, chunk, shift, error)) {
-            error_prefix(error, "chunk %zu", index + 1);
-            return false;
-        }
+    json_array_foreach (chunks, index, number) {
+        const Span *span = document_span(map->document, number);
+        assert(span);
+        add_block(map, layer, (Block){span, span->rect, true}, shift);
     }
-    return true;
+    return json_is_array(chunks) || add_whole_layer(map, layer, shift, error);
 }
 
 static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
@@ -104,7 +96,7 @@ static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Er
         ok = ok && read_blocks(map, layer, error);
     else
         ok = ok && FAIL(error, "its type \"%s\" is not tilelayer, objectgroup, imagelayer or group", type);
-    return ok || layer_blame(layer, error);
+    return ok || layer_blame(node, error);
 }
 
 static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error) {

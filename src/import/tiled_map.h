@@ -5,8 +5,9 @@
 
 /* All of a finite layer, or one chunk. */
 typedef struct {
-    const json_t *holder;
+    const Span *span;
     Rect rect; /* In world tiles. */
+    bool is_chunk;
 } Block;
 
 typedef enum { LAYER_TILES, LAYER_OBJECTS, LAYER_GROUP } LayerKind;
@@ -40,7 +41,4 @@ typedef struct {
 MUST_CHECK bool tiled_map_read(Library *library, const char *path, const Document *document,
                                Point origin_pixels, int32_t first_rows, TiledMap *map);
 void tiled_map_free(TiledMap *map);
-
-/* Puts the layer's name before the error, and returns false. */
-bool layer_blame(const Layer *layer, Error *error);
 #endif
