@@ -14,7 +14,6 @@ struct TileData {
     const char *at, *end; /* What is left of the list, or of the binary. */
     size_t expected, taken;
     bool stream_ended;
-    Buffer binary;
     z_stream zlib;
     ZSTD_DStream *zstd;
 };
@@ -26,16 +25,13 @@ TileData *tile_data_new(void) {
 void tile_data_free(TileData *data) {
     inflateEnd(&data->zlib);
     ZSTD_freeDStream(data->zstd);
-    buffer_free(&data->binary);
     free(data);
 }
 
-/* With nettle, since libsodium's constant-time decoder took most of a large import. */
-static bool decode_base64(TileData *data, Error *error) {
+/* Writes over the text. With nettle, since libsodium's constant-time decoder took most of a large import. */
+static bool decode_base64(TileData *data, char *binary, Error *error) {
     struct base64_decode_ctx decoder;
     base64_decode_init(&decoder);
-    data->binary.size = 0;
-    char *binary = buffer_extend(&data->binary, BASE64_DECODE_LENGTH((size_t)(data->end - data->at)));
     size_t size = 0;
     for (const char *at = data->at; at < data->end;) {
         const char *stop = memchr(at, '\\', (size_t)(data->end - at)); /* As in JSON's \/. */
@@ -70,7 +66,8 @@ static bool start_decompressing(TileData *data, const char *compression, Error *
 
 bool tile_data_open(TileData *data, const Document *document, const json_t *layer, const Span *span,
                     size_t count, Error *error) {
-    data->at = span->length ? document->text.data + span->offset : "";
+    char *text = span->length ? document->text.data + span->offset : "";
+    data->at = text;
     data->end = data->at + span->length;
     data->expected = count;
     data->taken = 0;
@@ -81,7 +78,8 @@ bool tile_data_open(TileData *data, const Document *document, const json_t *laye
         return true;
     if (!name_is(encoding, "|base64"))
         return FAIL(error, "its encoding \"%s\" is not csv or base64", encoding);
-    return decode_base64(data, error) && start_decompressing(data, node_text(layer, "compression"), error);
+    return decode_base64(data, text, error) &&
+           start_decompressing(data, node_text(layer, "compression"), error);
 }
 
 static bool is_space(char character) {

@@ -11,7 +11,8 @@ typedef struct TileData TileData;
 TileData *tile_data_new(void); /* One serves any number of layers in turn. */
 void tile_data_free(TileData *data);
 
-/* The span is the layer's or one of its chunks', and has count tiles. */
+/* The span is the layer's or one of its chunks', and has count tiles. Open it only once: base64 is
+ * decoded in place. */
 MUST_CHECK bool tile_data_open(TileData *data, const Document *document, const json_t *layer,
                                const Span *span, size_t count, Error *error);
 MUST_CHECK bool tile_data_read(TileData *data, uint32_t *gids, size_t count, Error *error);
