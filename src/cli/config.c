@@ -91,7 +91,7 @@ static bool set_unless_given(void *context, const char *key, const char *value, 
         return FAIL(error, "unknown setting \"%.*s\"; \"waystone serve --help\" lists them",
                     (int)strcspn(key, " \t"), key);
     if (!*value)
-        return FAIL(error, "%s has no value; a ; after a space starts a comment", key);
+        return FAIL(error, "%s has no value; a ; or # after a space starts a comment", key);
     if (arguments_have(sources->arguments, flag) ||
         flag_set(flag, sources->config, keep_text(sources->config, value), error))
         return true;

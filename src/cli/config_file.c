@@ -35,15 +35,22 @@ static char *next_line(char *line, int size, void *stream) {
     return line;
 }
 
-/* Takes off quotes, or a comment that starts with #. inih has taken off one that starts with ;. */
+static bool is_only_comment(const char *text) {
+    text += strspn(text, " \t");
+    return !*text || *text == '#';
+}
+
+/* Takes off quotes, or a comment that starts with #. inih has taken off one that starts with ;.
+ * NULL if there is more after the closing quote. */
 static char *bare_value(const char *value) {
     const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
     if (closing)
-        return memory_copy(value + 1, (size_t)(closing - value - 1));
-    const char *comment = strstr(value, " #");
-    size_t length = comment ? (size_t)(comment - value) : strlen(value);
-    while (length && value[length - 1] == ' ')
-        length--;
+        return is_only_comment(closing + 1) ? memory_copy(value + 1, (size_t)(closing - value - 1)) : NULL;
+    size_t length = 0;
+    while (!is_only_comment(value + length)) {
+        length += strspn(value + length, " \t");
+        length += strcspn(value + length, " \t");
+    }
     return memory_copy(value, length);
 }
 
@@ -51,7 +58,9 @@ static int take_entry(void *user, const char *section, const char *key, const ch
     (void)section;
     Reading *reading = user;
     char *bare = bare_value(value);
-    reading->failed = !reading->entry(reading->context, key, bare, reading->error);
+    if (!bare)
+        error_set(reading->error, "%s has more after its closing quote", key);
+    reading->failed = !bare || !reading->entry(reading->context, key, bare, reading->error);
     free(bare);
     return !reading->failed;
 }

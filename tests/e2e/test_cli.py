@@ -160,10 +160,11 @@ def test_sample_settings_are_valid_with_every_line_turned_on(database, tmp_path)
         "[Waystone]\n  Guests = Yes\n\tDATABASE = {url}  \n",
         'database = "{url}" # quoted\n',
         "database = {url}  # a comment\n",
+        "database = {url}\t# a comment\n",
         "database = {url} ; a comment\n",
         "database = {url}?application_name=a;b" + "c" * 4000,
     ],
-    ids=["plain", "bom_crlf", "cr", "indented_case", "quoted", "hash", "semicolon", "long"],
+    ids=["plain", "bom_crlf", "cr", "indented_case", "quoted", "hash", "tab_hash", "semicolon", "long"],
 )
 def test_settings_file_is_read_however_it_was_typed(database, tmp_path, text):
     (tmp_path / "a.conf").write_bytes(text.format(url=database.url).encode())
@@ -178,10 +179,12 @@ def test_settings_file_is_read_however_it_was_typed(database, tmp_path, text):
         (b"guests = true\nadmin_key hunter2\n", 'line 2: expected "key = value"'),
         (b"grace_seconds = soon\n", 'line 1: grace_seconds must be a number from 0.01 to 86400, got "soon"'),
         (b"admin_key = ;hunter2\n", "line 1: admin_key has no value"),
+        (b"admin_key = #hunter2\n", "line 1: admin_key has no value"),
+        (b'admin_key = "a"hunter2\n', "line 1: admin_key has more after its closing quote"),
         (b"admin_key = " + b"hunter2" * 2000, "line 1: it is longer than"),
         ("guests = true\n".encode("utf-16"), "UTF-16"),
     ],
-    ids=["unknown", "no_equals", "range", "empty", "long", "utf16"],
+    ids=["unknown", "no_equals", "range", "empty", "comment", "quote", "long", "utf16"],
 )
 def test_bad_settings_file_names_the_line_and_the_cause(tmp_path, content, cause):
     (tmp_path / "a.conf").write_bytes(content)
