@@ -156,7 +156,7 @@ int config_finish(Config *config, const Command *command, const Arguments *argum
     if ((config->file && !config_file_read(config->file, set_unless_given, &sources, &error)) ||
         !read_variable(&sources, "DATABASE_URL", "database", &error) ||
         !read_variable(&sources, "WAYSTONE_ADMIN_KEY", "admin_key", &error))
-        return command_failed(&error);
+        return command_misused(command, "%s", error.message);
     if (config->url_argument && arguments_have(arguments, find_flag("database")))
         return command_misused(command, "the database is given twice: as an argument and with --database");
     if (config->url_argument)

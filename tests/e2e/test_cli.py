@@ -186,9 +186,9 @@ def test_settings_file_is_read_however_it_was_typed(database, tmp_path, text):
     ],
     ids=["unknown", "no_equals", "range", "empty", "comment", "quote", "long", "utf16"],
 )
-def test_bad_settings_file_names_the_line_and_the_cause(tmp_path, content, cause):
+def test_bad_settings_file_exits_with_2_and_names_the_line_and_the_cause(tmp_path, content, cause):
     (tmp_path / "a.conf").write_bytes(content)
-    result = waystone("serve", "--config", tmp_path / "a.conf", status=1, env={"PGHOST": str(tmp_path)})
+    result = waystone("serve", "--config", tmp_path / "a.conf", status=2, env={"PGHOST": str(tmp_path)})
     assert "a.conf" in result.stderr and cause in result.stderr and "hunter2" not in result.stderr
 
 
