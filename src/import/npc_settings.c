@@ -36,13 +36,14 @@ static const char *choose(const Objects *objects, const Draft *draft, const char
     const json_t *written = properties_find(draft->properties, names);
     if (!written)
         return fallback;
-    const char *word = json_is_string(written) ? json_string_value(written) : "a number";
-    for (const Choice *choice = choices; choice->value; choice++)
-        if (name_is(word, choice->spellings))
+    for (const Choice *choice = choices; json_is_string(written) && choice->value; choice++)
+        if (name_is(json_string_value(written), choice->spellings))
             return choice->value;
-    importer_warn(objects->importer, "npc \"%s\": %.*s is \"%s\", not %s, %s, %s or %s; using %s",
+    char *word = json_dumps(written, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(12));
+    importer_warn(objects->importer, "npc \"%s\": %.*s is %s, not %s, %s, %s or %s; using %s",
                   draft->unique_name, (int)strcspn(names, "|"), names, word, choices[0].value,
                   choices[1].value, choices[2].value, choices[3].value, fallback);
+    free(word);
     return fallback;
 }
 

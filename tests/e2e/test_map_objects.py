@@ -121,6 +121,7 @@ def test_npc_spawn_is_taken_as_it_is(place):
     "values, key, used, warning",
     [
         ({"behavior": "dance"}, "behavior", "static", 'behavior is "dance"'),
+        ({"facing": True}, "facing", "south", "facing is true, not south"),
         ({"behavior": "patrol"}, "behavior", "static", "no route to patrol"),
         ({"sight_range": 500}, "sight_range", 64, "must be a number from 0 to 64"),
         ({"idle_chance": "often"}, "idle_chance", 0.5, "must be a number from 0 to 1"),
