@@ -17,6 +17,7 @@ typedef struct {
     char *world; /* NULL for the demo. */
     Import import;
     Tile spawn;
+    Note admin_key; /* If no setting gives one. */
 } Dev;
 
 static const Flag flags[] = {
@@ -96,11 +97,10 @@ static bool store_worlds(Dev *dev, Error *error) {
 
 static bool serve_in(Dev *dev, const DataFolder *folder, Error *error) {
     Settings *settings = &dev->config.settings;
-    static Note admin_key;
     if (!settings->admin_key) {
-        if (!data_folder_secret(folder, "admin_key", &admin_key, error))
+        if (!data_folder_secret(folder, "admin_key", &dev->admin_key, error))
             return false;
-        settings->admin_key = admin_key.text;
+        settings->admin_key = dev->admin_key.text;
     }
     PrivatePostgres *postgres = private_postgres_start(folder, error);
     char *url = postgres ? open_world_database(postgres, dev->world, error) : NULL;

@@ -12,14 +12,8 @@ typedef struct {
 } PathOptions;
 
 static const Flag path_flags[] = {
-    {.name = "queries",
-     .value_name = "TSV",
-     .help = "answer each line of this file",
-     .kind = FLAG_TEXT,
-     .offset = offsetof(PathOptions, queries)},
-    {.name = "tiles",
-     .help = "after the number, print each tile stepped on as X,Y",
-     .kind = FLAG_SWITCH,
+    {"queries", "TSV", "answer each line of this file", FLAG_TEXT, .offset = offsetof(PathOptions, queries)},
+    {"tiles", NULL, "after the number, print each tile stepped on as X,Y", FLAG_SWITCH,
      .offset = offsetof(PathOptions, tiles)},
     {0},
 };
@@ -137,7 +131,7 @@ static bool answer(const char *file, const ImportOptions *import_options, const 
     return true;
 }
 
-static int run_path(int argc, char **argv) {
+static int run(int argc, char **argv) {
     PathOptions options = {0};
     ImportOptions import_options = import_flags_defaults();
     Arguments arguments =
@@ -169,5 +163,5 @@ const Command path_command = {
         "blank lines and lines that start with # are ignored.",
     .least_arguments = 1,
     .most_arguments = 1 + FIELD_COUNT,
-    .run = run_path,
+    .run = run,
 };
