@@ -15,3 +15,4 @@ LOAD_FILES = \
 
 bin_PROGRAMS += waystone-load
 waystone_load_SOURCES = $(LOAD_FILES) src/load/main.c
+dist_man_MANS += docs/waystone-load.1
