@@ -26,6 +26,7 @@ bool document_load(Importer *importer, const char *path, Document *document) {
         ok = source_take(&source, SIZE_MAX, &document->text, error) &&
              source_check_text(&document->text, error) && document_parse_json(document, error);
     }
+    buffer_text(&document->text);
     buffer_free(&start);
     source_close(&source);
     return ok;

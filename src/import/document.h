@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     json_t *root;
-    Buffer text; /* What the spans point into. */
+    Buffer text; /* What the spans point into. A NUL follows it. */
     ARRAY(Span) spans;
 } Document;
 
