@@ -1,5 +1,9 @@
 -- Checks on the values that callers pass. Each require_ function returns its value or raises an error that names it.
 
+-- Views, and bodies that are not strings, bind their names when created. From here to the end of the migration, keep
+-- a game's functions and operators out of them.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
 CREATE OR REPLACE FUNCTION waystone.quoted(value text) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$
@@ -53,16 +57,13 @@ BEGIN
 END
 $$;
 
+-- Bound when created, so it needs no SET clause, and is inlined into its callers.
 CREATE OR REPLACE FUNCTION waystone.require_coordinate(name text, value integer) RETURNS integer
-LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
-AS $$
-BEGIN
-    RETURN CASE
-        WHEN value BETWEEN -1000000000 AND 1000000000 THEN value
-        ELSE waystone.require_between(name, value, -1000000000, 1000000000)
-    END;
-END
-$$;
+LANGUAGE sql IMMUTABLE
+RETURN CASE
+    WHEN value BETWEEN -1000000000 AND 1000000000 THEN value
+    ELSE waystone.require_between(name, value, -1000000000, 1000000000)
+END;
 
 -- jsonb holds depths and numbers that the JSON readers of servers and clients do not.
 CREATE OR REPLACE FUNCTION waystone.require_document(name text, value jsonb, max_bytes integer) RETURNS jsonb
@@ -102,6 +103,17 @@ LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
     RETURN waystone.read_json(name, value, 'string') #>> '{}';
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.read_choice(name text, value jsonb, VARIADIC choices text[]) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    IF waystone.read_text(name, value) <> ALL (choices) THEN
+        PERFORM waystone.refuse_value(name, 'one of ' || array_to_string(choices, ', '), value);
+    END IF;
+    RETURN value #>> '{}';
 END
 $$;
 

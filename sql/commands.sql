@@ -5,12 +5,13 @@ CREATE OR REPLACE FUNCTION waystone.enqueue_for_world(world text, kind text, arg
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    queued record;
+    queued_id bigint;
+    notified text;
 BEGIN
     INSERT INTO waystone.commands AS q (world, kind, arguments)
     VALUES (world, kind, arguments)
-    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
-    RETURN queued.command_id;
+    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
+    RETURN queued_id;
 END
 $$;
 
@@ -19,29 +20,41 @@ CREATE OR REPLACE FUNCTION waystone.enqueue(character_id text, purpose text, kin
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 DECLARE
-    queued record;
+    queued_id bigint;
+    notified text;
 BEGIN
     INSERT INTO waystone.commands AS q (world, character_no, kind, arguments)
     SELECT c.world, c.character_no, kind, arguments
     FROM waystone.living_characters c
     WHERE c.character_id = enqueue.character_id
-    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
+    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
     IF NOT FOUND THEN
         PERFORM waystone.refuse_character(character_id, purpose);
     END IF;
-    RETURN queued.command_id;
+    RETURN queued_id;
 END
 $$;
 
+-- The commonest command does enqueue's work itself, which saves a call and its SET clauses.
 CREATE OR REPLACE FUNCTION waystone.move(character_id text, x integer, y integer, nearest boolean DEFAULT false)
 RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
+DECLARE
+    goal jsonb := jsonb_build_object(
+        'x', waystone.require_coordinate('x', x), 'y', waystone.require_coordinate('y', y), 'nearest', nearest IS TRUE);
+    queued_id bigint;
+    notified text;
 BEGIN
-    RETURN waystone.enqueue(character_id, 'move', 'move', jsonb_build_object(
-        'x', waystone.require_coordinate('x', x),
-        'y', waystone.require_coordinate('y', y),
-        'nearest', nearest IS TRUE));
+    INSERT INTO waystone.commands AS q (world, character_no, kind, arguments)
+    SELECT c.world, c.character_no, 'move', goal
+    FROM waystone.living_characters c
+    WHERE c.character_id = move.character_id
+    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
+    IF NOT FOUND THEN
+        PERFORM waystone.refuse_character(character_id, 'move');
+    END IF;
+    RETURN queued_id;
 END
 $$;
 COMMENT ON FUNCTION waystone.move IS 'Command: walks a character to a world tile. Done when the walk ends.';
@@ -58,10 +71,12 @@ COMMENT ON FUNCTION waystone.stop IS 'Command: ends a character''s walk, followi
 CREATE OR REPLACE FUNCTION waystone.teleport(character_id text, x integer, y integer, world text DEFAULT NULL)
 RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET plan_cache_mode = force_generic_plan
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET enable_bitmapscan = off
 AS $$
 DECLARE
-    queued record;
+    queued_id bigint;
+    notified text;
 BEGIN
     -- The world is always named, so that the tile keeps its meaning if the character takes a portal first.
     LOOP
@@ -69,17 +84,21 @@ BEGIN
         SELECT c.world, c.character_no, 'teleport', jsonb_build_object('x', x, 'y', y, 'world', w.world)
         FROM waystone.coming_worlds c
         CROSS JOIN LATERAL (
-            SELECT * FROM waystone.worlds w WHERE w.world = coalesce(teleport.world, c.coming_world) OFFSET 0
+            SELECT w.world
+            FROM waystone.worlds w
+            WHERE w.world = coalesce(teleport.world, c.coming_world)
+                AND x BETWEEN w.origin_x AND w.origin_x + w.width - 1
+                AND y BETWEEN w.origin_y AND w.origin_y + w.height - 1
+            OFFSET 0 -- Keeps it one look-up.
         ) w
         WHERE c.character_id = teleport.character_id
-            AND x BETWEEN w.origin_x AND w.origin_x + w.width - 1 AND y BETWEEN w.origin_y AND w.origin_y + w.height - 1
-        RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued;
+        RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
         EXIT WHEN FOUND;
         -- These say what was wrong, unless another transaction has just put it right.
         PERFORM waystone.find_character(character_id, 'teleport');
         PERFORM waystone.require_in_bounds(coalesce(world, waystone.coming_world(character_id, 'teleport')), x, y);
     END LOOP;
-    RETURN queued.command_id;
+    RETURN queued_id;
 END
 $$;
 COMMENT ON FUNCTION waystone.teleport IS 'Command: puts a character on a world tile, or on the closest open one.';

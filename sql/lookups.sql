@@ -96,10 +96,11 @@ BEGIN
 END
 $$;
 
+-- IS FALSE keeps the test a filter. As a join it would fetch every column, and cost more to start.
 CREATE OR REPLACE VIEW waystone.living_characters AS
 SELECT c.character_id, c.character_no, c.world, c.display_name
 FROM waystone.characters c
-WHERE NOT EXISTS (SELECT FROM waystone.deletions d WHERE d.character_no = c.character_no);
+WHERE EXISTS (SELECT FROM waystone.deletions d WHERE d.character_no = c.character_no) IS FALSE;
 COMMENT ON VIEW waystone.living_characters IS 'Internal: the characters that are not being deleted.';
 
 CREATE OR REPLACE FUNCTION waystone.find_character(character_id text, purpose text) RETURNS waystone.living_characters
@@ -120,14 +121,14 @@ $$;
 -- both tables, since a tick removes the teleport and moves the row in one commit.
 CREATE OR REPLACE VIEW waystone.coming_worlds AS
 SELECT c.character_id, c.character_no, c.world, coalesce((
-    SELECT q.arguments ->> 'world'
-    FROM waystone.commands q
-    WHERE q.character_no = c.character_no AND q.kind = 'teleport'
-        AND q.transaction_id = pg_current_xact_id_if_assigned()
-    ORDER BY q.command_id DESC
-    LIMIT 1
-), (
-    SELECT q.arguments ->> 'world'
+    SELECT coalesce((
+        SELECT own.arguments
+        FROM waystone.commands own
+        WHERE own.character_no = c.character_no AND own.kind = 'teleport'
+            AND own.transaction_id = pg_current_xact_id_if_assigned()
+        ORDER BY own.command_id DESC
+        LIMIT 1
+    ), q.arguments) ->> 'world'
     FROM waystone.commands q
     WHERE q.character_no = c.character_no AND q.kind = 'teleport'
     ORDER BY q.command_id DESC

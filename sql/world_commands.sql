@@ -1,16 +1,5 @@
 -- Commands for a world: its NPCs, its doors and messages to its players.
 
-CREATE OR REPLACE FUNCTION waystone.read_choice(name text, value jsonb, VARIADIC choices text[]) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
-AS $$
-BEGIN
-    IF waystone.read_text(name, value) <> ALL (choices) THEN
-        PERFORM waystone.refuse_value(name, 'one of ' || array_to_string(choices, ', '), value);
-    END IF;
-    RETURN value #>> '{}';
-END
-$$;
-
 CREATE OR REPLACE FUNCTION waystone.read_patrol(world text, patrol jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$

@@ -120,6 +120,15 @@ def test_a_transactions_own_teleport_outranks_one_that_commits_meanwhile(shared,
     call(transaction, "grant_access('racer', 'hatch')")
 
 
+@pytest.mark.parametrize("text", ["move('ada', 1, 1)", "teleport('ada', 1, 1)", "stop('ada')", "issue_token('ada')"])
+def test_a_character_that_is_being_deleted_no_longer_exists(transaction, text):
+    transaction.execute(
+        "INSERT INTO waystone.deletions SELECT character_no, world, 0 FROM waystone.characters WHERE world = 'main'"
+    )
+    with pytest.raises(psycopg.errors.NoDataFound, match='"ada": it does not exist'):
+        call(transaction, text)
+
+
 def test_a_new_character_has_its_map_and_a_spawn_step_at_once(transaction):
     assert call(transaction, "create_character('bob', 'main', 17, 2, 'Bob')")
     assert not call(transaction, "create_character('bob', 'cellar', 1, 0, 'Other')")

@@ -87,15 +87,24 @@ def test_an_upgrade_keeps_a_games_views_and_extends_its_roles(cluster, database)
     refusal(reader, "SELECT waystone.send_to_world('main', '{}')")
 
 
-def test_every_function_pins_its_search_path_and_none_is_for_everyone(database):
+def test_no_function_depends_on_its_callers_search_path_and_none_is_for_everyone(database):
     database.migrate()
     functions = database.rows(
-        """SELECT proname, proconfig, has_function_privilege('public', oid, 'EXECUTE')
+        """SELECT proname, 'search_path=pg_catalog, pg_temp' = ANY (proconfig),
+               prosqlbody IS NOT NULL AND NOT prosecdef, has_function_privilege('public', oid, 'EXECUTE')
            FROM pg_proc WHERE pronamespace = 'waystone'::regnamespace"""
     )
     assert len(functions) > 30
-    assert [name for name, settings, _ in functions if "search_path=pg_catalog, pg_temp" not in (settings or [])] == []
-    assert [name for name, _, for_everyone in functions if for_everyone] == []
+    assert [name for name, pinned, bound_when_created, _ in functions if not (pinned or bound_when_created)] == []
+    assert [name for name, *_, for_everyone in functions if for_everyone] == []
+
+
+def test_a_games_function_of_the_same_name_does_not_get_into_a_view(database):
+    database.execute("CREATE FUNCTION public.unnest(bigint[]) RETURNS SETOF bigint LANGUAGE sql AS 'SELECT 0::bigint'")
+    database.migrate()
+    users = """SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend
+               WHERE refobjid = 'public.unnest(bigint[])'::regprocedure"""
+    assert database.rows(users) == []
 
 
 def test_every_public_function_runs_as_the_owner_and_is_described(database):
