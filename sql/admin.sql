@@ -101,6 +101,9 @@ BEGIN
         EXECUTE format('SELECT coalesce(jsonb_agg(r), ''[]'') FROM (SELECT %s FROM %s) r',
                        waystone.result_columns(callee), invocation) INTO result;
         RETURN jsonb_build_object('rows', result);
+    ELSIF callee.prorettype = 'void'::regtype THEN
+        EXECUTE 'SELECT ' || invocation;
+        RETURN '{}';
     END IF;
     EXECUTE format('SELECT to_jsonb(%s)', invocation) INTO result;
     RETURN jsonb_build_object(

@@ -67,7 +67,7 @@ def call(request, server, database):
         database.execute(f"SELECT waystone.{kind}('main', 's'{named})", *values)
 
     def by_admin_function(kind, **arguments):
-        server.admin.post(f"/v1/admin/{kind}", {"world": "main", "stream": "s", **arguments}).ok()
+        assert server.admin.post(f"/v1/admin/{kind}", {"world": "main", "stream": "s", **arguments}).ok() == {}
 
     connection = admin_socket(server)
     yield {"http": by_http, "socket": by_socket, "sql": by_sql, "admin function": by_admin_function}[request.param]
