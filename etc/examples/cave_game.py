@@ -145,7 +145,9 @@ def play(url: str) -> None:
         while True:
             if not handle_batch(db):
                 select.select([bell], [], [], 5)
-            bell.execute("SELECT")  # Reads the notifications that have come.
+            bell.pgconn.consume_input()
+            while bell.pgconn.notifies():
+                pass  # They only wake us.
 
 
 if __name__ == "__main__":
