@@ -7,6 +7,7 @@
 
 bool demo_birds_live_in(const char *world);
 MUST_CHECK bool demo_birds_define(Database *database, const char *world, Error *error);
-bool demo_birds_fly(StreamSet *streams, Tile around,
-                    double seconds); /* False if a game took the stream over. */
+
+/* False if a game took the stream over. */
+bool demo_birds_fly(StreamSet *streams, Tile around, double seconds);
 #endif

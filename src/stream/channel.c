@@ -5,11 +5,11 @@
 /* A rate such as 1e-320 must not make the interval infinite. */
 #define LONGEST_INTERVAL_SECONDS 1e9
 
-Channel *channel_find(StreamSet *set, const Stream *stream, const char *character_id) {
+StreamChannel *stream_channel_find(StreamSet *set, const Stream *stream, const char *character_id) {
     Audience *audience = character_id ? table_get(&set->characters, TEXT_KEY(character_id)) : &set->everyone;
     if (!audience)
         return NULL;
-    LIST_EACH (Channel, channel, &audience->channels, in_audience) {
+    LIST_EACH (StreamChannel, channel, &audience->channels, in_audience) {
         if (channel->stream == stream)
             return channel;
     }
@@ -26,10 +26,10 @@ static Audience *audience_of_character(StreamSet *set, const char *character_id)
     return audience;
 }
 
-Channel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id) {
+StreamChannel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id) {
     Audience *audience = character_id ? audience_of_character(set, character_id) : &set->everyone;
-    Channel *channel = NEW(Channel);
-    *channel = (Channel){.stream = stream, .audience = audience, .fast = stream->fast};
+    StreamChannel *channel = NEW(StreamChannel);
+    *channel = (StreamChannel){.stream = stream, .audience = audience, .fast = stream->fast};
     list_append(&stream->channels, &channel->in_stream);
     /* Its serial is 0, so it goes first. */
     list_append(audience->channels.next ? audience->channels.next : &audience->channels,
@@ -45,7 +45,7 @@ static void release(StreamSet *set, StreamState *state, const StreamState *kept)
     free(state);
 }
 
-void channel_set_state(StreamSet *set, Channel *channel, StreamState *state) {
+void stream_channel_set_state(StreamSet *set, StreamChannel *channel, StreamState *state) {
     release(set, channel->state, channel->sent);
     channel->state = state;
     set->state_bytes += stream_state_size(state);
@@ -56,9 +56,9 @@ static void free_send(StreamSend *send) {
     buffer_free(&send->packet);
 }
 
-void stream_channel_free(StreamSet *set, Channel *channel) {
+void stream_channel_free(StreamSet *set, StreamChannel *channel) {
     Audience *audience = channel->audience;
-    channel_set_state(set, channel, NULL);
+    stream_channel_set_state(set, channel, NULL);
     release(set, channel->sent, NULL);
     free_send(&channel->send);
     schedule_remove(&set->schedule, &channel->appointment);
@@ -74,13 +74,13 @@ void stream_channel_free(StreamSet *set, Channel *channel) {
     }
 }
 
-static double interval_of(const Channel *channel) {
+static double interval_of(const StreamChannel *channel) {
     const StreamSettings *settings = &channel->stream->settings;
     return fmin(1 / (channel->fast ? settings->fast_rate : settings->rate), LONGEST_INTERVAL_SECONDS);
 }
 
 /* A state at rest skips the beats before its keepalive. */
-static double next_due(const StreamSet *set, const Channel *channel) {
+static double next_due(const StreamSet *set, const StreamChannel *channel) {
     if (!channel->state || !channel->sent || channel->urgent)
         return SEND_CLOCK_AT_ONCE;
     if (channel->called || channel->settling)
@@ -89,7 +89,7 @@ static double next_due(const StreamSet *set, const Channel *channel) {
                                      channel->stream->settings.keepalive_seconds, set->now.seconds);
 }
 
-void channel_call(StreamSet *set, Channel *channel) {
+void stream_channel_call(StreamSet *set, StreamChannel *channel) {
     channel->called = true;
     link_remove(&channel->in_spent);
     schedule_put(&set->schedule, &channel->appointment, next_due(set, channel));
@@ -108,7 +108,7 @@ void stream_write_message(const Stream *stream, const StreamState *state, int64_
     buffer_add_text(out, "}}");
 }
 
-static void publish(StreamSet *set, Channel *channel) {
+static void publish(StreamSet *set, StreamChannel *channel) {
     const Stream *stream = channel->stream;
     const StreamState *state = channel->state;
     StreamSend *send = &channel->send;
@@ -129,16 +129,16 @@ static void publish(StreamSet *set, Channel *channel) {
     list_append(&channel->audience->channels, &channel->in_audience);
 }
 
-void channel_reset(StreamSet *set, Channel *channel) {
-    channel_set_state(set, channel, NULL);
+void stream_channel_reset(StreamSet *set, StreamChannel *channel) {
+    stream_channel_set_state(set, channel, NULL);
     if (channel->sent)
         publish(set, channel);
     channel->send.packet.size = 0; /* The stream's index or schema may be about to change. */
-    channel_call(set, channel);
+    stream_channel_call(set, channel);
 }
 
 /* Returns whether it sent. */
-static bool take_beat(StreamSet *set, Channel *channel, double step_seconds) {
+static bool take_beat(StreamSet *set, StreamChannel *channel, double step_seconds) {
     const StreamSettings *settings = &channel->stream->settings;
     send_clock_take_beat(&channel->clock, interval_of(channel), channel->appointment.due, set->now.seconds,
                          step_seconds);
@@ -155,7 +155,7 @@ static bool take_beat(StreamSet *set, Channel *channel, double step_seconds) {
 }
 
 /* Returns whether it sent a null. */
-static bool retire(StreamSet *set, Channel *channel) {
+static bool retire(StreamSet *set, StreamChannel *channel) {
     schedule_remove(&set->schedule, &channel->appointment);
     if (channel->audience->character_id)
         list_append(&set->spent, &channel->in_spent);
@@ -166,7 +166,7 @@ static bool retire(StreamSet *set, Channel *channel) {
 }
 
 /* Returns whether it sent. */
-static bool step_channel(StreamSet *set, Channel *channel, double step_seconds) {
+static bool step_channel(StreamSet *set, StreamChannel *channel, double step_seconds) {
     if (channel->called)
         channel->called_at = set->now.seconds;
     bool sent = channel->state ? take_beat(set, channel, step_seconds) : retire(set, channel);
@@ -181,7 +181,7 @@ static bool is_long_ago(const StreamSet *set, double seconds) {
 }
 
 static void forget_spent(StreamSet *set) {
-    LIST_EACH (Channel, channel, &set->spent, in_spent) {
+    LIST_EACH (StreamChannel, channel, &set->spent, in_spent) {
         if (!is_long_ago(set, channel->called_at))
             break;
         stream_channel_free(set, channel);
@@ -198,7 +198,7 @@ void stream_set_step(StreamSet *set, StreamTime now, StreamWaker *wake, void *co
     bool sent_to_everyone = false;
     for (Appointment *first;
          (first = schedule_first(&set->schedule)) && send_clock_is_due(first->due, now.seconds);) {
-        Channel *channel = CONTAINER_OF(first, Channel, appointment);
+        StreamChannel *channel = CONTAINER_OF(first, StreamChannel, appointment);
         Audience *audience = channel->audience;
         if (!step_channel(set, channel, step_seconds))
             continue;

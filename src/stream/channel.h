@@ -44,7 +44,7 @@ typedef struct {
     bool settling; /* It owes the unchanged send that follows a change. */
     bool leaked;   /* A newcomer was given a change that has not been sent. */
     bool urgent, fast;
-} Channel;
+} StreamChannel;
 
 struct StreamSet {
     Stream *streams[STREAM_MAX_COUNT];
@@ -60,13 +60,15 @@ struct StreamSet {
     int64_t unix_ms; /* The same, but it never goes back: clients drop older states. */
 };
 
-Channel *channel_find(StreamSet *set, const Stream *stream, const char *character_id); /* NULL if absent. */
-NEVER_NULL Channel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id);
-void stream_channel_free(StreamSet *set, Channel *channel);
+StreamChannel *stream_channel_find(StreamSet *set, const Stream *stream,
+                                   const char *character_id); /* NULL if absent. */
+NEVER_NULL StreamChannel *stream_channel_new(StreamSet *set, Stream *stream, const char *character_id);
+void stream_channel_free(StreamSet *set, StreamChannel *channel);
 
-void channel_set_state(StreamSet *set, Channel *channel, StreamState *state); /* Takes it. NULL clears. */
-void channel_call(StreamSet *set, Channel *channel);  /* After any change from outside. */
-void channel_reset(StreamSet *set, Channel *channel); /* Clears it without waiting for a step. */
+void stream_channel_set_state(StreamSet *set, StreamChannel *channel,
+                              StreamState *state);                 /* Takes it. NULL clears. */
+void stream_channel_call(StreamSet *set, StreamChannel *channel);  /* After any change from outside. */
+void stream_channel_reset(StreamSet *set, StreamChannel *channel); /* Clears it without waiting for a step. */
 
 /* Even and above 0, which leaves the others for clients that have only a snapshot. */
 static inline uint64_t stream_set_next_serial(StreamSet *set) {

@@ -1,4 +1,4 @@
-/* The shape of a stream's state. sql/streams.sql refuses the same schemas in the same words. */
+/* The shape of a stream's state. sql/stream_checks.sql refuses the same schemas in the same words. */
 #ifndef WAYSTONE_STREAM_SCHEMA_H
 #define WAYSTONE_STREAM_SCHEMA_H
 #include "stream/value.h"

@@ -42,16 +42,16 @@ static StreamState *state_new(Buffer *json, Buffer *binary) {
 }
 
 /* Gives the channel, made if need be, unless it or `more_bytes` of state would pass the world's limits. */
-static Channel *make_room(StreamSet *set, Stream *stream, const char *character_id, size_t more_bytes,
-                          Error *error) {
-    Channel *channel = channel_find(set, stream, character_id);
+static StreamChannel *make_room(StreamSet *set, Stream *stream, const char *character_id, size_t more_bytes,
+                                Error *error) {
+    StreamChannel *channel = stream_channel_find(set, stream, character_id);
     size_t freed_bytes = channel ? stream_state_size(channel->state) : 0;
     if (more_bytes > freed_bytes && set->state_bytes + more_bytes - freed_bytes > STREAM_MAX_TOTAL_BYTES) {
         error_set(error, "the world's states would pass %d MiB: clear some", STREAM_MAX_TOTAL_BYTES >> 20);
         return NULL;
     }
     if (!channel && set->channel_count >= STREAM_MAX_STATES) {
-        Channel *oldest = LIST_FIRST_OF(&set->spent, Channel, in_spent);
+        StreamChannel *oldest = LIST_FIRST_OF(&set->spent, StreamChannel, in_spent);
         if (!oldest) {
             error_set(error, "the world already has %d states: clear some", STREAM_MAX_STATES);
             return NULL;
@@ -65,10 +65,10 @@ static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall 
     Buffer json = {0}, binary = {0};
     StreamOutcome outcome = encode_state(stream, call->value, &json, &binary, error);
     if (outcome == STREAM_DONE) {
-        Channel *channel = make_room(set, stream, call->character_id, json.size + binary.size, error);
+        StreamChannel *channel = make_room(set, stream, call->character_id, json.size + binary.size, error);
         if (channel) {
-            channel_set_state(set, channel, state_new(&json, &binary));
-            channel_call(set, channel);
+            stream_channel_set_state(set, channel, state_new(&json, &binary));
+            stream_channel_call(set, channel);
         } else {
             outcome = STREAM_FULL;
         }
@@ -78,14 +78,14 @@ static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall 
     return outcome;
 }
 
-static void apply(StreamSet *set, Channel *channel, const StreamCall *call) {
+static void apply(StreamSet *set, StreamChannel *channel, const StreamCall *call) {
     if (call->kind == STREAM_CLEAR_STATE)
-        channel_set_state(set, channel, NULL);
+        stream_channel_set_state(set, channel, NULL);
     else if (call->kind == STREAM_URGENT)
         channel->urgent = true;
     else
         channel->fast = json_is_true(call->value);
-    channel_call(set, channel);
+    stream_channel_call(set, channel);
 }
 
 static StreamOutcome set_fast(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {
@@ -125,11 +125,11 @@ StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *err
     if (outcome != STREAM_DONE)
         return outcome;
     if (call->character_id) {
-        Channel *channel = channel_find(set, stream, call->character_id);
+        StreamChannel *channel = stream_channel_find(set, stream, call->character_id);
         if (channel)
             apply(set, channel, call);
     } else {
-        LIST_EACH (Channel, channel, &stream->channels, in_stream)
+        LIST_EACH (StreamChannel, channel, &stream->channels, in_stream)
             apply(set, channel, call);
     }
     return STREAM_DONE;

@@ -11,7 +11,7 @@ StreamSet *stream_set_new(void) {
 }
 
 static void remove_stream(StreamSet *set, Stream *stream) {
-    LIST_EACH (Channel, channel, &stream->channels, in_stream)
+    LIST_EACH (StreamChannel, channel, &stream->channels, in_stream)
         stream_channel_free(set, channel);
     table_remove(&set->streams_by_name, TEXT_KEY(stream->name));
     stream_settings_free(&stream->settings);
@@ -81,12 +81,12 @@ static void redefine(StreamSet *set, Stream *stream, int index, json_int_t strea
     stream->fast &= may_stay_fast;
     if (reshaped || old.rate != settings.rate || old.fast_rate != settings.fast_rate ||
         old.keepalive_seconds != settings.keepalive_seconds || old.epsilon != settings.epsilon) {
-        LIST_EACH (Channel, channel, &stream->channels, in_stream) {
+        LIST_EACH (StreamChannel, channel, &stream->channels, in_stream) {
             channel->fast &= may_stay_fast;
             if (reshaped)
-                channel_reset(set, channel);
+                stream_channel_reset(set, channel);
             else
-                channel_call(set, channel);
+                stream_channel_call(set, channel);
         }
     }
     stream_settings_free(&old);
@@ -137,12 +137,12 @@ bool stream_set_define(StreamSet *set, const json_t *definitions, Error *error) 
 }
 
 /* The first of the audience's channels that has sent since `serial`, found from the newest backwards. */
-static Channel *first_sent_after(const Audience *audience, uint64_t serial) {
+static StreamChannel *first_sent_after(const Audience *audience, uint64_t serial) {
     if (!audience || list_is_empty(&audience->channels))
         return NULL;
-    Channel *first = NULL;
+    StreamChannel *first = NULL;
     for (Link *link = audience->channels.previous; link != &audience->channels; link = link->previous) {
-        Channel *channel = CONTAINER_OF(link, Channel, in_audience);
+        StreamChannel *channel = CONTAINER_OF(link, StreamChannel, in_audience);
         if (channel->serial <= serial)
             break;
         first = channel;
@@ -151,7 +151,7 @@ static Channel *first_sent_after(const Audience *audience, uint64_t serial) {
 }
 
 /* A newcomer gets the state as it is, even one that is waiting for its beat. */
-static void visit_current(const StreamSet *set, Channel *channel, StreamVisitor *visit, void *context) {
+static void visit_current(const StreamSet *set, StreamChannel *channel, StreamVisitor *visit, void *context) {
     if (!channel->state || !channel->sent)
         return;
     if (channel->state == channel->sent) {
@@ -179,11 +179,12 @@ void stream_set_visit(const StreamSet *set, const char *character_id, uint64_t s
         serial = 0;
 
     /* In the order sent: a stream that became per character has a null in one list, a state in the other. */
-    Channel *shared = first_sent_after(&set->everyone, serial), *own = first_sent_after(character, serial);
+    StreamChannel *shared = first_sent_after(&set->everyone, serial),
+                  *own = first_sent_after(character, serial);
     while (shared || own) {
-        Channel **next = !own || (shared && shared->serial < own->serial) ? &shared : &own;
-        Channel *channel = *next;
-        *next = LIST_NEXT_OF(&channel->audience->channels, channel, Channel, in_audience);
+        StreamChannel **next = !own || (shared && shared->serial < own->serial) ? &shared : &own;
+        StreamChannel *channel = *next;
+        *next = LIST_NEXT_OF(&channel->audience->channels, channel, StreamChannel, in_audience);
         double age_seconds = set->now.unix_seconds - (double)channel->sent_unix_ms / 1000;
         if (!serial)
             visit_current(set, channel, visit, context);

@@ -76,6 +76,7 @@ typedef struct {
 typedef bool StreamWaker(const char *character_id, void *context);
 
 void stream_set_step(StreamSet *set, StreamTime now, StreamWaker *wake, void *context);
-bool stream_set_needs_steps(
-    const StreamSet *set); /* False until the next call, once no stream has a state. */
+
+/* False until the next call, once no stream has a state. */
+bool stream_set_needs_steps(const StreamSet *set);
 #endif

@@ -1,4 +1,4 @@
-/* What a game defines a stream with. sql/streams.sql refuses the same settings in the same words. */
+/* What a game defines a stream with. sql/stream_checks.sql refuses the same settings in the same words. */
 #ifndef WAYSTONE_STREAM_STREAM_SETTINGS_H
 #define WAYSTONE_STREAM_STREAM_SETTINGS_H
 #include "stream/schema.h"
