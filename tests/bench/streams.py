@@ -1,34 +1,40 @@
 """Sixteen heads, set 60 times a second, to 1,000 sockets: as a stream that moves or rests, and sent every frame.
 
 Bytes are those on the socket, framing included. CPU is the server's, and covers taking the game's calls. If "every
-frame" shows fewer than 60 sends a second, the machine fell behind, and the shares flatter it.
+frame" shows fewer than 60 sends a second, the machine fell behind, and the ratios flatter it.
 """
 
-import argparse
 import contextlib
 import json
 import math
-import os
 import resource
 import select
 import socket
-import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Callable
 
 import websocket
-from measure import cpu_seconds
+from measure import Row, cpu_seconds, print_rows, require
+
+from harness import BINARY, Cluster, Server, field
 
 SOCKETS = 1000
 SECONDS = 2
+WINDOWS = 3
 FRAMES_PER_SECOND = 60
 SCHEMA = {"array": {"struct": {"Id": "u8", "At": {"vector": "f24"}, "Back": "boolean"}}, "max": 16}
 STREAM = {"rate": 10, "fast": 20, "keepalive": 1, "epsilon": 0.05, "schema": SCHEMA}
 EVERY_FRAME = {"rate": 60, "keepalive": 0.001, "schema": SCHEMA}
-CASES = [("every frame", EVERY_FRAME, True), ("stream, moving", STREAM, True), ("stream, at rest", STREAM, False)]
+CASES = {"every frame": (EVERY_FRAME, True), "moving": (STREAM, True), "at rest": (STREAM, False)}
 
-Row = dict[str, Any]
+
+@dataclass
+class Window:
+    sends_a_second: float
+    bytes_a_second: float
+    cpu_percent: float
 
 
 def drain(sockets: list[socket.socket]) -> int:
@@ -36,7 +42,7 @@ def drain(sockets: list[socket.socket]) -> int:
     for each in sockets:
         with contextlib.suppress(BlockingIOError):
             received = each.recv(1 << 17)
-            assert received, "the server closed a socket"
+            require(received, "the server closed a socket")
             size += len(received)
     return size
 
@@ -65,7 +71,7 @@ def play(
     return sends / elapsed, (size + drain(sockets)) / elapsed / len(sockets)
 
 
-def measure(server: Any, tokens: list[str], encoding: str) -> list[Row]:
+def measure(server: Server, tokens: list[str], encoding: str) -> dict[str, list[Window]]:
     def connect(path: str) -> websocket.WebSocket:
         return websocket.create_connection(f"ws{server.url.removeprefix('http')}{path}", http_no_proxy=["*"])
 
@@ -75,60 +81,53 @@ def measure(server: Any, tokens: list[str], encoding: str) -> list[Row]:
     for each in sockets:
         each.setblocking(False)
     time.sleep(0.5)  # For the snapshots and the arrivals.
-    rows: list[Row] = []
-    for name, settings, moving in CASES:
-        server.admin.request("PUT", "/v1/worlds/main/streams/heads", settings).ok()
-        play(game, clients[0], sockets, moving, 0.5)
-        cpu_before, start = cpu_seconds(server.pid), time.monotonic()
-        sends, rate = play(game, clients[0], sockets, moving, SECONDS)
-        seconds = time.monotonic() - start
-        rows.append(
-            {
-                "encoding": encoding,
-                "case": name,
-                "sockets": len(clients),
-                "sends_per_second": sends,
-                "bytes_per_second_per_socket": rate,
-                "share_of_every_frame": rate / rows[0]["bytes_per_second_per_socket"] if rows else 1,
-                "server_cpu_percent": 100 * (cpu_seconds(server.pid) - cpu_before) / seconds,
-            }
-        )
+    windows: dict[str, list[Window]] = {name: [] for name in CASES}
+    for _ in range(WINDOWS):
+        for name, (settings, moving) in CASES.items():
+            server.admin.request("PUT", "/v1/worlds/main/streams/heads", settings).ok()
+            play(game, clients[0], sockets, moving, 0.5)
+            cpu, start = cpu_seconds(server.pid), time.monotonic()
+            sends, size = play(game, clients[0], sockets, moving, SECONDS)
+            require(sends and size, f"nothing was sent in the case {name!r}")
+            windows[name].append(
+                Window(sends, size, 100 * (cpu_seconds(server.pid) - cpu) / (time.monotonic() - start))
+            )
     server.admin.request("DELETE", "/v1/worlds/main/streams/heads").ok()
     for client in (game, *clients):
         client.shutdown()
-    return rows
+    return windows
+
+
+def report(work: str, ours: list[Window], every_frame: list[Window]) -> list[Row]:
+    def row(name: str, figure: Callable[[Window], float]) -> Row:
+        return Row(work, name, [*map(figure, ours)], "every frame", [*map(figure, every_frame)])
+
+    return [
+        row("sends a second", lambda window: window.sends_a_second),
+        row("bytes a second to a socket", lambda window: window.bytes_a_second),
+        row("server CPU, % of a core", lambda window: window.cpu_percent),
+    ]
 
 
 def run(build_dir: Path) -> list[Row]:
-    os.environ["WAYSTONE"] = str(build_dir.resolve() / "waystone")
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-    from harness import Cluster, Server
-
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    rows: list[Row] = []
     with Cluster() as cluster, cluster.create_database() as database:
-        database.import_grid(("." * 640 + "\n") * 640, tick_ms=100)
+        database.import_grid(field(640, 640), tick_ms=100)
         each = "FROM generate_series(0, %s - 1) i"
         database.execute(
             f"SELECT waystone.create_character('c' || i, 'main', i / 32 * 20, mod(i, 32) * 20) {each}", SOCKETS
         )
         tokens = [token for (token,) in database.rows(f"SELECT waystone.issue_token('c' || i) {each}", SOCKETS)]
         with Server(database) as server:
-            return [row for encoding in ("json", "binary") for row in measure(server, tokens, encoding)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    built = Path(os.environ.get("WAYSTONE", ".build/release/waystone"))
-    parser.add_argument("build_dir", type=Path, nargs="?", default=built.parent)
-    rows = run(parser.parse_args().build_dir)
-    print("| Encoding | Case | Sends/s | Bytes/s a socket | Of every frame | Server CPU |\n|---|---|---|---|---|---|")
-    for row in rows:
-        print(
-            "| {encoding} | {case} | {sends_per_second:.1f} | {bytes_per_second_per_socket:,.0f} "
-            "| {share_of_every_frame:.1%} | {server_cpu_percent:.1f}% |".format(**row)
-        )
+            for encoding in ("json", "binary"):
+                windows = measure(server, tokens, encoding)
+                for name in ("moving", "at rest"):
+                    work = f"A stream to {SOCKETS:,} sockets, {encoding}, {name}"
+                    rows += report(work, windows[name], windows["every frame"])
+    return rows
 
 
 if __name__ == "__main__":
-    main()
+    print_rows(run(BINARY.parent))
