@@ -12,8 +12,8 @@ static const double DELIVERY_SLICE_SECONDS = 0.002;
 /* For the pools' connections, the lease's, and the files that libpq opens while it connects. */
 enum { SPARE_DESCRIPTORS = 88 };
 
-/* No fewer, because libmicrohttpd looks at every waiting request whenever it resumes some. */
-enum { POLLS_A_SLICE = 512 };
+/* libmicrohttpd looks at every waiting request whenever it resumes some, so their slices must be few. */
+enum { POLLS_A_SLICE = 512, MOST_SLICES_OF_POLLS = 8 };
 
 static const int POOL_THREADS[POOL_COUNT] = {
     [POOL_SESSION] = 2, [POOL_LOGIN] = 2, [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,
@@ -63,8 +63,8 @@ JobPool *api_save_pool(Api *api) {
 void api_turn(Api *api) {
     loop_turn(api->loop, list_is_empty(&api->due) ? api->longest_wait : 0);
     double until = clock_seconds() + DELIVERY_SLICE_SECONDS;
-    for (int recalled = 0;
-         recalled < POLLS_A_SLICE && !list_is_empty(&api->due) && clock_seconds() < until;) {
+    size_t most = POLLS_A_SLICE + api->channel_counts[CHANNEL_POLL] / MOST_SLICES_OF_POLLS;
+    for (size_t recalled = 0; recalled < most && !list_is_empty(&api->due) && clock_seconds() < until;) {
         Channel *channel = LIST_FIRST_OF(&api->due, Channel, in_due);
         if (channel_recall(channel))
             recalled++;

@@ -5,15 +5,7 @@
 #include "api/auth.h"
 #include "api/delivery.h"
 #include "api/session.h"
-#include "base/clock.h"
-
-#include <math.h>
-
-/* An ack that waits a little over a tick nearly always shares that tick's write. */
-static double lazy_answer_seconds(const Channel *channel) {
-    return channel->session ? fmin(0.25, 1.25 * feed_rules(channel->session->world->feed)->tick_ms / 1000)
-                            : 0;
-}
+#include "api/waking.h"
 
 static void take_hang_up(void *owner) {
     channel_refuse(owner, REFUSAL(503, "unavailable", "the client has closed its side of the connection"));
@@ -80,11 +72,10 @@ void channel_answer(Channel *channel, int64_t sequence, bool lazy) {
         return;
     }
     buffer_add(&channel->answers, buffer_text(&api->text), api->text.size + 1);
-    double send_by = clock_seconds() + lazy_answer_seconds(channel);
-    if (!lazy)
+    if (lazy)
+        channel_wake_later(channel);
+    else
         channel_wake(channel);
-    else if (!channel->timer.when.place || channel->timer.when.due > send_by)
-        loop_set_timer(api->loop, &channel->timer, send_by);
 }
 
 void channel_answer_ack(Channel *channel, int64_t sequence, bool lazy) {

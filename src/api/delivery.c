@@ -140,6 +140,7 @@ static void add_news(Delivery *delivery) {
 static Delivery begin_delivery(Channel *channel) {
     Api *api = channel->api;
     link_remove(&channel->in_due);
+    link_remove(&channel->in_later);
     batch_begin(&api->batch, false, clock_unix_seconds());
     api->packets.size = 0;
     return (Delivery){.channel = channel,

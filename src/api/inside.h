@@ -17,6 +17,9 @@ typedef struct {
     StreamSet *streams;
     StreamRunner *stream_runner;
     Link sessions, stream_sockets;
+    double sorted_at; /* The sessions. */
+    Link later;       /* Channels, by wake_at. */
+    Timer later_timer;
     int64_t epoch; /* When it was opened. */
     double publish_seconds;
 } ServedWorld;
@@ -62,9 +65,9 @@ struct Channel {
     TokenHash hash;
     Session *session;
     struct Lookup *lookup;
-    Link in_api, in_session, in_due;
+    Link in_api, in_session, in_due, in_later;
     Timer timer;
-    double admit_until, answer_by;
+    double admit_until, answer_by, wake_at;
 
     Cursor cursor;
     Detail detail;

@@ -22,4 +22,5 @@ libwaystone_a_SOURCES += \
 	src/api/stream_routes.c \
 	src/api/stream_runner.c src/api/stream_runner.h \
 	src/api/stream_socket.c \
+	src/api/waking.c src/api/waking.h \
 	src/api/worlds.c src/api/worlds.h

@@ -136,6 +136,7 @@ void session_remove_channel(Session *session, Channel *channel) {
     channel->session = NULL;
     link_remove(&channel->in_session);
     link_remove(&channel->in_due);
+    link_remove(&channel->in_later);
     session->used = true;
     if (session->held_by == channel)
         let_go(session);

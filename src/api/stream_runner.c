@@ -2,6 +2,7 @@
 
 #include "api/demo_birds.h"
 #include "api/session.h"
+#include "api/waking.h"
 #include "api/worlds.h"
 #include "base/clock.h"
 #include "base/json.h"

@@ -8,6 +8,7 @@
 #include "api/messages.h"
 #include "api/session.h"
 #include "api/stream_runner.h"
+#include "api/waking.h"
 #include "base/clock.h"
 
 ServedWorld *world_find(const Api *api, const char *name) {
@@ -72,11 +73,6 @@ Refusal world_refusal(const Api *api, const char *name, Error *cause) {
               : entry && entry->owner_id ? "it is loading"
                                          : "no server has taken it yet");
     return REFUSAL(503, "unavailable", cause->message);
-}
-
-void world_wake(ServedWorld *world) {
-    LIST_EACH (Session, session, &world->sessions, in_world)
-        session_wake(session);
 }
 
 /* Before a session goes, its clients get what is owed. */
@@ -177,6 +173,7 @@ static void close_world(void *context) {
         table_remove(&letter->api->worlds, TEXT_KEY(inbox_world(world->inbox)));
         for (Session *session; (session = LIST_FIRST_OF(&world->sessions, Session, in_world));)
             deliver_and_close(session);
+        loop_cancel_timer(letter->api->loop, &world->later_timer);
         stream_runner_close(world->stream_runner);
         feed_free(world->feed);
         stream_set_free(world->streams);

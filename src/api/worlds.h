@@ -13,5 +13,4 @@ bool world_is_paused(const ServedWorld *world, Error *reason);
 /* Why this server cannot serve a world that world_find does not find. The message is in `cause`. */
 Refusal world_refusal(const Api *api, const char *name, Error *cause);
 Session *world_session(const ServedWorld *world, int64_t character_no); /* NULL if it has none there. */
-void world_wake(ServedWorld *world);                                    /* Everyone may be owed something. */
 #endif

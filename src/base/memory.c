@@ -13,7 +13,12 @@ static void *checked(void *memory) {
 }
 
 void *memory_zeroed(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size));
+    if (count != 1)
+        return checked(calloc(count ? count : 1, size));
+    /* glibc's calloc skips the thread's cache, and a compiler would turn malloc and memset back into it. */
+    void *memory = checked(malloc(size));
+    explicit_bzero(memory, size);
+    return memory;
 }
 
 void *memory_resize(void *memory, size_t count, size_t size) {

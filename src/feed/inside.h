@@ -60,10 +60,16 @@ typedef struct {
 
 typedef ARRAY(Sighting) Sightings;
 
+/* Items that are messages of their own. They are encoded side by side, since a reader of one reads all. */
+typedef struct {
+    IndexList items;
+    uint32_t slices_end; /* In the page's slices; 0 until they are encoded. */
+} Messages;
+
 /* One watched map in one tick. */
 typedef struct {
     uint32_t map;
-    IndexList told[DETAIL_COUNT]; /* The items that are messages of their own. */
+    Messages told[DETAIL_COUNT];
     IndexList records;
     int64_t since_revision,
         revision; /* In records detail: the last one told before the tick, and after it. */
@@ -83,13 +89,14 @@ typedef struct {
     Item *items;
     size_t item_count;
     ARRAY(MapNews) news; /* By map. */
-    IndexList for_everyone;
+    Messages for_everyone;
     Buffer encoded;
-    Slice *slices[DETAIL_COUNT]; /* For each item. */
+    ARRAY(Slice) slices;
 } Page;
 
 typedef struct {
     const uint32_t *next, *end;
+    size_t slice; /* The next one's, unless it is the reader's own. */
 } Source;
 
 struct Feed {

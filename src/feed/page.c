@@ -19,12 +19,12 @@ void page_drop_encodings(Page *page) {
     if (!page->encoded.data)
         return;
     buffer_free(&page->encoded);
-    for (Detail detail = DETAIL_FULL; detail < DETAIL_COUNT; detail++) {
-        free(page->slices[detail]);
-        page->slices[detail] = NULL;
-    }
-    ARRAY_EACH (news, &page->news)
+    ARRAY_FREE(&page->slices);
+    page->for_everyone.slices_end = 0;
+    ARRAY_EACH (news, &page->news) {
+        news->told[DETAIL_FULL].slices_end = news->told[DETAIL_RECORDS].slices_end = 0;
         memset(news->encoded_records, 0, sizeof news->encoded_records);
+    }
 }
 
 void page_free(Page *page) {
@@ -35,12 +35,12 @@ void page_free(Page *page) {
         ARRAY_EACH (sighting, &news->state)
             profile_release(sighting->profile);
         free(news->state.items);
-        free(news->told[DETAIL_FULL].items);
-        free(news->told[DETAIL_RECORDS].items);
+        free(news->told[DETAIL_FULL].items.items);
+        free(news->told[DETAIL_RECORDS].items.items);
         free(news->records.items);
     }
     free(page->news.items);
-    free(page->for_everyone.items);
+    free(page->for_everyone.items.items);
     free(page->items);
     free(page);
 }

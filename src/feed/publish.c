@@ -52,9 +52,9 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
         MapNews *news = news_of(publisher, change->map);
         uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
         if (in_full)
-            *ARRAY_ADD(&news->told[DETAIL_FULL]) = item;
+            *ARRAY_ADD(&news->told[DETAIL_FULL].items) = item;
         if (in_records) {
-            IndexList *list = is_movement ? &news->records : &news->told[DETAIL_RECORDS];
+            IndexList *list = is_movement ? &news->records : &news->told[DETAIL_RECORDS].items;
             *ARRAY_ADD(list) = item;
             news->revision = change->revision;
             news->has_implied |= change->implied;
@@ -77,7 +77,7 @@ static void file_change(Publisher *publisher, Change *change) {
     if (change_has_map(change))
         file_on_map(publisher, change, owner);
     else if (!change->profile)
-        *ARRAY_ADD(&publisher->page->for_everyone) = keep(publisher, change, NULL, 0);
+        *ARRAY_ADD(&publisher->page->for_everyone.items) = keep(publisher, change, NULL, 0);
     else if (owner)
         keep(publisher, change, owner, 0);
 }

@@ -42,8 +42,8 @@ static void add_own(const Reader *reader, const Item *item) {
     end_message(reader);
 }
 
-static void add_item(const Reader *reader, uint32_t index) {
-    Page *page = reader->page;
+static void add_item(const Reader *reader, uint32_t index, size_t slice) {
+    const Page *page = reader->page;
     const Item *item = &page->items[index];
     for (size_t i = 0; i < reader->own_count; i++) {
         if (reader->own[i] == item) {
@@ -54,20 +54,32 @@ static void add_item(const Reader *reader, uint32_t index) {
     if (reader->batch->binary && item->change.implied &&
         index_list_has(reader->watched, item->change.other_map))
         return;
-    if (!page->slices[reader->detail])
-        page->slices[reader->detail] = memory_zeroed(page->item_count, sizeof(Slice));
-    Slice *slice = &page->slices[reader->detail][index];
-    if (!slice->size) {
-        slice->at = (uint32_t)page->encoded.size;
-        write_item(reader, &page->encoded, item, false);
-        slice->size = (uint32_t)page->encoded.size - slice->at;
-    }
-    batch_add(reader->batch, page->encoded.data + slice->at, slice->size);
+    batch_add(reader->batch, page->encoded.data + page->slices.items[slice].at,
+              page->slices.items[slice].size);
 }
 
-static void add_source(Feed *feed, const IndexList *items) {
+static void encode_messages(const Reader *reader, Messages *messages) {
+    Page *page = reader->page;
+    ARRAY_EACH (index, &messages->items)
+        __builtin_prefetch(&page->items[*index]);
+    ARRAY_EACH (index, &messages->items) {
+        uint32_t at = (uint32_t)page->encoded.size;
+        write_item(reader, &page->encoded, &page->items[*index], false);
+        *ARRAY_ADD(&page->slices) = (Slice){at, (uint32_t)page->encoded.size - at};
+    }
+    messages->slices_end = (uint32_t)page->slices.count;
+}
+
+static void add_source(Feed *feed, const IndexList *items, size_t slices_end) {
     if (items->count)
-        *ARRAY_ADD(&feed->sources) = (Source){items->items, items->items + items->count};
+        *ARRAY_ADD(&feed->sources) =
+            (Source){items->items, items->items + items->count, slices_end - items->count};
+}
+
+static void add_shared_source(const Reader *reader, Messages *messages) {
+    if (messages->items.count && !messages->slices_end)
+        encode_messages(reader, messages);
+    add_source(reader->feed, &messages->items, messages->slices_end);
 }
 
 /* In the order that they happened, so that a crossing's halves keep theirs. */
@@ -78,7 +90,7 @@ static void merge_sources(const Reader *reader) {
         for (size_t i = 1; i < count; i++)
             if (*sources[i].next < *sources[first].next)
                 first = i;
-        add_item(reader, *sources[first].next++);
+        add_item(reader, *sources[first].next++, sources[first].slice++);
         if (sources[first].next == sources[first].end)
             sources[first] = sources[--count];
     }
@@ -167,12 +179,12 @@ static void read_page(const Reader *reader, const IndexList *after) {
              !index_list_has(reader->watched, change->map)))
             *ARRAY_ADD(&feed->own_extras) = (uint32_t)(reader->own[i] - reader->page->items);
     }
-    add_source(feed, &feed->own_extras);
-    add_source(feed, &reader->page->for_everyone);
+    add_source(feed, &feed->own_extras, feed->own_extras.count);
+    add_shared_source(reader, &reader->page->for_everyone);
     ARRAY_EACH (map, reader->watched) {
-        const MapNews *news = find_news(reader, *map);
+        MapNews *news = find_news(reader, *map);
         if (news)
-            add_source(feed, &news->told[reader->detail]);
+            add_shared_source(reader, &news->told[reader->detail]);
     }
     merge_sources(reader);
     ARRAY_EACH (map, reader->watched) {

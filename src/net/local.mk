@@ -1,4 +1,5 @@
 libwaystone_a_SOURCES += \
+	src/net/framing.c src/net/framing.h \
 	src/net/http.c src/net/http.h \
 	src/net/listener.c src/net/listener.h \
 	src/net/loop.c src/net/loop.h \

@@ -1,6 +1,7 @@
 #include "net/socket.h"
 
 #include "base/clock.h"
+#include "net/framing.h"
 
 #include <errno.h>
 #include <gnutls/crypto.h>
@@ -8,7 +9,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sodium.h>
-#include <wslay/wslay.h>
 
 enum {
     PING_SECONDS = 15,
@@ -22,16 +22,15 @@ struct Socket {
     Http *http;
     Request *handshake; /* Until the library hands over the connection. */
     int fd;             /* -1 until then. */
-    wslay_event_context_ptr framing;
+    Framing framing;
     Watch watch;
     uint32_t watched_events;
     Timer timer;
     const SocketHandlers *handlers;
-    void *owner; /* NULL once it is closing. */
-    Buffer early, unsent;
-    size_t sent, read_budget;
+    void *owner;  /* NULL once it is closing. */
+    Buffer early; /* What came with the handshake. */
+    size_t sent;  /* Of the framing's output. */
     bool reading, failed;
-    bool framing_ended; /* wslay reads no more. */
     double heard_at;
 };
 
@@ -46,28 +45,28 @@ static void destroy(Socket *socket) {
     loop_unwatch(loop_of(socket), &socket->watch, socket->fd);
     if (socket->fd >= 0)
         http_close_taken(socket->http, socket->fd);
-    wslay_event_context_free(socket->framing);
+    framing_free(&socket->framing);
     buffer_free(&socket->early);
-    buffer_free(&socket->unsent);
     free(socket);
 }
 
 bool socket_is_congested(const Socket *socket) {
-    return socket->handshake || socket->unsent.size || socket->failed;
+    return socket->handshake || socket->framing.output.size || socket->failed;
 }
 
 /* Not reading while congested bounds what a client's own messages and pings can queue. */
 static bool may_read(const Socket *socket) {
-    return socket->reading && !socket->unsent.size && !socket->framing_ended;
+    return socket->reading && !socket->framing.output.size && !socket->framing.ended;
 }
 
 static bool is_finished(const Socket *socket) {
-    return socket->failed || (!socket->unsent.size && socket->framing_ended);
+    return socket->failed || (!socket->framing.output.size && socket->framing.ended);
 }
 
 static void rewatch(Socket *socket) {
     /* Being writable brings the loop back for work that cannot be done inside a caller. */
-    bool has_work = socket->unsent.size || is_finished(socket) || (socket->early.size && may_read(socket));
+    bool has_work =
+        socket->framing.output.size || is_finished(socket) || (socket->early.size && may_read(socket));
     uint32_t events =
         (may_read(socket) ? EPOLLIN : EPOLLRDHUP * !socket->reading) | (has_work ? EPOLLOUT : 0);
     if (!socket->handshake && (!socket->watch.added || events != socket->watched_events))
@@ -78,83 +77,62 @@ static void rewatch(Socket *socket) {
 }
 
 void socket_flush(Socket *socket) {
+    Buffer *output = &socket->framing.output;
     if (socket->handshake)
         return;
-    if (socket->unsent.size) {
-        ssize_t count = send(socket->fd, socket->unsent.data + socket->sent,
-                             socket->unsent.size - socket->sent, MSG_NOSIGNAL);
+    socket->failed |= socket->framing.failed;
+    if (output->size) {
+        ssize_t count =
+            send(socket->fd, output->data + socket->sent, output->size - socket->sent, MSG_NOSIGNAL);
         socket->failed |= count < 0 && errno != EAGAIN && errno != EINTR;
         socket->sent += count > 0 ? (size_t)count : 0;
-        if (socket->sent == socket->unsent.size) {
-            buffer_free(&socket->unsent);
+        if (socket->sent == output->size) {
+            buffer_free(output);
             socket->sent = 0;
         }
     }
     rewatch(socket);
 }
 
-/* Sends wslay's own frames too: a ping, a pong or a close. */
-static void flush_framing(Socket *socket) {
-    socket->failed |= wslay_event_send(socket->framing) != 0;
-    socket->framing_ended = !wslay_event_want_read(socket->framing);
-    socket_flush(socket);
+static void pass_on(Framing *framing, const char *bytes, size_t size) {
+    Socket *socket = CONTAINER_OF(framing, Socket, framing);
+    if (socket->owner)
+        socket->handlers->received(socket->owner, bytes, size);
 }
 
-/* wslay hands over a frame's header and its payload apart; gathering them saves a system call. */
-static ssize_t gather(wslay_event_context_ptr framing, const uint8_t *bytes, size_t size, int flags,
-                      void *context) {
-    (void)framing;
-    (void)flags;
-    buffer_add(&((Socket *)context)->unsent, bytes, size);
-    return (ssize_t)size;
+/* One piece of input: 0 bytes if none has come. Fails the socket at its end. */
+static size_t receive(Socket *socket, char bytes[READ_BYTES_A_TURN]) {
+    ssize_t count = recv(socket->fd, bytes, READ_BYTES_A_TURN, 0);
+    socket->failed |= count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+    return count > 0 ? (size_t)count : 0;
 }
 
-static ssize_t supply(wslay_event_context_ptr framing, uint8_t *bytes, size_t size, int flags,
-                      void *context) {
-    (void)flags;
-    Socket *socket = context;
-    Buffer *early = &socket->early;
-    if (early->size) {
-        size = size < early->size ? size : early->size;
-        memcpy(bytes, early->data, size);
-        early->size -= size;
-        memmove(early->data, early->data + size, early->size);
-        return (ssize_t)size;
+static void read_input(Socket *socket) {
+    if (socket->early.size) {
+        framing_read(&socket->framing, socket->early.data, socket->early.size);
+        buffer_free(&socket->early);
+        return;
     }
-    errno = EAGAIN;
-    ssize_t count = socket->read_budget ? recv(socket->fd, bytes, size, 0) : -1;
-    if (count <= 0) {
-        bool later = count < 0 && (errno == EAGAIN || errno == EINTR);
-        wslay_event_set_error(framing, later ? WSLAY_ERR_WOULDBLOCK : WSLAY_ERR_CALLBACK_FAILURE);
-        return -1;
+    char bytes[READ_BYTES_A_TURN];
+    size_t size = receive(socket, bytes);
+    if (size) {
+        socket->heard_at = clock_seconds();
+        framing_read(&socket->framing, bytes, size);
     }
-    /* A short read means that the next would block. */
-    socket->read_budget =
-        (size_t)count < size || (size_t)count > socket->read_budget ? 0 : socket->read_budget - (size_t)count;
-    socket->heard_at = clock_seconds();
-    return count;
-}
-
-static void pass_on(wslay_event_context_ptr framing, const struct wslay_event_on_msg_recv_arg *message,
-                    void *context) {
-    (void)framing;
-    Socket *socket = context;
-    if (socket->owner && !wslay_is_ctrl_frame(message->opcode))
-        socket->handlers->received(socket->owner, (const char *)message->msg, message->msg_length);
 }
 
 static void discard_input(Watch *watch, uint32_t events) {
     (void)events;
     Socket *socket = CONTAINER_OF(watch, Socket, watch);
     char bytes[READ_BYTES_A_TURN];
-    ssize_t count = recv(socket->fd, bytes, sizeof bytes, 0);
-    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+    receive(socket, bytes);
+    if (socket->failed)
         destroy(socket);
 }
 
 /* After a bad frame, closing over its unread rest would reset the connection, and lose our close frame. */
 static void finish(Socket *socket) {
-    if (socket->failed || wslay_event_get_close_received(socket->framing) ||
+    if (socket->failed || socket->framing.close_received ||
         !loop_watch(loop_of(socket), &socket->watch, socket->fd, EPOLLIN)) {
         destroy(socket);
         return;
@@ -169,21 +147,19 @@ static void finish(Socket *socket) {
 static void take_events(Watch *watch, uint32_t events) {
     Socket *socket = CONTAINER_OF(watch, Socket, watch);
     /* A client that is always behind is never watched for input, and so is read each time that it drains. */
-    bool took_more = events & EPOLLOUT && socket->unsent.size;
+    bool took_more = events & EPOLLOUT && socket->framing.output.size;
     if (took_more) {
         socket->heard_at = clock_seconds();
         socket_flush(socket);
     }
-    if (may_read(socket) && (events & EPOLLIN || socket->early.size || took_more)) {
-        socket->read_budget = READ_BYTES_A_TURN;
-        socket->failed |= wslay_event_recv(socket->framing) != 0;
-    } else if (events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP)) {
+    if (may_read(socket) && (events & EPOLLIN || socket->early.size || took_more))
+        read_input(socket);
+    else if (events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP))
         socket->failed = true;
-    }
-    flush_framing(socket);
+    socket_flush(socket);
     if (is_finished(socket))
         finish(socket);
-    else if (events & EPOLLOUT && !socket->unsent.size && socket->owner)
+    else if (events & EPOLLOUT && !socket->framing.output.size && socket->owner)
         socket->handlers->drained(socket->owner);
 }
 
@@ -195,8 +171,8 @@ static void check_health(Timer *timer) {
         return;
     }
     loop_set_timer(loop_of(socket), timer, now + PING_SECONDS);
-    wslay_event_queue_msg(socket->framing, &(struct wslay_event_msg){WSLAY_PING, NULL, 0});
-    flush_framing(socket);
+    framing_write(&socket->framing, FRAME_PING, NULL, 0);
+    socket_flush(socket);
 }
 
 static void take_connection(void *context, struct MHD_Connection *connection, void *request,
@@ -227,8 +203,6 @@ static void lose_handshake(Request *request) {
 }
 
 Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *owner) {
-    static const struct wslay_event_callbacks callbacks = {
-        .recv_callback = supply, .send_callback = gather, .on_msg_recv_callback = pass_on};
     const char *upgrade = request_header(request, "Upgrade"),
                *key = request_header(request, "Sec-WebSocket-Key");
     const char *version = request_header(request, "Sec-WebSocket-Version");
@@ -238,15 +212,11 @@ Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *ow
     *socket = (Socket){.http = request->http,
                        .handshake = request,
                        .fd = -1,
+                       .framing = {.received = pass_on, .most_message_bytes = handlers->most_message_bytes},
                        .watch = {.ready = take_events},
                        .timer = {.fire = check_health},
                        .handlers = handlers,
                        .owner = owner};
-    if (wslay_event_context_server_init(&socket->framing, &callbacks, socket) != 0) {
-        free(socket);
-        return NULL;
-    }
-    wslay_event_config_set_max_recv_msg_length(socket->framing, handlers->most_message_bytes);
 
     unsigned char digest[20];
     char accept[sodium_base64_ENCODED_LEN(sizeof digest, sodium_base64_VARIANT_ORIGINAL)];
@@ -271,38 +241,15 @@ void socket_set_reading(Socket *socket, bool reading) {
         rewatch(socket);
 }
 
-static ssize_t gather_frame(const uint8_t *bytes, size_t size, int flags, void *socket) {
-    return gather(NULL, bytes, size, flags, *(Socket **)socket);
-}
-
-/* One framer serves all sockets, since it is never left in mid-frame. A socket's own would copy each message
- * into a queue, and be cold in the cache. */
 void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size) {
-    enum { MOST_HEADER_BYTES = 10 };
-    static wslay_frame_context_ptr framer;
-    static Socket *receiver;
-    if (!framer)
-        socket->failed |=
-            wslay_frame_context_init(&framer, &(struct wslay_frame_callbacks){.send_callback = gather_frame},
-                                     &receiver) != 0;
-    if (socket->failed || socket->framing_ended)
-        return;
-    receiver = socket;
-    if (!socket->unsent.data)
-        buffer_grow(&socket->unsent, MOST_HEADER_BYTES + size);
-    wslay_frame_send(framer,
-                     &(struct wslay_frame_iocb){.fin = 1,
-                                                .opcode = binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME,
-                                                .payload_length = size,
-                                                .data = (const uint8_t *)bytes,
-                                                .data_length = size});
+    framing_write(&socket->framing, binary ? FRAME_BINARY : FRAME_TEXT, bytes, size);
 }
 
 void socket_close(Socket *socket, unsigned code, const char *reason) {
-    wslay_event_queue_close(socket->framing, (uint16_t)code, (const uint8_t *)reason, strlen(reason));
+    framing_close(&socket->framing, code, reason);
     socket->owner = NULL;
     socket->reading = true;
     if (!socket->handshake)
         loop_set_timer(loop_of(socket), &socket->timer, clock_seconds() + CLOSING_SECONDS);
-    flush_framing(socket);
+    socket_flush(socket);
 }

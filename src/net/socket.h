@@ -1,4 +1,4 @@
-/* A WebSocket: libmicrohttpd's upgrade, with wslay for the framing. */
+/* A WebSocket: the upgrade from HTTP, and the connection's life after it. */
 #ifndef WAYSTONE_NET_SOCKET_H
 #define WAYSTONE_NET_SOCKET_H
 #include "net/http.h"

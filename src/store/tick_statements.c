@@ -45,13 +45,17 @@ static int64_t pack_halves(int32_t high, int32_t low) {
 }
 
 /* unnest in a select list streams its rows; in FROM it would store them first. */
-#define UPDATE_MOVES(more_assignments, columns)                                                              \
+#define UPDATE_MOVES(more_assignments, more_columns, condition)                                              \
     "UPDATE waystone.characters AS c "                                                                       \
     "SET world_tile_x = x, world_tile_y = y, local_tile_x = local_tile_x + x - world_tile_x, "               \
     "local_tile_y = local_tile_y + y - world_tile_y, facing = " FACING_NAMES "[place & 3]" more_assignments  \
     " FROM (SELECT *, (place >> 32)::int AS x, (place << 32 >> 34)::int AS y "                               \
-    "FROM (SELECT " columns ") AS packed) AS u "                                                             \
-    "WHERE c.character_no = u.no"
+    "FROM (SELECT unnest($3::bigint[]) AS no, unnest($4::bigint[]) AS place" more_columns                    \
+    ") AS packed) AS u "                                                                                     \
+    "WHERE c.character_no = u.no AND " condition
+#define IN_PIXELS(condition)                                                                                 \
+    UPDATE_MOVES(", pixel_x = px, pixel_y = py", ", unnest($5::float8[]) AS px, unnest($6::float8[]) AS py", \
+                 condition)
 
 typedef struct {
     int64_t lowest, highest;
@@ -73,7 +77,16 @@ static void choose_join(Statement *statement, bool by_merging) {
     statement_integer(statement, !by_merging);
 }
 
-static void move_columns(Statement *statement, const Moves *moves, bool in_pixels) {
+static void write_moves(Statement *statement, const Moves *moves, Span span, bool in_pixels,
+                        bool by_merging) {
+    /* The span bounds a merge's pass along the index. For look-ups it is only checked. */
+    static const char *const texts[2][2] = {
+        {UPDATE_MOVES("", "", "u.no BETWEEN $1 AND $2"),
+         UPDATE_MOVES("", "", "c.character_no BETWEEN $1 AND $2")},
+        {IN_PIXELS("u.no BETWEEN $1 AND $2"), IN_PIXELS("c.character_no BETWEEN $1 AND $2")}};
+    statement->sql = texts[in_pixels][by_merging];
+    statement_integer(statement, span.lowest);
+    statement_integer(statement, span.highest);
     statement_columns(statement, in_pixels ? "88ff" : "88");
     ARRAY_EACH (move, moves) {
         cell_integer(statement, move->character_no);
@@ -84,27 +97,16 @@ static void move_columns(Statement *statement, const Moves *moves, bool in_pixel
 }
 
 size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *statements) {
-    bool in_pixels = tenure->rules.free_motion;
+    Statement *next = statements;
     Span span = span_of(moves);
-    /* When most of a stretch of the index moves, one pass along it is quicker than a look-up for each. */
-    if (!in_pixels && moves->count >= 1000 && (int64_t)moves->count * 2 > span.highest - span.lowest) {
-        choose_join(&statements[0], true);
-        statements[1].sql = UPDATE_MOVES(
-            "", "unnest($3::bigint[]) AS no, unnest($4::bigint[]) AS place") " AND c.character_no BETWEEN $1 "
-                                                                             "AND $2";
-        statement_integer(&statements[1], span.lowest);
-        statement_integer(&statements[1], span.highest);
-        move_columns(&statements[1], moves, false);
-        choose_join(&statements[2], false);
-        return 3;
-    }
-    statements->sql = in_pixels
-                          ? UPDATE_MOVES(", pixel_x = px, pixel_y = py",
-                                         "unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place, "
-                                         "unnest($3::float8[]) AS px, unnest($4::float8[]) AS py")
-                          : UPDATE_MOVES("", "unnest($1::bigint[]) AS no, unnest($2::bigint[]) AS place");
-    move_columns(statements, moves, in_pixels);
-    return 1;
+    /* When many in a stretch of the index move, one pass along it is quicker than a look-up for each. */
+    bool by_merging = moves->count >= 200 && (int64_t)moves->count * 3 > span.highest - span.lowest;
+    if (by_merging)
+        choose_join(next++, true);
+    write_moves(next++, moves, span, tenure->rules.free_motion, by_merging);
+    if (by_merging)
+        choose_join(next++, false);
+    return (size_t)(next - statements);
 }
 
 static void write_rows(Statement *statement, const Tenure *tenure, const Tick *tick) {

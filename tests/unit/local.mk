@@ -10,6 +10,9 @@ TESTS += $(UNIT_TESTS)
 UNIT_TESTS += tests/unit/base_test
 tests_unit_base_test_LDADD = $(UNIT_LIBS)
 
+UNIT_TESTS += tests/unit/framing_test
+tests_unit_framing_test_LDADD = $(UNIT_LIBS)
+
 UNIT_TESTS += tests/unit/path_test
 tests_unit_path_test_LDADD = $(UNIT_LIBS)
 
