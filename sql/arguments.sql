@@ -1,9 +1,5 @@
 -- Checks on the values that callers pass. Each require_ function returns its value or raises an error that names it.
 
--- Views, and bodies that are not strings, bind their names when created. From here to the end of the migration, keep
--- a game's functions and operators out of them.
-SET LOCAL search_path = pg_catalog, pg_temp;
-
 CREATE OR REPLACE FUNCTION waystone.quoted(value text) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$

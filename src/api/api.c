@@ -108,10 +108,10 @@ void api_free(Api *api) {
     buffer_free(&api->batch.bytes);
     buffer_free(&api->text);
     buffer_free(&api->packets);
-    free(api->reviews.items);
-    free(api->reviews_running.items);
-    free(api->barred.items);
-    free(api->goals.items);
+    ARRAY_FREE(&api->reviews);
+    ARRAY_FREE(&api->reviews_running);
+    ARRAY_FREE(&api->barred);
+    ARRAY_FREE(&api->goals);
     free(api->database_fault);
     free(api->listen_url);
     free(api);

@@ -1,4 +1,4 @@
-#include "feed/inside.h"
+#include "feed/state.h"
 
 #include <math.h>
 #include <sodium.h>
@@ -25,14 +25,14 @@ void feed_free(Feed *feed) {
     ARRAY_EACH (page, &feed->pages)
         page_free(*page);
     table_free(&feed->viewers);
-    free(feed->pages.items);
-    free(feed->maps_before.items);
-    free(feed->maps_after.items);
-    free(feed->own_extras.items);
-    free(feed->own_items.items);
-    free(feed->changes.items);
-    free(feed->sources.items);
-    free(feed->sightings.items);
+    ARRAY_FREE(&feed->pages);
+    ARRAY_FREE(&feed->maps_before);
+    ARRAY_FREE(&feed->maps_after);
+    ARRAY_FREE(&feed->own_extras);
+    ARRAY_FREE(&feed->own_items);
+    ARRAY_FREE(&feed->changes);
+    ARRAY_FREE(&feed->sources);
+    ARRAY_FREE(&feed->sightings);
     free(feed->maps);
     buffer_free(&feed->message);
     atlas_free(&feed->atlas);

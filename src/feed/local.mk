@@ -1,10 +1,11 @@
+EXTRA_DIST += src/feed/README
+
 libwaystone_a_SOURCES += \
 	src/feed/feed.c src/feed/feed.h \
-	src/feed/inside.h \
-	src/feed/page.c \
+	src/feed/page.c src/feed/page.h \
 	src/feed/publish.c \
 	src/feed/read.c \
 	src/feed/snapshot.c \
-	src/feed/view.c \
-	src/feed/viewer.c
-EXTRA_DIST += src/feed/README
+	src/feed/state.h \
+	src/feed/view.c src/feed/view.h \
+	src/feed/viewer.c src/feed/viewer.h

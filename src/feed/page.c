@@ -1,4 +1,4 @@
-#include "feed/inside.h"
+#include "feed/page.h"
 
 MapNews *page_find(const Page *page, uint32_t map) {
     size_t low = 0, high = page->news.count;
@@ -34,13 +34,13 @@ void page_free(Page *page) {
     ARRAY_EACH (news, &page->news) {
         ARRAY_EACH (sighting, &news->state)
             profile_release(sighting->profile);
-        free(news->state.items);
-        free(news->told[DETAIL_FULL].items.items);
-        free(news->told[DETAIL_RECORDS].items.items);
-        free(news->records.items);
+        ARRAY_FREE(&news->state);
+        ARRAY_FREE(&news->told[DETAIL_FULL].items);
+        ARRAY_FREE(&news->told[DETAIL_RECORDS].items);
+        ARRAY_FREE(&news->records);
     }
-    free(page->news.items);
-    free(page->for_everyone.items.items);
+    ARRAY_FREE(&page->news);
+    ARRAY_FREE(&page->for_everyone.items);
     free(page->items);
     free(page);
 }

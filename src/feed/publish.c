@@ -1,5 +1,5 @@
 /* Applies a committed tick to the view, and keeps as a page the changes that some viewer may ask for. */
-#include "feed/inside.h"
+#include "feed/state.h"
 
 typedef struct {
     Feed *feed;

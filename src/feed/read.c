@@ -1,5 +1,5 @@
 /* Turns the pages after a cursor into one client's messages. What others get too is encoded once a page. */
-#include "feed/inside.h"
+#include "feed/state.h"
 
 #include "wire/fields.h"
 

@@ -1,5 +1,5 @@
 /* What is answered from the view alone. */
-#include "feed/inside.h"
+#include "feed/state.h"
 
 #include "base/json.h"
 #include "wire/fields.h"

@@ -1,4 +1,4 @@
-#include "feed/inside.h"
+#include "feed/state.h"
 
 #include <assert.h>
 

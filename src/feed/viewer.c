@@ -1,4 +1,4 @@
-#include "feed/inside.h"
+#include "feed/state.h"
 
 void viewer_maps_at(const Feed *feed, Tile tile, IndexList *maps) {
     catalog_maps_in(feed->atlas.catalog, rect_within(tile, feed->rules.view_distance), maps);
@@ -41,7 +41,7 @@ void viewers_forget(Feed *feed, double read_before) {
             occupant->viewer = NULL;
         table_remove(&feed->viewers, VALUE_KEY(viewer->character_no));
         viewer_watch(feed, viewer, &(IndexList){0});
-        free(viewer->maps.items);
+        ARRAY_FREE(&viewer->maps);
         free(viewer);
     }
     ARRAY_FREE(&aged);

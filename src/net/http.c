@@ -5,10 +5,7 @@
 #include "base/log.h"
 #include "net/listener.h"
 
-#include <arpa/inet.h>
-#include <ctype.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <limits.h>
 #include <microhttpd.h>
 #include <unistd.h>
@@ -135,34 +132,6 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-static bool is_plain(const char *text) {
-    while (*text && *text != '%' && isascii(*text))
-        text++;
-    return !*text;
-}
-
-/* In place. */
-static char *decode(Request *request, char *text) {
-    if (is_plain(text))
-        return text;
-    size_t size = MHD_http_unescape(text);
-    json_t *checked = json_stringn(text, size);
-    if (!checked || strlen(text) != size)
-        request->fault = REQUEST_BAD_TEXT;
-    json_decref(checked);
-    return text;
-}
-
-static enum MHD_Result decode_argument(void *context, enum MHD_ValueKind kind, const char *name,
-                                       const char *value) {
-    (void)kind;
-    Request *request = context;
-    /* An unreadable cursor is no error. */
-    if (value && !is_plain(value) && strcmp(name, "cursor") != 0)
-        *ARRAY_ADD(&request->arguments) = (DecodedArgument){value, decode(request, text_copy(value))};
-    return MHD_YES;
-}
-
 static Request *begin_request(Http *http, struct MHD_Connection *connection, const char *path,
                               const char *method) {
     Request *request = NEW(Request);
@@ -172,10 +141,7 @@ static Request *begin_request(Http *http, struct MHD_Connection *connection, con
     request->peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     request->peer->request = request;
     http->request_count++;
-    request->path = text_copy(path);
-    for (char *rest = *path ? request->path + (*path == '/') : NULL; rest;)
-        *ARRAY_ADD(&request->segments) = decode(request, strsep(&rest, "/"));
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, decode_argument, request);
+    request_decode(request, path);
     if (request->peer->over_capacity)
         request->fault = REQUEST_OVER_CAPACITY;
     return request;
@@ -205,11 +171,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     if (request->response)
         MHD_destroy_response(request->response);
     request->peer->request = NULL;
-    ARRAY_EACH (argument, &request->arguments)
-        free(argument->decoded);
-    ARRAY_FREE(&request->arguments);
-    ARRAY_FREE(&request->segments);
-    free(request->path);
+    request_free_decoded(request);
     keep_or_free(context, &request->answer);
     buffer_free(&request->body);
     free(request);
@@ -289,58 +251,6 @@ void request_answer(Request *request, unsigned status, const char *body, size_t 
     if (request->peer->over_capacity)
         MHD_add_response_header(response, "Connection", "close");
     request_answer_with(request, status, response);
-}
-
-const char *request_header(const Request *request, const char *name) {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
-
-const char *request_query(const Request *request, const char *name) {
-    const char *value;
-    if (!MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &value,
-                                       NULL))
-        return NULL;
-    ARRAY_EACH (argument, &request->arguments)
-        if (argument->raw == value)
-            return argument->decoded;
-    return value ? value : "";
-}
-
-static enum MHD_Result keep_forwarded(void *last, enum MHD_ValueKind kind, const char *name,
-                                      const char *value) {
-    (void)kind;
-    if (value && strcasecmp(name, "X-Forwarded-For") == 0)
-        *(const char **)last = strrchr(value, ',') ? strrchr(value, ',') + 1 : value;
-    return MHD_YES;
-}
-
-/* Some proxies add the port: 192.0.2.1:5000, [2001:db8::1]:5000. What is unreadable changes nothing. */
-static void read_forwarded(const char *text, struct in6_addr *address) {
-    text += strspn(text, " \t[");
-    char *v4 = memory_copy(text, strcspn(text, ": \t")), *v6 = memory_copy(text, strcspn(text, "] \t"));
-    if (inet_pton(AF_INET, v4, &address->s6_addr[12]) != 1)
-        inet_pton(AF_INET6, v6, address);
-    free(v4);
-    free(v6);
-}
-
-void request_address(const Request *request, bool behind_proxy, unsigned char *address) {
-    const struct sockaddr *peer =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    const char *forwarded = NULL;
-    struct in6_addr full = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
-    if (behind_proxy)
-        MHD_get_connection_values(request->connection, MHD_HEADER_KIND, keep_forwarded, (void *)&forwarded);
-    if (forwarded) {
-        read_forwarded(forwarded, &full);
-    } else if (peer->sa_family == AF_INET6) {
-        memcpy(&full, &((const struct sockaddr_in6 *)peer)->sin6_addr, sizeof full);
-    } else {
-        memcpy(&full.s6_addr[12], &((const struct sockaddr_in *)peer)->sin_addr, sizeof(struct in_addr));
-    }
-    if (!IN6_IS_ADDR_V4MAPPED(&full))
-        memset(&full.s6_addr[8], 0, 8);
-    memcpy(address, &full, sizeof full);
 }
 
 static void note_events(Watch *watch, uint32_t events) {

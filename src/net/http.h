@@ -54,8 +54,8 @@ typedef struct {
 } HttpOptions;
 
 Http *http_new(Loop *loop, const HttpOptions *options, Error *error);
-void http_free(
-    Http *http); /* Every request must have been answered, and every socket closed. Accepts NULL. */
+/* Every request must have been answered, and every socket closed. Accepts NULL. */
+void http_free(Http *http);
 int http_port(const Http *http);
 Loop *http_loop(const Http *http);
 size_t http_connection_count(const Http *http);
@@ -73,10 +73,14 @@ void request_address(const Request *request, bool behind_proxy, unsigned char *a
 /* Copies the body. `headers` holds names and values in turn, and ends with NULL. Adds the CORS headers. */
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers);
-void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);
 /* For a request that waits and has `hung_up`: calls back, during the next http_run, at the moment when an
  * answer would be written at once. If the callback gives none, the request goes on waiting. */
 void request_recall(Request *request, void (*recalled)(void *owner));
+
+/* The rest is this folder's. */
+void request_decode(Request *request, const char *path);
+void request_free_decoded(Request *request);
+void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);
 void request_stop_watching(Request *request); /* Before the socket is put to another use. */
 
 /* Takes an upgraded connection from the library, which then frees its memory for it. Returns the descriptor,

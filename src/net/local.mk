@@ -3,4 +3,5 @@ libwaystone_a_SOURCES += \
 	src/net/http.c src/net/http.h \
 	src/net/listener.c src/net/listener.h \
 	src/net/loop.c src/net/loop.h \
+	src/net/request.c \
 	src/net/socket.c src/net/socket.h

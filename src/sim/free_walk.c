@@ -61,10 +61,7 @@ static void follow_route(Sim *sim, Actor *actor) {
         if (distance && (way.dx != actor->direction.dx || way.dy != actor->direction.dy))
             return;
         if (!actor_may_enter(sim, actor, next)) {
-            if (actor->errand.kind != ERRAND_NONE)
-                planner_request(sim, actor, false);
-            else
-                planner_cancel(sim, actor);
+            planner_give_up_route(sim, actor);
             return;
         }
         int64_t length = distance < left ? distance : left;

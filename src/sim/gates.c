@@ -39,28 +39,10 @@ static uint32_t index_of(const Gates *gates, const MapObject *gate) {
     return (uint32_t)(gate - gates->catalog->objects.items);
 }
 
-/* Where the index is, or belongs, in a rising list. */
-static size_t place_of(const IndexList *list, uint32_t index) {
-    size_t low = 0, high = list->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (list->items[middle] < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool is_listed(const IndexList *list, uint32_t index) {
-    size_t at = place_of(list, index);
-    return at < list->count && list->items[at] == index;
-}
-
 static bool set_listed(IndexList *list, uint32_t index, bool listed) {
-    if (is_listed(list, index) == listed)
+    if (rising_list_has(list, index) == listed)
         return false;
-    size_t at = place_of(list, index), later = list->count - at;
+    size_t at = rising_list_place(list, index), later = list->count - at;
     if (listed) {
         *ARRAY_ADD(list) = index;
         memmove(&list->items[at + 1], &list->items[at], later * sizeof index);
@@ -80,7 +62,7 @@ bool gates_bar(const Gates *gates, const AccessList *access, Tile standing, cons
     if (!object_is_gate(object) || object_covers(object, standing))
         return false;
     const Access *exception = access_find(access, object->name);
-    return exception ? !exception->allowed : is_listed(&gates->locked, index_of(gates, object));
+    return exception ? !exception->allowed : rising_list_has(&gates->locked, index_of(gates, object));
 }
 
 void gates_list_barred(const Gates *gates, const AccessList *access, Tile standing, IndexList *barred) {

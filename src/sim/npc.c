@@ -25,7 +25,7 @@ struct Brain {
 void brain_free(Brain *brain) {
     if (!brain)
         return;
-    free(brain->patrol.items);
+    ARRAY_FREE(&brain->patrol);
     free(brain->settings);
     free(brain);
 }

@@ -42,6 +42,13 @@ void planner_request(Sim *sim, Actor *actor, bool keep_next_step) {
     list_append(&sim->planner.unseen, &actor->in_planner);
 }
 
+void planner_give_up_route(Sim *sim, Actor *actor) {
+    if (actor->errand.kind != ERRAND_NONE)
+        planner_request(sim, actor, false);
+    else
+        planner_cancel(sim, actor);
+}
+
 static bool route_enters(const Route *route, const MapObject *gate) {
     Tile tile = route->at;
     if ((uint32_t)tile_distance(tile, rect_clamp(gate->rect, tile)) > route_left(route))

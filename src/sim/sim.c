@@ -54,12 +54,12 @@ void sim_free(Sim *sim) {
     table_free(&sim->npcs_by_id);
     path_finder_free(sim->planner.quick_finder);
     path_finder_free(sim->planner.slow_finder);
-    free(sim->planner.barred.items);
-    free(sim->planner.goals.items);
-    free(sim->actors.items);
-    free(sim->free_record_ids.items);
-    free(sim->nearby.items);
-    free(sim->gates.locked.items);
+    ARRAY_FREE(&sim->planner.barred);
+    ARRAY_FREE(&sim->planner.goals);
+    ARRAY_FREE(&sim->actors);
+    ARRAY_FREE(&sim->free_record_ids);
+    ARRAY_FREE(&sim->nearby);
+    ARRAY_FREE(&sim->gates.locked);
     free(sim->maps);
     tick_free(sim->tick);
     navigator_release(sim->navigator);

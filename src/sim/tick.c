@@ -53,15 +53,15 @@ void tick_free(Tick *tick) {
     }
     ARRAY_EACH (id, &tick->removed_npcs)
         free(*id);
-    free(tick->changes.items);
-    free(tick->receipts.items);
-    free(tick->moves.items);
-    free(tick->rows.items);
-    free(tick->steps.items);
-    free(tick->events.items);
-    free(tick->commands.items);
-    free(tick->transfers.items);
-    free(tick->removed_npcs.items);
+    ARRAY_FREE(&tick->changes);
+    ARRAY_FREE(&tick->receipts);
+    ARRAY_FREE(&tick->moves);
+    ARRAY_FREE(&tick->rows);
+    ARRAY_FREE(&tick->steps);
+    ARRAY_FREE(&tick->events);
+    ARRAY_FREE(&tick->commands);
+    ARRAY_FREE(&tick->transfers);
+    ARRAY_FREE(&tick->removed_npcs);
     buffer_free(&tick->event_texts);
     npc_rows_free(&tick->npcs);
     free(tick);

@@ -48,10 +48,8 @@ void tile_walk_advance(Sim *sim, Actor *actor) {
     } else if (route_left(route)) {
         if (actor_may_enter(sim, actor, tile_step(actor->tile, route->steps[route->next])))
             take_step(sim, actor, route->steps[route->next++]);
-        else if (actor->errand.kind != ERRAND_NONE)
-            planner_request(sim, actor, false);
         else
-            planner_cancel(sim, actor);
+            planner_give_up_route(sim, actor);
     }
 }
 

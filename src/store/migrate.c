@@ -31,6 +31,12 @@ static SchemaVersion own_version(void) {
     return version;
 }
 
+/* Defaults, checks and views bind their names when created, so a game's functions must be out of sight. */
+static const char BEGIN_MIGRATION[] = "BEGIN;"
+                                      "SET LOCAL search_path = pg_catalog, pg_temp;"
+                                      "SELECT pg_advisory_xact_lock(2002876787, 0);"
+                                      "SET LOCAL lock_timeout = '200ms'";
+
 /* Creates only what is absent: a role that was given the schema may lack the right to make one. */
 static const char CREATE_VERSION_TABLE[] =
     "DO $$ BEGIN"
@@ -92,11 +98,7 @@ static bool upgrade(Database *database, Error *error) {
 static bool try_upgrade(Database *database, Error *error) {
     /* The lock makes servers that start together take turns. Its first key spells "ways". Running servers'
      * ticks queue behind each later lock, so an upgrade lets go of them all rather than wait for one. */
-    bool done =
-        database_script(
-            database, "BEGIN; SELECT pg_advisory_xact_lock(2002876787, 0); SET LOCAL lock_timeout = '200ms'",
-            error) &&
-        upgrade(database, error);
+    bool done = database_script(database, BEGIN_MIGRATION, error) && upgrade(database, error);
     return database_finish(database, done, error);
 }
 

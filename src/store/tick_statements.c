@@ -3,7 +3,9 @@
 #include "store/tick_statements.h"
 
 #define FACING_NAMES "('[0:3]={south,west,east,north}'::text[])"
-#define OPEN_PART(history) "(SELECT part FROM waystone.open_history_parts WHERE history = '" history "')"
+#define OPEN_PART "SELECT part FROM waystone.open_history_parts WHERE history = "
+/* In a select list it streams its rows; in FROM it would store them first. A game may have an unnest too. */
+#define EACH "pg_catalog.unnest"
 
 static const Map *map_of(const Tenure *tenure, uint32_t index) {
     return &navigator_catalog(tenure->navigator)->maps.items[index];
@@ -44,18 +46,18 @@ static int64_t pack_halves(int32_t high, int32_t low) {
     return (int64_t)((uint64_t)(uint32_t)high << 32 | (uint32_t)low);
 }
 
-/* unnest in a select list streams its rows; in FROM it would store them first. */
-#define UPDATE_MOVES(more_assignments, more_columns, condition)                                              \
+#define UPDATE_MOVES(more_assignments, more_columns, bounded)                                                \
     "UPDATE waystone.characters AS c "                                                                       \
     "SET world_tile_x = x, world_tile_y = y, local_tile_x = local_tile_x + x - world_tile_x, "               \
     "local_tile_y = local_tile_y + y - world_tile_y, facing = " FACING_NAMES "[place & 3]" more_assignments  \
     " FROM (SELECT *, (place >> 32)::int AS x, (place << 32 >> 34)::int AS y "                               \
-    "FROM (SELECT unnest($3::bigint[]) AS no, unnest($4::bigint[]) AS place" more_columns                    \
-    ") AS packed) AS u "                                                                                     \
-    "WHERE c.character_no = u.no AND " condition
-#define IN_PIXELS(condition)                                                                                 \
-    UPDATE_MOVES(", pixel_x = px, pixel_y = py", ", unnest($5::float8[]) AS px, unnest($6::float8[]) AS py", \
-                 condition)
+    "FROM (SELECT " EACH "($3::bigint[]) AS no, " EACH "($4::bigint[]) AS place" more_columns                \
+    ") AS p) AS u "                                                                                          \
+    "WHERE c.character_no = u.no AND " bounded " BETWEEN $1 AND $2"
+#define MOVES_IN_TILES(bounded) UPDATE_MOVES("", "", bounded)
+#define MOVES_IN_PIXELS(bounded)                                                                             \
+    UPDATE_MOVES(", pixel_x = px, pixel_y = py",                                                             \
+                 ", " EACH "($5::float8[]) AS px, " EACH "($6::float8[]) AS py", bounded)
 
 typedef struct {
     int64_t lowest, highest;
@@ -80,10 +82,8 @@ static void choose_join(Statement *statement, bool by_merging) {
 static void write_moves(Statement *statement, const Moves *moves, Span span, bool in_pixels,
                         bool by_merging) {
     /* The span bounds a merge's pass along the index. For look-ups it is only checked. */
-    static const char *const texts[2][2] = {
-        {UPDATE_MOVES("", "", "u.no BETWEEN $1 AND $2"),
-         UPDATE_MOVES("", "", "c.character_no BETWEEN $1 AND $2")},
-        {IN_PIXELS("u.no BETWEEN $1 AND $2"), IN_PIXELS("c.character_no BETWEEN $1 AND $2")}};
+    static const char *const texts[2][2] = {{MOVES_IN_TILES("u.no"), MOVES_IN_TILES("c.character_no")},
+                                            {MOVES_IN_PIXELS("u.no"), MOVES_IN_PIXELS("c.character_no")}};
     statement->sql = texts[in_pixels][by_merging];
     statement_integer(statement, span.lowest);
     statement_integer(statement, span.highest);
@@ -113,8 +113,8 @@ static void write_rows(Statement *statement, const Tenure *tenure, const Tick *t
     statement->sql =
         "UPDATE waystone.characters AS c "
         "SET map_id = u.map_id, local_tile_x = u.x - u.origin_x, local_tile_y = u.y - u.origin_y, "
-        "world_tile_x = u.x, world_tile_y = u.y, facing = " FACING_NAMES
-        "[u.facing], pixel_x = u.px, pixel_y = u.py, "
+        "world_tile_x = u.x, world_tile_y = u.y, pixel_x = u.px, pixel_y = u.py, "
+        "facing = " FACING_NAMES "[u.facing], "
         "destination_tile_x = u.to_x, destination_tile_y = u.to_y, present = u.present, frozen = u.frozen, "
         "errand = u.errand::jsonb, sequence_token_no = nullif(u.token_no, 0), last_sequence = u.sequence, "
         "display_name = coalesce(u.name, c.display_name), metadata = coalesce(u.metadata::jsonb, c.metadata) "
@@ -153,7 +153,7 @@ static void write_rows(Statement *statement, const Tenure *tenure, const Tick *t
 static void write_steps(Statement *statement, const Tenure *tenure, const Tick *tick) {
     statement->sql =
         "INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, tiles, details) "
-        "VALUES (" OPEN_PART("step_batches") ", $1, $2, clock_timestamp(), $3, $4, $5)";
+        "VALUES ((" OPEN_PART "'step_batches'), $1, $2, clock_timestamp(), $3, $4, $5)";
     name_tick(statement, tenure, tick);
     statement_columns(statement, "888");
     ARRAY_EACH (step, &tick->steps) {
@@ -169,9 +169,8 @@ static void write_steps(Statement *statement, const Tenure *tenure, const Tick *
 static void write_events(Statement *statement, const Tenure *tenure, const Tick *tick) {
     statement->sql =
         "INSERT INTO waystone.events (part, world, tick, committed_at, type, character_id, data) "
-        "SELECT " OPEN_PART(
-            "events") ", $1::text, $2::bigint, (SELECT clock_timestamp()), unnest($3::text[]), "
-                      "nullif(unnest($4::text[]), ''), unnest($5::text[])::jsonb";
+        "SELECT (" OPEN_PART "'events'), $1::text, $2::bigint, (SELECT clock_timestamp()), "
+        "  " EACH "($3::text[]), nullif(" EACH "($4::text[]), ''), " EACH "($5::text[])::jsonb";
     name_tick(statement, tenure, tick);
     statement_columns(statement, "ttt");
     ARRAY_EACH (event, &tick->events) {
@@ -192,8 +191,8 @@ static void write_commands(Statement *statement, const Tenure *tenure, const Tic
 }
 
 static void write_transfers(Statement *statement, const Tick *tick) {
-    statement->sql = "SELECT waystone.transfer_character(unnest($1::bigint[]), unnest($2::text[]), "
-                     "unnest($3::text[])::jsonb)";
+    statement->sql = "SELECT waystone.transfer_character(no, world, landing::jsonb) "
+                     "FROM unnest($1::bigint[], $2::text[], $3::text[]) AS u (no, world, landing)";
     statement_columns(statement, "8tt");
     ARRAY_EACH (transfer, &tick->transfers) {
         cell_integer(statement, transfer->character_no);
@@ -226,15 +225,15 @@ static void write_npcs(Statement *statement, const Tenure *tenure, const Tick *t
     statement->sql =
         "INSERT INTO waystone.npcs AS n (world, saved_tick, npc_id, world_tile_x, world_tile_y, facing, "
         "current_state, home_tile_x, home_tile_y, settings) "
-        "SELECT $1::text, $2::bigint, id, x, y, facing, state, home_x, home_y, coalesce(settings, "
-        "'null')::jsonb "
+        "SELECT $1::text, $2::bigint, id, x, y, facing, state, home_x, home_y, "
+        "coalesce(settings, 'null')::jsonb "
         "FROM " NPC_ROWS " "
-        "ON CONFLICT (world, npc_id) DO UPDATE SET saved_tick = excluded.saved_tick, "
-        "world_tile_x = excluded.world_tile_x, world_tile_y = excluded.world_tile_y, facing = "
-        "excluded.facing, "
-        "current_state = excluded.current_state, home_tile_x = excluded.home_tile_x, "
-        "home_tile_y = excluded.home_tile_y, settings = coalesce(nullif(excluded.settings, 'null'), "
-        "n.settings)";
+        "ON CONFLICT (world, npc_id) DO UPDATE "
+        "SET saved_tick = excluded.saved_tick, facing = excluded.facing, current_state = "
+        "excluded.current_state, "
+        "world_tile_x = excluded.world_tile_x, world_tile_y = excluded.world_tile_y, "
+        "home_tile_x = excluded.home_tile_x, home_tile_y = excluded.home_tile_y, "
+        "settings = coalesce(nullif(excluded.settings, 'null'), n.settings)";
     name_tick(statement, tenure, tick);
     npc_columns(statement, &tick->npcs);
 }

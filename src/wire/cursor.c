@@ -1,23 +1,21 @@
 #include "wire/cursor.h"
 
+#include "wire/fields.h"
+
 #include <sodium.h>
-#include <string.h>
 
 enum { NUMBER_COUNT = 4, MOST_BYTES = NUMBER_COUNT * 10 };
 
 CursorText cursor_write(Cursor cursor) {
     const uint64_t numbers[NUMBER_COUNT] = {cursor.world_no << 1 | cursor.detail, cursor.feed_id,
                                             cursor.serial, cursor.stream_serial};
-    unsigned char bytes[MOST_BYTES];
-    size_t size = 0;
-    for (size_t i = 0; i < NUMBER_COUNT; i++) {
-        uint64_t rest = numbers[i];
-        do
-            bytes[size++] = (unsigned char)((rest & 0x7F) | (rest >= 0x80) << 7);
-        while (rest >>= 7);
-    }
+    char room[MOST_BYTES + 1];
+    Buffer bytes = {room, 0, sizeof room}; /* It never needs to grow. */
+    for (size_t i = 0; i < NUMBER_COUNT; i++)
+        wire_varint(&bytes, numbers[i]);
     CursorText text;
-    sodium_bin2base64(text.text, sizeof text.text, bytes, size, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    sodium_bin2base64(text.text, sizeof text.text, (unsigned char *)room, bytes.size,
+                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
     return text;
 }
 

@@ -22,6 +22,8 @@ typedef struct {
     uint8_t facing, npc_state;
 } Sighting;
 
+typedef ARRAY(Sighting) Sightings;
+
 Sighting sighting_of(const Change *change); /* Borrows the profile. */
 
 /* A map's state, the members only. */

@@ -215,7 +215,7 @@ bool index_list_has(const IndexList *list, uint32_t index) {
     return false;
 }
 
-bool rising_list_has(const IndexList *list, uint32_t index) {
+size_t rising_list_place(const IndexList *list, uint32_t index) {
     size_t low = 0, high = list->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -224,5 +224,10 @@ bool rising_list_has(const IndexList *list, uint32_t index) {
         else
             high = middle;
     }
-    return low < list->count && list->items[low] == index;
+    return low;
+}
+
+bool rising_list_has(const IndexList *list, uint32_t index) {
+    size_t at = rising_list_place(list, index);
+    return at < list->count && list->items[at] == index;
 }

@@ -93,5 +93,6 @@ static inline bool object_is_gate(const MapObject *object) {
 }
 
 bool index_list_has(const IndexList *list, uint32_t index);
+size_t rising_list_place(const IndexList *list, uint32_t index); /* Where it is, or belongs. */
 bool rising_list_has(const IndexList *list, uint32_t index);
 #endif

@@ -99,12 +99,14 @@ def test_no_function_depends_on_its_callers_search_path_and_none_is_for_everyone
     assert [name for name, *_, for_everyone in functions if for_everyone] == []
 
 
-def test_a_games_function_of_the_same_name_does_not_get_into_a_view(database):
+def test_a_games_function_of_the_same_name_does_not_get_into_a_view_or_a_tick(database, serve):
     database.execute("CREATE FUNCTION public.unnest(bigint[]) RETURNS SETOF bigint LANGUAGE sql AS 'SELECT 0::bigint'")
     database.migrate()
     users = """SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend
                WHERE refobjid = 'public.unnest(bigint[])'::regprocedure"""
     assert database.rows(users) == []
+    serve("S..").join("ada").walk_to(2, 0)
+    assert database.tile_of("ada") == (2, 0) and database.steps_of("ada") == [(1, 0), (2, 0)]
 
 
 def test_every_public_function_runs_as_the_owner_and_is_described(database):

@@ -1,0 +1,55 @@
+/* One committed tick in the backlog. For this folder alone. */
+#ifndef WAYSTONE_FEED_PAGE_H
+#define WAYSTONE_FEED_PAGE_H
+#include "wire/server_message.h"
+
+/* A change that someone may ask for. The backlog is mostly these: keep it small. */
+typedef struct {
+    Change change;
+    int64_t since_revision; /* In full detail. */
+    /* If it is about a viewer: that viewer's item before it, and where the viewer was. */
+    uint32_t previous_own_pages_back, previous_own_at;
+    Tile viewer_was;
+} Item;
+
+typedef struct {
+    uint32_t at, size; /* size is 0 until it is encoded. */
+} Slice;
+
+/* Items that are messages of their own. They are encoded side by side, since a reader of one reads all. */
+typedef struct {
+    IndexList items;
+    uint32_t slices_end; /* In the page's slices; 0 until they are encoded. */
+} Messages;
+
+/* One watched map in one tick. */
+typedef struct {
+    uint32_t map;
+    Messages told[DETAIL_COUNT];
+    IndexList records;
+    int64_t since_revision,
+        revision; /* In records detail: the last one told before the tick, and after it. */
+    bool has_implied;
+    Slice encoded_records[2]; /* JSON, binary. */
+    /* Its state after the tick, if it came into someone's view. */
+    bool has_state;
+    int64_t state_revision;
+    Sightings state;
+} MapNews;
+
+typedef struct {
+    uint64_t serial;
+    int64_t tick;
+    double tick_time, stored_at;
+    Item *items;
+    size_t item_count;
+    ARRAY(MapNews) news; /* By map. */
+    Messages for_everyone;
+    Buffer encoded;
+    ARRAY(Slice) slices;
+} Page;
+
+MapNews *page_find(const Page *page, uint32_t map);
+void page_drop_encodings(Page *page);
+void page_free(Page *page);
+#endif
