@@ -7,7 +7,9 @@
 
 void route_worlds(Api *api, Request *request, char **names) {
     (void)names;
-    bool is_admin = is_admin_key(api, request_bearer(request));
+    bool is_admin = request_bearer(request) != NULL;
+    if (is_admin && !require_admin(api, request))
+        return;
     json_t *worlds = json_array();
     for (size_t i = 0; api->directory && i < api->directory->worlds.count; i++) {
         const WorldEntry *entry = &api->directory->worlds.items[i];

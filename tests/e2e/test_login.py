@@ -58,7 +58,7 @@ def test_token_moves_its_own_character_and_nothing_else(database, serve):
     ada.walk_to(3, 0, character_id="bob")
     assert (database.tile_of("ada"), database.tile_of("bob")) == ((3, 0), (0, 0))
     ada.http.post("/v1/login", {"character_id": "bob"}).error(401)
-    assert ada.http.post("/v1/admin/teleport", {"character_id": "bob", "x": 1, "y": 0}).status in (401, 403)
+    ada.http.post("/v1/admin/teleport", {"character_id": "bob", "x": 1, "y": 0}).error(401, "unauthorized")
     for secret in None, "x", ada.token[:-1], ada.token + "a", ADMIN_KEY:
         Http(server.url, secret).get("/v1/messages").error(401, "unauthorized")
 
@@ -93,7 +93,7 @@ def test_token_lasts_from_its_last_use(serve):
 
 def test_without_a_key_or_guests_nobody_logs_in(serve):
     server = serve(field(3), admin_key=None)
-    assert server.http.post("/v1/login", {}).status in (401, 403)
+    assert "--guests" in server.http.post("/v1/login", {}).error(401, "unauthorized")
     Http(server.url, "anything").post("/v1/login", {"character_id": "ada"}).error(401)
 
 
@@ -105,11 +105,21 @@ def test_guest_gets_a_new_character_in_an_open_world_and_chooses_neither_id_nor_
     assert first["character_id"] != second["character_id"]
     assert database.tile_of(first["character_id"]) == (1, 0)
     assert Client(server.url, first["token"], first["character_id"]).snapshot()["world"] == "main"
-    assert [world["world"] for world in server.http.get("/v1/worlds").ok()["worlds"]] == ["main"]
     for body in {"character_id": "ada"}, {"world_tile_x": 0, "world_tile_y": 0}, {"world": "closed"}:
         server.http.post("/v1/login", body).error(403, "forbidden")
     Http(server.url, "wrong-key").post("/v1/login", {}).error(401)
     assert database.value("SELECT count(*) FROM waystone.characters") == 2
+
+
+def test_list_of_worlds_has_the_open_ones_for_guests_all_for_the_key_and_refuses_a_wrong_key(database, serve):
+    database.import_grid(field(3))
+    database.import_grid(field(3), "closed")
+    server = serve(guests=True)
+    main, closed = ({"world": world, "motion": "tile", "url": server.url} for world in ("main", "closed"))
+    assert server.http.get("/v1/worlds").ok() == {"worlds": [main]}
+    assert server.admin.get("/v1/worlds").ok() == {"worlds": [main, closed]}
+    assert "admin key" in Http(server.url, "wrong-key").get("/v1/worlds").error(401, "unauthorized")
+    assert serve().http.get("/v1/worlds").ok() == {"worlds": []}
 
 
 def test_presence_starts_with_the_first_poll_and_ends_a_grace_time_after_the_last(database, serve):
@@ -130,9 +140,8 @@ def test_waiting_poll_keeps_its_character_present_until_it_hangs_up(database, se
     ada = server.join("ada")
     assert ada.poll(wait=1.5) == []
     assert database.events("left") == []
-    waiting = ada.http.begin("GET", f"/v1/messages?cursor={ada.cursor}&wait=30")
-    waiting.close()
-    wait_until(lambda: not database.present(), "the presence to end", timeout=15)
+    ada.http.begin("GET", f"/v1/messages?cursor={ada.cursor}&wait=30").close()
+    wait_until(lambda: not database.present(), "the presence to end before the poll's 30 s", timeout=25)
 
 
 def test_walk_outlasts_its_clients_grace_time(database, serve):
