@@ -96,24 +96,27 @@ static void begin_upkeep(Timer *timer) {
     begin_chore(CONTAINER_OF(timer, Chore, timer), POOL_UPKEEP);
 }
 
-static bool keep_up(Job *job, Database *database, Error *error) {
-    Api *api = CONTAINER_OF(job, Chore, job)->api;
+static bool forget_if_due(Api *api, Database *database, Error *error) {
     const Settings *settings = api->settings;
-    if (!upkeep_finish_deletions(database, error) ||
-        !upkeep_rotate_history(database, settings->step_retention_seconds, settings->event_retention_seconds,
-                               error))
-        return false;
     if (clock_seconds() < api->forgotten_at + fmin(60, settings->token_seconds / 2))
         return true;
     api->forgotten_at = clock_seconds();
     return upkeep_forget_aged(database, settings->token_seconds, settings->step_retention_seconds, error);
 }
 
+/* Deletions come last: they run the game's cascades and triggers, which may time out every time. */
+static bool keep_up(Job *job, Database *database, Error *error) {
+    Api *api = CONTAINER_OF(job, Chore, job)->api;
+    const Settings *settings = api->settings;
+    return upkeep_rotate_history(database, settings->step_retention_seconds,
+                                 settings->event_retention_seconds, error) &&
+           forget_if_due(api, database, error) && upkeep_finish_deletions(database, error);
+}
+
 static void finish_upkeep(Job *job) {
     Api *api = CONTAINER_OF(job, Chore, job)->api;
-    /* A lost connection is reported by the lease, and a lock is simply met again later. */
-    if (!job->succeeded && job->error.sqlstate[0] && strcmp(job->error.sqlstate, "55P03") != 0 &&
-        !api->database_fault)
+    /* An outage is reported by the lease, and a lock is simply met again later. */
+    if (!job->succeeded && !database_error_is_a_lock(&job->error) && !api->database_fault && !api->stopping)
         log_warning("could not finish housekeeping: %s", job->error.message);
     end_chore(&api->upkeep, upkeep_seconds(api));
 }

@@ -187,6 +187,21 @@ def test_tick_is_dropped_when_a_command_that_it_applied_has_vanished(database, s
     assert ada.track() == []
 
 
+def test_deletion_that_times_out_is_reported_and_history_is_still_emptied(database, serve):
+    server = serve(field(3), database_timeout_seconds=1, step_retention_seconds=0.5)
+    database.execute(
+        """SELECT waystone.create_character('bob');
+           CREATE TABLE purses (owner text REFERENCES waystone.characters (character_id) ON DELETE CASCADE);
+           INSERT INTO purses VALUES ('bob');
+           CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(600); END $$;
+           CREATE TRIGGER dawdle BEFORE DELETE ON purses FOR EACH ROW EXECUTE FUNCTION dawdle();
+           SELECT waystone.delete_character('bob')"""
+    )
+    wait_until(lambda: "could not finish housekeeping: the database did not answer" in server.log, "a warning")
+    server.join("ada").walk_to(2, 0)
+    wait_until(lambda: not database.steps_of("ada"), "the steps to age")
+
+
 @pytest.mark.parametrize("given, used", [("off", "on"), ("remote_apply", "remote_apply")])
 def test_ticks_never_commit_with_synchronous_commit_off(database, given, used):
     database.migrate()
