@@ -69,24 +69,23 @@ Refusal world_refusal(const Api *api, const char *name, Error *cause) {
         return (Refusal){421, "wrong_server", cause->message, entry->owner_url, NULL};
     }
     error_set(cause, "world \"%s\" is not being served: %s", name,
-              api->database_fault        ? api->database_fault
-              : entry && entry->owner_id ? "it is loading"
-                                         : "no server has taken it yet");
+              api->database_fault ? api->database_fault
+              : !api->directory   ? "the server is starting"
+              : !entry            ? "it has not been imported"
+              : entry->owner_id   ? "it is loading"
+                                  : "no server has taken it yet");
     return REFUSAL(503, "unavailable", cause->message);
 }
 
 /* Before a session goes, its clients get what is owed. */
 static void deliver_and_close(Session *session) {
-    Api *api = session->world->api;
-    int64_t character_no = session->character_no;
     LIST_EACH (Channel, channel, &session->channels, in_session) {
-        if (api->stopping)
+        if (channel->api->stopping)
             channel_deliver_last(channel);
         else
             channel_deliver(channel);
     }
-    if (table_get(&api->sessions_by_character, VALUE_KEY(character_no)) == session)
-        session_close(session);
+    session_close(session);
 }
 
 Session *world_session(const ServedWorld *world, int64_t character_no) {

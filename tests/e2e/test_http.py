@@ -1,9 +1,8 @@
 """Routes, headers and bad requests."""
 
 import json
-import re
 
-from harness import Http, field, wait_until
+from harness import field, wait_until
 
 
 def intent(x, y="0", more=""):
@@ -69,7 +68,7 @@ def test_wrong_route_method_or_query_is_named(serve):
 def test_preflight_lets_a_browser_send_its_token(serve):
     asked = {"Origin": "https://game.example", "Access-Control-Request-Method": "POST"}
     answer = serve(field(3)).http.request("OPTIONS", "/v1/messages", headers=asked)
-    assert answer.status in (200, 204)
+    assert answer.status == 204
     assert "authorization" in answer.headers["Access-Control-Allow-Headers"].lower()
     assert "POST" in answer.headers["Access-Control-Allow-Methods"]
 
@@ -97,17 +96,16 @@ def test_world_and_its_maps_are_described_with_etags_that_follow_an_import(datab
 def test_metrics_show_ticks_by_phase_commits_overruns_movers_and_clients(serve):
     server = serve(field(2000))
     assert server.http.get("/healthz").status == server.http.get("/readyz").status == 200
-    assert server.http.get("/readyz", world="atlantis").status in (404, 503)
+    assert "not been imported" in server.http.get("/readyz", world="atlantis").error(503, "unavailable")
     ada = server.join("ada")
     ada.intend(1999, 0)
     ada.expect("movement_applied", world_tile_x=3)
     samples = server.metrics()
-
-    def total(pattern):
-        values = [value for name, value in samples.items() if re.search(pattern, name)]
-        assert values, f"no {pattern} in {samples}"
-        return sum(values)
-
-    assert total("phase=") > 0 and total("commit") > 0 and total("overrun") >= 0
-    assert total("movers") == 1 and total("clients") >= 0
-    assert Http(server.url).get("/metrics").headers["Content-Type"].startswith("text/plain")
+    for phase in "input", "search", "simulate", "commit", "publish":
+        assert samples[f'waystone_tick_phase_seconds_total{{world="main",phase="{phase}"}}'] > 0
+    ticks, commits, overruns, movers = (
+        samples[f'waystone_{name}{{world="main"}}']
+        for name in ("tick_seconds_count", "commit_seconds_count", "tick_overruns_total", "movers")
+    )
+    assert commits >= 2 and overruns <= ticks and movers == samples["waystone_clients"] == 1
+    assert server.http.get("/metrics").headers["Content-Type"].startswith("text/plain")
