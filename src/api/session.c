@@ -8,7 +8,6 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <sodium.h>
 
 static Api *api_of(const Session *session) {
     return session->world->api;
@@ -105,10 +104,10 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
     return session;
 }
 
-/* The table's own comparison could only leak a hash, and the last word is constant-time. */
+/* The time that this takes can tell only of a hash, which leads to no token. */
 Session *session_find(Api *api, const TokenHash *hash) {
     Session *session = table_get(&api->sessions_by_hash, VALUE_KEY(*hash));
-    if (!session || sodium_memcmp(&session->hash, hash, sizeof *hash) != 0)
+    if (!session)
         return NULL;
     if (session->channel_count || clock_seconds() < session->idle_since + api->settings->token_seconds)
         return session;
