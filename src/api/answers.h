@@ -16,6 +16,6 @@ void answer_refusal(Request *request, Refusal refusal);
 PRINTF_LIKE(4) void refuse(Request *request, unsigned status, const char *code, const char *format, ...);
 Refusal refusal_of_failure(const Error *error); /* Of a job, by its SQLSTATE. */
 Refusal refusal_of_token(TokenState state);
-json_t *
-request_json_object(Request *request); /* An empty body is {}. Refuses the request if it returns NULL. */
+/* An empty body is {}. Refuses the request if it returns NULL. */
+json_t *request_json_object(Request *request);
 #endif

@@ -1,5 +1,4 @@
-/* Threads for work that would stall the loop. Each has its own database connection, opened when first needed.
- */
+/* Threads for work that would stall the loop. Each opens its own database connection when it needs one. */
 #ifndef WAYSTONE_API_JOB_POOL_H
 #define WAYSTONE_API_JOB_POOL_H
 #include "base/list.h"

@@ -7,24 +7,33 @@
 
 enum { ETAG, CONTENT_TYPE, CONTENT, EXTENT };
 
+/* $1 is the world, $2 the name and $3 the known ETags. Results are in binary form, in which text and bytea
+ * are their own bytes. */
 #define FROM_WORLD                                                                                           \
     "FROM waystone.worlds AS w, "                                                                            \
     "format('\"%s-%s\"', extract(epoch FROM w.created_at), w.catalog_version) AS etag "
-#define IF_NEW(content) "CASE WHEN strpos($3, etag) = 0 THEN " content " END "
 
-/* All in binary form, in which text and bytea are their own bytes. */
+static const char READ_WORLD[] =
+    "SELECT etag, 'application/json', "
+    "  CASE WHEN strpos($3, etag) = 0 THEN waystone.describe_world(w) END " FROM_WORLD
+    "WHERE w.world = $1 AND $2::text IS NOT NULL";
+
+static const char READ_MAP[] =
+    "SELECT etag, 'application/json', CASE WHEN strpos($3, etag) = 0 THEN m.open_tiles END, "
+    "  m.origin_x::text, m.origin_y::text, m.width::text, m.height::text " FROM_WORLD ", waystone.maps AS m "
+    "WHERE w.world = $1 AND m.world = $1 AND m.map_id = $2";
+
+static const char READ_ASSET[] =
+    "SELECT etag, a.content_type, CASE WHEN strpos($3, etag) = 0 THEN a.content END " FROM_WORLD
+    ", waystone.assets AS a "
+    "WHERE w.world = $1 AND a.world = $1 AND a.name = $2";
+
 static const struct {
     const char *what, *sql;
 } QUERIES[] = {
-    [DOCUMENT_WORLD] = {"world", "SELECT etag, 'application/json', " IF_NEW("waystone.describe_world(w)")
-                                     FROM_WORLD "WHERE w.world = $1 AND $2::text IS NOT NULL"},
-    [DOCUMENT_MAP] =
-        {"map",
-         "SELECT etag, 'application/json', " IF_NEW(
-             "m.open_tiles") ", m.origin_x::text, m.origin_y::text, m.width::text, m.height::text " FROM_WORLD
-                             ", waystone.maps AS m WHERE w.world = $1 AND m.world = $1 AND m.map_id = $2"},
-    [DOCUMENT_ASSET] = {"asset", "SELECT etag, a.content_type, " IF_NEW("a.content") FROM_WORLD
-                        ", waystone.assets AS a WHERE w.world = $1 AND a.world = $1 AND a.name = $2"},
+    [DOCUMENT_WORLD] = {"world", READ_WORLD},
+    [DOCUMENT_MAP] = {"map", READ_MAP},
+    [DOCUMENT_ASSET] = {"asset", READ_ASSET},
 };
 
 static void write_map(Buffer *out, const char *map_id, const PGresult *result) {

@@ -16,8 +16,8 @@ typedef struct {
     bool free_motion, open_to_guests, has_commands;
     int64_t owner_id; /* 0 if no live server has it. */
     char *owner_url;
-    int64_t
-        least_other_load; /* Worlds of the least busy other server that would take it; -1 if none would. */
+    /* How many worlds the least busy other server that would take it has; -1 if none would. */
+    int64_t least_other_load;
     int64_t claimant_id, epoch; /* The last to take it, alive or not; 0 if it was handed back. */
 } WorldEntry;
 

@@ -76,8 +76,8 @@ bool token_revoke(Database *database, int64_t token_no, Error *error) {
 }
 
 static const char REVIEW_TOKENS[] =
-    "WITH asked AS (SELECT * FROM unnest($1::bigint[], $2::boolean[]) WITH ORDINALITY AS _ (no, used, "
-    "place)), "
+    "WITH asked AS ("
+    "  SELECT * FROM unnest($1::bigint[], $2::boolean[]) WITH ORDINALITY AS _ (no, used, place)), "
     "used AS ("
     "  UPDATE waystone.tokens SET used_at = now() WHERE token_no = ANY (ARRAY("
     "    SELECT token_no FROM waystone.tokens WHERE token_no = ANY (ARRAY(SELECT no FROM asked WHERE used)) "
