@@ -2,7 +2,6 @@
 
 import collections
 import signal
-import time
 
 import pytest
 
@@ -10,20 +9,19 @@ from corridor import assert_walks_on, build_corridor, set_off
 from faults.proxy import RENEWAL, TICK, Network, Trap
 from harness import Http, Server, field, placed, wait_until
 
-TAKEOVER_SECONDS = 5
-
 
 def owners(database):
     return dict(database.rows("SELECT world, url FROM waystone.world_owners"))
 
 
-def seconds_until_ready(server, fault):
-    began = time.monotonic()
-    fault()
-    server.wait_ready()
-    seconds = time.monotonic() - began
-    print(f"ready after {seconds:.3f} s")
-    return seconds
+def make_leases_endless(database):
+    """So that a takeover which waited for a lease to end would never come."""
+    database.execute(
+        """CREATE FUNCTION public.never_expire() RETURNS trigger LANGUAGE plpgsql
+           AS $$ BEGIN NEW.expires_at := 'infinity'; RETURN NEW; END $$;
+           CREATE TRIGGER never_expire BEFORE INSERT OR UPDATE ON waystone.servers
+           FOR EACH ROW EXECUTE FUNCTION public.never_expire()"""
+    )
 
 
 @pytest.fixture
@@ -64,11 +62,12 @@ def test_other_server_names_the_owners_advertised_url(serve):
     assert ada.poll()[0]["type"] == "world_snapshot"
 
 
-def test_world_of_a_killed_server_is_taken_over(database, serve):
+def test_world_of_a_killed_server_is_taken_over_before_its_lease_ends(database, serve):
     build_corridor(database)
+    make_leases_endless(database)
     first, second = serve(), serve()
     ada = set_off(first)
-    assert seconds_until_ready(second, first.kill) < TAKEOVER_SECONDS
+    first.kill()
     assert_walks_on(ada, second, database)
 
 
@@ -76,7 +75,7 @@ def test_frozen_server_is_replaced_and_then_shows_nothing_of_its_old_view(databa
     build_corridor(database)
     first, second = serve(), serve()
     ada = set_off(first)
-    assert seconds_until_ready(second, lambda: first.process.popen.send_signal(signal.SIGSTOP)) < TAKEOVER_SECONDS
+    first.process.popen.send_signal(signal.SIGSTOP)
     assert_walks_on(ada, second, database)
 
     at_first = Http(first.url, ada.token)
@@ -87,13 +86,18 @@ def test_frozen_server_is_replaced_and_then_shows_nothing_of_its_old_view(databa
     assert_walks_on(ada, second, database)
 
 
-def test_sigterm_hands_over_within_two_ticks(database, serve):
-    build_corridor(database, tick_ms=600)
+def test_sigterm_hands_over_without_waiting_for_the_next_tick_or_the_lease(database, serve):
+    build_corridor(database)
+    make_leases_endless(database)
     first, second = serve(), serve()
     ada = set_off(first)
-    assert seconds_until_ready(second, first.process.popen.terminate) < 2 * 0.6
-    first.process.wait()
+    first.terminate()
     assert_walks_on(ada, second, database)
+
+    database.execute("UPDATE waystone.worlds SET tick_ms = 60000")  # Longer than terminate() waits.
+    ada.expect("world_snapshot", tick_ms=60000)
+    second.terminate()
+    assert database.row("SELECT server_id FROM waystone.world_clocks") == (None,)
 
 
 def test_server_that_is_cut_off_sends_its_clients_to_look_elsewhere(database, serve, proxied):

@@ -64,6 +64,7 @@ FORGERIES = [
 def test_no_fault_breaks_a_rule_and_each_rule_catches_a_forgery():
     evidence = run(seed=1, fault_count=30)
     assert checker.check(evidence) == {}
+    assert min(map(min, evidence.takeover_seconds().values())) > 0
 
     assert {rule for rule, _ in FORGERIES} == set(checker.RULES)
     for rule, forge in FORGERIES:

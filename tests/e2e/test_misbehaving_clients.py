@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import socket
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -100,7 +101,7 @@ def test_half_a_request_is_cut_off_however_it_drips(serve, connect):
         return not dripping
 
     with ada.socket() as quiet:
-        wait_until(drip, "the server to hang up", timeout=10)
+        wait_until(drip, "the server to hang up")
         assert quiet.walk_to(4, 0)["movement_status"] == "reached"
     assert Http.finish(waiting).ok()["messages"], "a poll that waits is not idle"
 
@@ -109,12 +110,12 @@ def test_half_requests_give_way_to_a_player_when_connections_run_out(serve, conn
     server = serve(field(5), max_connections=20)
     for text in HALF_REQUESTS * 4:
         connect(server.url, text)
-    wait_until(lambda: server.http.get("/healthz").status == 200, "room", timeout=10)
+    wait_until(lambda: server.http.get("/healthz").status == 200, "room")
     assert server.join("ada").walk_to(4, 0)["movement_status"] == "reached"
 
 
 def test_reconnecting_in_a_loop_is_unseen_by_others_and_leaves_nothing_behind(database, serve):
-    server = serve(field(5))
+    server, began = serve(field(5)), time.monotonic()
     ada, looper = server.join("ada"), server.join("looper")
     looper.cursor, before = None, descriptors(server)
     for _ in range(60):
@@ -127,7 +128,7 @@ def test_reconnecting_in_a_loop_is_unseen_by_others_and_leaves_nothing_behind(da
     wait_until(lambda: gauge(server, "connections") == 1, "all but this connection to close")
     assert gauge(server, "polls") == gauge(server, "sockets") == 0
     assert descriptors(server) <= before + 4, "connections to PostgreSQL are opened when first needed"
-    assert gauge(server, "snapshots_total") < 30
+    assert gauge(server, "snapshots_total") <= 1 + 2 + 2 * (time.monotonic() - began), "ada's, a burst, and 2 a second"
 
 
 def test_token_holds_at_most_256_connections(serve):
@@ -222,7 +223,7 @@ def test_descriptors_that_run_out_unforeseen_are_explained_and_survived(serve):
     resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
     try:
         waiting = ada.http.begin("POST", "/v1/messages", {"type": "stop"})
-        wait_until(lambda: "could not accept" in server.log, "a warning", timeout=10)
+        wait_until(lambda: "could not accept" in server.log, "a warning")
     finally:
         resource.prlimit(server.pid, resource.RLIMIT_NOFILE, limits)
     assert Http.finish(waiting).ok()["type"] == "ack"

@@ -1,6 +1,7 @@
 import argparse
 import pickle
 import random
+import statistics
 import sys
 import tempfile
 import time
@@ -21,6 +22,9 @@ def main() -> int:
     print(f"{sum(evidence.faults.values())} faults in {time.monotonic() - began:.0f} s")
     for name, count in (evidence.faults | tally(evidence)).items():
         print(f"{count:8} {name}")
+    for kind, seconds in sorted(evidence.takeover_seconds().items()):
+        times = f"median {statistics.median(seconds):.3f} s, longest {max(seconds):.3f} s"
+        print(f"{len(seconds):8} takeovers, {kind}: {times}")
     breaches = check(evidence)
     for rule in RULES:
         found = breaches.get(rule.__name__, [])

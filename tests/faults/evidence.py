@@ -10,6 +10,7 @@ from harness import Json
 from psycopg.rows import dict_row
 
 from .actors import History
+from .schedule import Outage
 
 Row = dict[str, Any]
 
@@ -20,13 +21,14 @@ QUERIES = {
     "events": "SELECT character_id, world, tick, type, data FROM waystone.events ORDER BY committed_at, event_id",
     "characters": "SELECT character_id, world, ARRAY[world_tile_x, world_tile_y] AS tile FROM waystone.characters",
     "orders": "SELECT command_id, kind, character_id, world, ARRAY[x, y] AS tile FROM public.orders",
-    "commits": "SELECT world, tick, epoch, url FROM public.commits ORDER BY turn",
+    "commits": "SELECT world, tick, epoch, url, date_part('epoch', made_at) AS time FROM public.commits ORDER BY turn",
 }
 
 
 @dataclass
 class Evidence:
     faults: dict[str, int]
+    outages: list[Outage]
     histories: list[History]
     confirmed_commands: list[int]
     server_log: str
@@ -44,6 +46,18 @@ class Evidence:
         for step in self.steps:
             groups[tuple(step[column] for column in columns)].append(step)
         return groups
+
+    def takeover_seconds(self) -> dict[str, list[float]]:
+        """By kind of outage, for each world that its server had: the time to the first commit of a later epoch."""
+        seconds = collections.defaultdict(list)
+        for outage in self.outages:
+            before = {commit["world"]: commit for commit in self.commits if commit["time"] < outage.began}
+            epochs = {world: commit["epoch"] for world, commit in before.items() if commit["url"] == outage.url}
+            for commit in self.commits:
+                if commit["world"] in epochs and commit["epoch"] > epochs[commit["world"]]:
+                    seconds[outage.kind].append(commit["time"] - outage.began)
+                    del epochs[commit["world"]]
+        return seconds
 
     def told(self) -> Iterator[tuple[str, Json]]:
         for history in self.histories:

@@ -63,6 +63,7 @@ def run(seed: int, fault_count: int, only: str = "") -> Evidence:
             tables = read_tables(connection)
         return Evidence(
             dict(sorted(schedule.counts.items())),
+            schedule.outages,
             [player.history for player in players],
             game.confirmed_commands,
             "".join(f"{server.url} {line}\n" for server in stage.servers for line in server.log.splitlines()),

@@ -6,7 +6,7 @@ import random
 import signal
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Callable
 
 from harness import Server, wait_until
@@ -17,12 +17,21 @@ from .stage import Stage
 Fault = Callable[[random.Random], bool]  # Returns whether it struck.
 STEPS_A_FAULT = 4  # Faults wait for the players, so that a slow machine does not test worlds that stand still.
 CUTS = ("cut_before_commit", "cut_after_commit", "swallow_answer", "commit_late", "arrive_late")
+BRIEF_FREEZE = "server frozen briefly"  # The one fault of a server that it keeps its worlds through.
 
 
 @dataclass
 class Lane:
     faults: dict[str, Fault]
     mean_gap_seconds: float
+    url: str | None = None  # Of the server, if all its faults strike one.
+
+
+@dataclass
+class Outage:
+    kind: str
+    url: str
+    began: float  # Unix time.
 
 
 def bring_back(server: Server) -> None:
@@ -59,10 +68,10 @@ def server_lane(server: Server) -> Lane:
     faults: dict[str, Fault] = {
         "server killed": functools.partial(end_server, server, server.kill),
         "server terminated": functools.partial(end_server, server, server.terminate),
-        "server frozen briefly": functools.partial(freeze_server, server, 0.1),
+        BRIEF_FREEZE: functools.partial(freeze_server, server, 0.1),
         "server frozen past its lease": functools.partial(freeze_server, server, 3.5),
     }
-    return Lane(faults, 6)
+    return Lane(faults, 6, server.url)
 
 
 class Schedule:
@@ -83,10 +92,13 @@ class Schedule:
             Lane({"PostgreSQL killed": self._crash, "replica promoted": self._promote}, 20),
         ]
         chosen = [
-            Lane({kind: fault for kind, fault in lane.faults.items() if only in kind}, lane.mean_gap_seconds)
-            for lane in lanes
+            replace(lane, faults={kind: fault for kind, fault in lane.faults.items() if only in kind}) for lane in lanes
         ]
         self.lanes = [lane for lane in chosen if lane.faults]
+        if not self.lanes:
+            kinds = ", ".join(sorted({f'"{kind}"' for lane in lanes for kind in lane.faults}))
+            raise SystemExit(f'no kind of fault has "{only}" in its name; the kinds are {kinds}')
+        self.outages: list[Outage] = []
         self.counts = collections.Counter({kind: 0 for lane in self.lanes for kind in lane.faults})
 
     def run_lane(self, number: int, stop: threading.Event) -> None:
@@ -100,6 +112,8 @@ class Schedule:
                 while self._steps_heard() < STEPS_A_FAULT * self.counts.total():
                     if stop.wait(0.1):
                         return
+                if lane.url and kind != BRIEF_FREEZE:
+                    self.outages.append(Outage(kind, lane.url, time.time()))
                 if lane.faults[kind](chance):
                     with self._lock:
                         self.counts[kind] += 1

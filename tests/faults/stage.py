@@ -23,7 +23,8 @@ POSTGRES: dict[str, Any] = {
 # Both tables are written in the transactions that they describe, so they hold exactly what committed.
 RECORDS = """
 CREATE TABLE public.orders (command_id bigint PRIMARY KEY, kind text, character_id text, world text, x int, y int);
-CREATE TABLE public.commits (turn bigserial, world text, tick bigint, epoch bigint, url text);
+CREATE TABLE public.commits (
+    turn bigserial, world text, tick bigint, epoch bigint, url text, made_at timestamptz DEFAULT clock_timestamp());
 CREATE FUNCTION public.note_commit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO public.commits (world, tick, epoch, url)
     VALUES (NEW.world, NEW.tick, NEW.epoch, (SELECT url FROM waystone.servers WHERE server_id = NEW.server_id));
