@@ -10,7 +10,7 @@ import pytest
 from harness import ADMIN_KEY, ROOT, Client, Cluster, Http, Process
 from harness.program import environment
 
-INSTALLED = ["share/man/man1/waystone.1"] + [
+INSTALLED = ["bin/waystone-load", "share/man/man1/waystone.1", "share/man/man1/waystone-load.1"] + [
     f"share/doc/waystone/{name}" for name in ("waystone.conf", "waystone.service", "nginx.conf", "haproxy.cfg")
 ]
 
