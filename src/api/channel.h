@@ -7,8 +7,7 @@
 Channel *channel_new(Api *api, ChannelKind kind, Request *request, const char *token);
 void channel_free(Channel *channel);
 void channel_refuse(Channel *channel, Refusal refusal); /* And frees it. */
-/* Takes a message from api->text. It frees a POST's channel. A lazy one may wait for the next tick's batch.
- */
+/* Takes a message from api->text, and frees a POST's channel. A lazy one may wait for the next tick. */
 void channel_answer(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_ack(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal);

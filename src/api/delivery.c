@@ -243,8 +243,7 @@ static void deliver_to_socket(Delivery *delivery) {
         add_news(delivery);
     }
     buffer_free(&channel->answers);
-    /* A cursor that only a quiet tick moved is sent now and then, so that it is never too old to resume from.
-     */
+    /* A cursor that only quiet ticks moved is sent now and then, so that it never gets too old to use. */
     bool is_stale = channel->cursor.serial != channel->sent_serial &&
                     delivery->now >= channel->sent_at + CURSOR_REFRESH_SECONDS;
     if (delivery->batch->count || (is_stale && !delivery->lacks_snapshot)) {

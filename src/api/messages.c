@@ -57,7 +57,9 @@ static bool target_is_known(const Session *session, Target target, Error *error)
 }
 
 static void request_snapshot(Channel *channel, ClientMessage *message) {
-    if (message->input.token_no)
+    Error reason;
+    /* It has no effect to store its sequence with, and a paused world's inbox must not grow. */
+    if (message->input.token_no && !world_is_paused(channel->session->world, &reason))
         session_send(channel->session, &message->input);
     if (channel->owes_snapshot)
         channel_answer_ack(channel, channel->snapshot_sequence, true); /* One snapshot serves both. */

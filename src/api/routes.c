@@ -7,8 +7,8 @@ extern const EmbeddedFile page_files[];
 
 enum { MOST_NAMES = 2 };
 
-static const char PAGE_POLICY[] = "default-src 'self'; img-src 'self' blob: data:; connect-src * ws: "
-                                  "wss:; frame-ancestors 'none'; base-uri 'none'";
+static const char PAGE_POLICY[] = "default-src 'self'; img-src 'self' blob: data:; "
+                                  "connect-src * ws: wss:; frame-ancestors 'none'; base-uri 'none'";
 
 static void route_page(Api *api, Request *request, char **names) {
     static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},

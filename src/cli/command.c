@@ -98,8 +98,7 @@ Arguments command_parse(const Command *command, int argc, char **argv, const Fla
     OptionTable table = {0};
     option_table_fill(&table, groups);
 
-    /* The leading - keeps getopt from reordering argv, so arguments can be gathered in the part it has read.
-     */
+    /* The leading - keeps getopt from reordering argv, so arguments can gather in the part it has read. */
     Arguments arguments = {.items = argv + 1};
     while (optind < argc) {
         char *word = argv[optind];

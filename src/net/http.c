@@ -193,6 +193,12 @@ static enum MHD_Result dispatch(Http *http, Request *request) {
     return MHD_YES;
 }
 
+/* An earlier fault stands: a path that is not text must not reach the routes. */
+static void note_too_large(Request *request) {
+    if (request->fault == REQUEST_SOUND)
+        request->fault = REQUEST_TOO_LARGE;
+}
+
 static enum MHD_Result take_call(void *context, struct MHD_Connection *connection, const char *path,
                                  const char *method, const char *version, const char *upload,
                                  size_t *upload_size, void **slot) {
@@ -202,16 +208,16 @@ static enum MHD_Result take_call(void *context, struct MHD_Connection *connectio
         request = *slot = begin_request(context, connection, path, method);
         const char *length = request_header(request, "Content-Length");
         /* A smaller excess is read and dropped, so that the client is still there to hear why. */
-        if (length && strtoull(length, NULL, 10) > MOST_DISCARDED_BYTES)
-            request->fault = REQUEST_TOO_LARGE;
-        /* An answer in the first call closes the connection. */
-        return request->fault == REQUEST_TOO_LARGE ? dispatch(context, request) : MHD_YES;
+        if (!length || strtoull(length, NULL, 10) <= MOST_DISCARDED_BYTES)
+            return MHD_YES;
+        note_too_large(request);
+        return dispatch(context, request); /* An answer in the first call closes the connection. */
     }
     if (!*upload_size)
         return dispatch(context, request);
     request->received += *upload_size;
     if (request->received > HTTP_MAX_BODY_BYTES)
-        request->fault = REQUEST_TOO_LARGE;
+        note_too_large(request);
     else
         buffer_add(&request->body, upload, *upload_size);
     *upload_size = 0;

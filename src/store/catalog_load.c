@@ -101,8 +101,8 @@ bool tenure_load_catalog(Tenure *tenure, Database *database, Error *error) {
                           "steps[1], steps[2], steps[3], steps[4] "
                           "FROM waystone.worlds AS w, waystone.motion_steps(w) AS steps WHERE world = $1"},
         [MAPS] = {.sql = "SELECT map_id, origin_x, origin_y, width, height, open_tiles, "
-                         "(SELECT map_no FROM waystone.map_names AS n WHERE n.world = m.world AND n.map_id = "
-                         "m.map_id) "
+                         "(SELECT map_no FROM waystone.map_names AS n "
+                         " WHERE n.world = m.world AND n.map_id = m.map_id) "
                          "FROM waystone.maps AS m WHERE world = $1 ORDER BY map_index"},
         [OBJECTS] = {.sql = "SELECT name, kind, world_tile_x, world_tile_y, width, height, mask, settings "
                             "FROM waystone.objects WHERE world = $1 ORDER BY object_index"},

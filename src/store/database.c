@@ -167,8 +167,7 @@ static void note_failure(Database *database, const PGresult *result, Error *erro
     database->broken |= !severity || strcmp(severity, "ERROR") != 0 || strcmp(sqlstate, "25006") == 0;
 }
 
-/* Reads to the end of a pipeline or a script. Keeps the first error, and the results of `count` statements.
- */
+/* Reads to the end of a pipeline or a script. Keeps the first error, and `count` statements' results. */
 static bool collect(Database *database, Statement *statements, size_t count, Error *error) {
     bool pipelined = PQpipelineStatus(database->connection) != PQ_PIPELINE_OFF, done = true;
     database->deadline = clock_seconds() + database->timeout_seconds;

@@ -8,8 +8,7 @@
 
 enum { BUCKET_COUNT = 1 << 16 };
 
-/* Entries stay until the queue is cleared, so their parents form a search's trail. Entry 0 stands for none.
- */
+/* Entries stay until the queue is cleared, so their parents form a search's trail. Entry 0 is none. */
 typedef struct {
     uint32_t node, cost, parent;
     uint32_t next_in_bucket;

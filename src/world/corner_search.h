@@ -15,8 +15,7 @@ typedef enum {
 CornerSearch *corner_search_new(void);
 void corner_search_free(CornerSearch *corners); /* Accepts NULL. */
 
-/* Looks for a walk of under `limit` steps. It misses one that passes no corner: try the straight lines first.
- */
+/* Looks for a walk of under `limit` steps. It misses one that passes no corner: try straight lines first. */
 void corner_search_begin(CornerSearch *corners, const CornerGraph *graph, const Search *search,
                          uint32_t limit);
 CornerResult corner_search_continue(CornerSearch *corners, Search *search);

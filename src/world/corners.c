@@ -1,7 +1,6 @@
 #include "world/corners.h"
 
-/* Of the tiles in a word, those with a solid diagonal neighbour in the row `beside`, to their west or east.
- */
+/* Of a word's tiles, those with a solid diagonal neighbour in the row `beside`, to their west or east. */
 static void find_diagonals(const uint64_t *row, const uint64_t *beside, size_t word, size_t word_count,
                            uint64_t *west, uint64_t *east) {
     uint64_t open = row[word] & beside[word];

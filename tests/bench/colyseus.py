@@ -5,13 +5,28 @@ Each client sees its own room and no more. Figures are for a delivered tick, so 
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Sequence
 
 from harness import BINARY, Cluster
-from loads import BACKLOG_SECONDS, STEPS, TICKS, Window, build, mean_rate, put_load, stand_in, waystone_on
+from loads import (
+    BACKLOG_SECONDS,
+    ROUNDS,
+    STEPS,
+    TICKS,
+    WINDOWS,
+    Window,
+    build,
+    joined,
+    mean_rate,
+    put_load,
+    stand_in,
+    waystone_on,
+)
 from measure import Row, print_rows, require
 from peers import install_peers
 
 ROOM_TILES = 32
+WINDOW_SECONDS = 1.6
 PEER = "Colyseus"
 
 
@@ -41,54 +56,60 @@ class Case:
 CASES = [Case(100, 1, 1, 15), Case(1000, 1, 1, 15, True), Case(500, 5, 2, 5), Case(5000, 10, 10, 5, True)]
 
 
-def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list[Row]:
-    work, clients = case.name, case.clients
-    seconds = 1.6 if case.judged else 0.8
-    count = int(BACKLOG_SECONDS / seconds) - 1 if case.judged else 3
+def our_ticks(window: Window, clients: int) -> float:
+    return min(window.rate(TICKS), window.seen_rate("batches") / clients)  # Two ticks in one batch count as one.
+
+
+def run_round(build_dir: Path, script: Path, cluster: Cluster, case: Case, seconds: float) -> tuple[Window, Window]:
+    """Ours for that long, then the peer. Each gives its last three windows as one."""
+    clients = case.clients
     settings = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / case.ticks_a_second}
     with waystone_on(cluster, case.grid, **settings) as (_, target):
-        program = build_dir / "waystone-load"
-        ours = put_load(program, target, seconds, count, clients=clients, walk="turns", encoding="binary")
+        program, count = build_dir / "waystone-load", round(seconds / WINDOW_SECONDS)
+        ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, walk="turns", encoding="binary")
     with stand_in(["node", script], target.world, metrics=True) as peer:
         program = build_dir / "tests/bench/colyseus_load"
-        warm_up = 3 if case.judged else 1.2  # For the compiler.
-        theirs = put_load(program, peer, seconds, clients=clients, walk="turns", warm_up_seconds=warm_up)
-
-    def our_ticks(window: Window) -> float:
-        return min(window.rate(TICKS), delivered_ticks(window))  # Two ticks in one batch count as one.
-
-    def delivered_ticks(window: Window) -> float:
-        return window.seen_rate("batches") / clients
+        # The warm-up is for its compiler.
+        theirs = put_load(program, peer, WINDOW_SECONDS, clients=clients, walk="turns", warm_up_seconds=3)
 
     our_pace = mean_rate(ours, STEPS) / mean_rate(ours, TICKS)
     their_pace = mean_rate(theirs, "tiles_walked") / (mean_rate(theirs, "batches") / clients)
-    require(0.75 < our_pace / their_pace < 1.33, f"{work}: {our_pace:.0f} steps a tick against {their_pace:.0f}")
-    require(mean_rate(ours, "records") > 0, f"{work}: the watchers saw no records")
+    require(0.75 < our_pace / their_pace < 1.33, f"{case.name}: {our_pace:.0f} steps a tick against {their_pace:.0f}")
+    require(mean_rate(ours, "records") > 0, f"{case.name}: the watchers saw no records")
+    return joined(ours[-WINDOWS:]), joined(theirs)
 
+
+def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list[Row]:
+    work, clients, short = case.name, case.clients, WINDOWS * WINDOW_SECONDS
+    lengths = [BACKLOG_SECONDS, *[short] * (ROUNDS - 1)] if case.judged else [short] * 3
+    ours, theirs = zip(*(run_round(build_dir, script, cluster, case, seconds) for seconds in lengths), strict=True)
+    our_rates = [our_ticks(window, clients) for window in ours]
+    their_rates = [window.seen_rate("batches") / clients for window in theirs]
+
+    def our_ms(*names: str) -> list[float]:
+        return [1000 * sum(map(window.rate, names)) / rate for window, rate in zip(ours, our_rates, strict=True)]
+
+    def kilobytes(windows: Sequence[Window], rates: list[float]) -> list[float]:
+        return [window.seen_rate("bytes") / 1000 / rate for window, rate in zip(windows, rates, strict=True)]
+
+    their_ms = [1000 * window.rate("cpu") / rate for window, rate in zip(theirs, their_rates, strict=True)]
+    our_kb, their_kb = kilobytes(ours, our_rates), kilobytes(theirs, their_rates)
+    cpu_target, bytes_target = (0.65, 0.5) if case.judged else (None, None)
     rows = [
-        Row(
-            work,
-            "CPU with PostgreSQL, ms a tick",
-            [1000 * (window.rate("cpu") + window.rate("database_cpu")) / our_ticks(window) for window in ours],
-            PEER,
-            [1000 * window.rate("cpu") / delivered_ticks(window) for window in theirs],
-            at_most=0.65 if case.judged else None,
-        ),
-        Row(
-            work,
-            "KB a tick",
-            [window.seen_rate("bytes") / 1000 / our_ticks(window) for window in ours],
-            PEER,
-            [window.seen_rate("bytes") / 1000 / delivered_ticks(window) for window in theirs],
-            at_most=0.5 if case.judged else None,
-        ),
+        Row(work, "CPU with PostgreSQL, ms a tick", our_ms("cpu", "database_cpu"), PEER, their_ms, at_most=cpu_target),
+        Row(work, "KB a tick", our_kb, PEER, their_kb, at_most=bytes_target),
     ]
     if case.judged:
-        ours_mb, theirs_mb = ([each.after["resident_bytes"] / 1e6 for each in side[-3:]] for side in (ours, theirs))
+        their_mb = [window.after["resident_bytes"] / 1e6 for window in theirs]
+        rows[1:1] = [
+            Row(work, "of which PostgreSQL", our_ms("database_cpu"), "all of Colyseus", their_ms),
+            Row(work, "of which our system calls", our_ms("system_cpu"), "all of Colyseus", their_ms),
+        ]
         rows += [
-            Row(work, "memory of the process, MB", ours_mb, PEER, theirs_mb, at_most=0.5),
-            Row(work, "ticks a second", list(map(our_ticks, ours)), PEER, list(map(delivered_ticks, theirs))),
-            Row(work, "PostgreSQL's share, ms a tick", [1000 * w.rate("database_cpu") / our_ticks(w) for w in ours]),
+            Row(
+                work, "memory of the process, MB", [ours[0].after["resident_bytes"] / 1e6], PEER, their_mb, at_most=0.5
+            ),
+            Row(work, "ticks a second", our_rates, PEER, their_rates),
         ]
     return rows
 

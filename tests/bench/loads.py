@@ -10,10 +10,11 @@ from typing import Any, Callable, Iterator, Sequence
 
 from harness import ADMIN_KEY, Cluster, Http, Json, Process, Server
 from harness.program import as_flags
-from measure import cpu_seconds, require, resident_bytes
+from measure import cpu_seconds, require, resident_bytes, system_seconds
 
 BACKLOG_SECONDS = 32  # A server's memory grows until it holds this much of the past.
 WINDOWS = 3
+ROUNDS = 5  # Two sides take turns, since a machine's speed drifts.
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Target:
         return {
             "time": time.monotonic(),
             "cpu": cpu_seconds(self.pid),
+            "system_cpu": system_seconds(self.pid),
             "database_cpu": cpu_seconds(self.database_pid) if self.database_pid else 0,
             "resident_bytes": resident_bytes(self.pid),
             **self.metrics(),
@@ -150,8 +152,14 @@ def megabytes_a_second(windows: Sequence[Window]) -> list[float]:
     return [window.seen_rate("bytes") / 1e6 for window in windows]
 
 
+def joined(windows: Sequence[Window]) -> Window:
+    """Consecutive windows as one. Of the generator's figures, only counts keep their meaning."""
+    counts = [name for name, value in windows[0].seen.items() if isinstance(value, (int, float))]
+    seen = {name: sum(window.seen[name] for window in windows) for name in counts}
+    return Window(seen, windows[0].before, windows[-1].after)
+
+
 def mean_rate(windows: Sequence[Window], name: str) -> float:
     """Of a count in the generator's reports, or else in the server's samples."""
-    if name in windows[0].seen:
-        return float(sum(window.seen[name] for window in windows) / sum(window.seen["seconds"] for window in windows))
-    return Window({}, windows[0].before, windows[-1].after).rate(name)
+    whole = joined(windows)
+    return whole.seen_rate(name) if name in whole.seen else whole.rate(name)

@@ -87,6 +87,11 @@ def cpu_seconds(pid: int) -> float:
     return ended + sum(map(_own_cpu_seconds, family))
 
 
+def system_seconds(pid: int) -> float:
+    """The part of one process's time that it spent in the kernel."""
+    return int(_stat(pid)[12]) / os.sysconf("SC_CLK_TCK")
+
+
 def resident_bytes(pid: int) -> int:
     return int(_stat(pid)[21]) * os.sysconf("SC_PAGE_SIZE")
 

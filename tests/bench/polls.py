@@ -3,18 +3,22 @@
 import signal
 import time
 from pathlib import Path
+from typing import Sequence
 
 from harness import BINARY, Cluster
 from loads import (
     BACKLOG_SECONDS,
     LATE_TICKS,
+    ROUNDS,
     STEPS,
+    WINDOWS,
     WORST_TICK,
     Window,
     build,
     cpu_percent,
     generator,
     generator_percent,
+    joined,
     mean_rate,
     megabytes_a_second,
     open_grid,
@@ -35,32 +39,40 @@ def grid_for(clients: int) -> str:
     return open_grid(32 * round((clients / 10) ** 0.5))
 
 
-def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: bool) -> list[Row]:
-    program, work = build_dir / "waystone-load", f"{clients:,} long polls, all walking"
-    count = int(BACKLOG_SECONDS / WINDOW_SECONDS) if judged else 3
+def run_round(build_dir: Path, cluster: Cluster, clients: int, count: int) -> tuple[Window, Window, float]:
+    """Ours for that many windows, then the bare server. Gives the last three of each as one, and our growth in bytes."""
+    program = build_dir / "waystone-load"
     with waystone_on(cluster, grid_for(clients)) as (_, target):
-        ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, transport="poll")
-    require(mean_rate(ours, STEPS) > 0.8 * clients / TICK_SECONDS, f"{work}: too few walked")
-    require(mean_rate(ours, "steps") > 0, f"{work}: the watchers saw no steps")
+        ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, transport="poll", warm_up_seconds=3)
+    require(mean_rate(ours, STEPS) > 0.8 * clients / TICK_SECONDS, f"too few of {clients} walked")
+    require(mean_rate(ours, "steps") > 0, "the watchers saw no steps")
     answer_bytes = round(mean_rate(ours, "bytes") / mean_rate(ours, "batches")) - HEADER_BYTES
     with stand_in([build_dir / "tests/bench/bare_polls"], target.world, 1000 * TICK_SECONDS, answer_bytes) as other:
         bare = put_load(program, other, WINDOW_SECONDS, clients=clients, transport="poll", watchers=0)
     for name, side in (("Waystone", ours), (BARE, bare)):
-        require(mean_rate(side, "batches") > 0.8 * clients / TICK_SECONDS, f"{work}: {name} answered too few polls")
+        require(
+            mean_rate(side, "batches") > 0.8 * clients / TICK_SECONDS, f"{name} answered too few of {clients} polls"
+        )
+    return joined(ours[-WINDOWS:]), joined(bare), ours[-1].after["resident_bytes"] - target.idle_bytes
 
-    def per_poll(windows: list[Window], *names: str) -> list[float]:
+
+def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: bool) -> list[Row]:
+    work = f"{clients:,} long polls, all walking"
+    counts = [int(BACKLOG_SECONDS / WINDOW_SECONDS), *[WINDOWS] * (ROUNDS - 1)] if judged else [WINDOWS] * 3
+    ours, bare, grown = zip(*(run_round(build_dir, cluster, clients, count) for count in counts), strict=True)
+
+    def per_poll(windows: Sequence[Window], *names: str) -> list[float]:
         return [1e6 * sum(map(window.rate, names)) / window.seen_rate("batches") for window in windows]
 
     floor = per_poll(bare, "cpu")
-    grown = ours[-1].after["resident_bytes"] - target.idle_bytes
     rows = [
         Row(work, "CPU, µs a poll", per_poll(ours, "cpu"), BARE, floor, at_most=2 if judged else None),
         Row(work, "CPU with PostgreSQL, µs a poll", per_poll(ours, "cpu", "database_cpu"), BARE, floor),
-        Row(work, "late ticks", [ours[-1].after[LATE_TICKS]], at_most=0),
+        Row(work, "late ticks", [sum(window.after[LATE_TICKS] for window in ours)], at_most=0),
     ]
     if judged:
         rows += [
-            Row(work, "memory, KiB a client", [grown / 1024 / clients], at_most=32),
+            Row(work, "memory, KiB a client", [grown[0] / 1024 / clients], at_most=32),
             Row(work, "MB/s", megabytes_a_second(ours)),
             Row(work, "CPU, % of a core", cpu_percent(ours, "cpu")),
             Row(work, "the generator's CPU, % of a core", generator_percent(ours)),

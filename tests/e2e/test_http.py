@@ -58,6 +58,7 @@ def test_wrong_route_method_or_query_is_named(serve):
     ada = serve(field(3)).join("ada")
     assert "/v1/mesages" in ada.http.get("/v1/mesages").error(404, "not_found")
     ada.http.get("/v1/%ff%00").error(400, "invalid_request")
+    ada.http.post("/v1/%ff", {"padding": "x" * 70_000}).error(400, "invalid_request")
     ada.http.get("/v1/login").error(405, "method_not_allowed")
     assert "atlantis" in ada.http.get("/v1/worlds/atlantis").error(404, "not_found")
     assert "nowhere" in ada.http.get("/v1/worlds/main/maps/nowhere").error(404, "not_found")

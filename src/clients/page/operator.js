@@ -105,7 +105,7 @@ export class Operator {
   async #open() {
     /** @type {{worlds: {world: string}[]}} */
     const { worlds } = await ask("/v1/worlds");
-    // That list is open to all, so it takes an admin route to try the key.
+    // A blank key gets the guests' list, so it takes an admin route to try it.
     await ask("/v1/admin/is_open", { body: { world: worlds[0]?.world ?? "demo", x: 0, y: 0 } });
     const options = worlds.map(({ world }) =>
       Object.assign(element("option", world), { value: world, selected: world === this.#playedWorld }),
