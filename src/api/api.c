@@ -12,8 +12,9 @@ static const double DELIVERY_SLICE_SECONDS = 0.002;
 /* For the pools' connections, the lease's, and the files that libpq opens while it connects. */
 enum { SPARE_DESCRIPTORS = 88 };
 
-/* libmicrohttpd looks at every waiting request whenever it resumes some, so their slices must be few. */
-enum { POLLS_A_SLICE = 512, MOST_SLICES_OF_POLLS = 8 };
+/* libmicrohttpd looks at every waiting request whenever it resumes some, so slices must be few; and it holds
+ * all of a slice's answers at once, so they must be small. */
+enum { POLLS_A_SLICE = 512, MOST_SLICES_OF_POLLS = 32 };
 
 static const int POOL_THREADS[POOL_COUNT] = {
     [POOL_SESSION] = 2, [POOL_LOGIN] = 2, [POOL_DOCUMENT] = 2, [POOL_ADMIN] = 3,

@@ -281,8 +281,7 @@ static void deliver_recalled(void *owner) {
         channel_deliver(channel);
 }
 
-/* An answer that is made just before it is written stays in the cache, and thousands need not be held at
- * once. */
+/* An answer that is made just before it is written is still in the cache. */
 bool channel_recall(Channel *channel) {
     const Session *session = channel->session;
     if (channel->kind != CHANNEL_POLL ||

@@ -22,7 +22,7 @@ void page_drop_encodings(Page *page) {
     ARRAY_FREE(&page->slices);
     page->for_everyone.slices_end = 0;
     ARRAY_EACH (news, &page->news) {
-        news->told[DETAIL_FULL].slices_end = news->told[DETAIL_RECORDS].slices_end = 0;
+        news->lists[DETAIL_FULL].slices_end = news->lists[DETAIL_RECORDS].slices_end = 0;
         memset(news->encoded_records, 0, sizeof news->encoded_records);
     }
 }
@@ -35,12 +35,9 @@ void page_free(Page *page) {
         ARRAY_EACH (sighting, &news->state)
             profile_release(sighting->profile);
         ARRAY_FREE(&news->state);
-        ARRAY_FREE(&news->told[DETAIL_FULL].items);
-        ARRAY_FREE(&news->told[DETAIL_RECORDS].items);
-        ARRAY_FREE(&news->records);
     }
     ARRAY_FREE(&page->news);
-    ARRAY_FREE(&page->for_everyone.items);
+    free(page->indexes);
     free(page->items);
     free(page);
 }

@@ -16,17 +16,20 @@ typedef struct {
     uint32_t at, size; /* size is 0 until it is encoded. */
 } Slice;
 
-/* Items that are messages of their own. They are encoded side by side, since a reader of one reads all. */
+/* Some of a page's items. Those that are messages are encoded side by side, since a reader of one reads all.
+ */
 typedef struct {
-    IndexList items;
-    uint32_t slices_end; /* In the page's slices; 0 until they are encoded. */
-} Messages;
+    uint32_t first, count; /* In the page's indexes. */
+    uint32_t slices_end;   /* In the page's slices; 0 until they are encoded. */
+} ItemList;
+
+/* The first are the messages of each Detail. */
+enum { LIST_OF_RECORDS = DETAIL_COUNT, LISTS_A_MAP };
 
 /* One watched map in one tick. */
 typedef struct {
     uint32_t map;
-    Messages told[DETAIL_COUNT];
-    IndexList records;
+    ItemList lists[LISTS_A_MAP];
     int64_t since_revision,
         revision; /* In records detail: the last one told before the tick, and after it. */
     bool has_implied;
@@ -44,7 +47,8 @@ typedef struct {
     Item *items;
     size_t item_count;
     ARRAY(MapNews) news; /* By map. */
-    Messages for_everyone;
+    ItemList for_everyone;
+    uint32_t *indexes;
     Buffer encoded;
     ARRAY(Slice) slices;
 } Page;

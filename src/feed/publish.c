@@ -1,11 +1,17 @@
 /* Applies a committed tick to the view, and keeps as a page the changes that some viewer may ask for. */
 #include "feed/state.h"
 
+/* An item's place in one of a map's lists, or with NO_MAP in the list for everyone. */
+typedef struct {
+    uint32_t item, map, list;
+} Filing;
+
 typedef struct {
     Feed *feed;
     Page *page;
     ARRAY(Item) items;
     ARRAY(Viewer *) owners; /* For each item: whom it is about, or NULL. */
+    ARRAY(Filing) filings;
 } Publisher;
 
 static MapNews *news_of(Publisher *publisher, uint32_t map) {
@@ -20,13 +26,39 @@ static MapNews *news_of(Publisher *publisher, uint32_t map) {
     return &page->news.items[view->news_at];
 }
 
+static ItemList *list_of(Publisher *publisher, Filing filing) {
+    return filing.map == NO_MAP ? &publisher->page->for_everyone
+                                : &news_of(publisher, filing.map)->lists[filing.list];
+}
+
+static void file(Publisher *publisher, Filing filing) {
+    *ARRAY_ADD(&publisher->filings) = filing;
+    list_of(publisher, filing)->count++;
+}
+
+/* All lists share one array, now that their sizes are known. Each is filled from its end. */
+static void lay_out_lists(Publisher *publisher) {
+    Page *page = publisher->page;
+    uint32_t end = page->for_everyone.first = page->for_everyone.count;
+    ARRAY_EACH (news, &page->news)
+        for (size_t list = 0; list < LISTS_A_MAP; list++)
+            news->lists[list].first = end += news->lists[list].count;
+    page->indexes = memory_resize(NULL, end, sizeof *page->indexes);
+    for (size_t i = publisher->filings.count; i--;) {
+        Filing filing = publisher->filings.items[i];
+        page->indexes[--list_of(publisher, filing)->first] = filing.item;
+    }
+    ARRAY_FREE(&publisher->filings);
+}
+
 static uint32_t keep(Publisher *publisher, Change *change, Viewer *owner, int64_t since_revision) {
     *ARRAY_ADD(&publisher->items) = (Item){.change = *change, .since_revision = since_revision};
     *ARRAY_ADD(&publisher->owners) = owner;
     if (owner)
         owner->kept_serial = publisher->page->serial;
     profile_retain(change->profile);
-    change->text = NULL;
+    if (change_has_text(change))
+        change->text = NULL;
     return (uint32_t)publisher->items.count - 1;
 }
 
@@ -52,10 +84,9 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
         MapNews *news = news_of(publisher, change->map);
         uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
         if (in_full)
-            *ARRAY_ADD(&news->told[DETAIL_FULL].items) = item;
+            file(publisher, (Filing){item, change->map, DETAIL_FULL});
         if (in_records) {
-            IndexList *list = is_movement ? &news->records : &news->told[DETAIL_RECORDS].items;
-            *ARRAY_ADD(list) = item;
+            file(publisher, (Filing){item, change->map, is_movement ? LIST_OF_RECORDS : DETAIL_RECORDS});
             news->revision = change->revision;
             news->has_implied |= change->implied;
         }
@@ -77,7 +108,7 @@ static void file_change(Publisher *publisher, Change *change) {
     if (change_has_map(change))
         file_on_map(publisher, change, owner);
     else if (!change->profile)
-        *ARRAY_ADD(&publisher->page->for_everyone.items) = keep(publisher, change, NULL, 0);
+        file(publisher, (Filing){keep(publisher, change, NULL, 0), NO_MAP, 0});
     else if (owner)
         keep(publisher, change, owner, 0);
 }
@@ -145,6 +176,7 @@ void feed_publish(Feed *feed, CommittedTick *committed, double now) {
         view_apply_row(feed, row);
     page->item_count = publisher.items.count;
     page->items = memory_resize(publisher.items.items, page->item_count, sizeof(Item));
+    lay_out_lists(&publisher);
     move_viewers(&publisher);
     ARRAY_FREE(&publisher.owners);
     if (page->news.count) {

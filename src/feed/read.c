@@ -58,28 +58,27 @@ static void add_item(const Reader *reader, uint32_t index, size_t slice) {
               page->slices.items[slice].size);
 }
 
-static void encode_messages(const Reader *reader, Messages *messages) {
+static void encode_messages(const Reader *reader, ItemList *list) {
     Page *page = reader->page;
-    ARRAY_EACH (index, &messages->items)
-        __builtin_prefetch(&page->items[*index]);
-    ARRAY_EACH (index, &messages->items) {
+    const uint32_t *indexes = page->indexes + list->first;
+    for (size_t i = 0; i < list->count; i++)
+        __builtin_prefetch(&page->items[indexes[i]]);
+    for (size_t i = 0; i < list->count; i++) {
         uint32_t at = (uint32_t)page->encoded.size;
-        write_item(reader, &page->encoded, &page->items[*index], false);
+        write_item(reader, &page->encoded, &page->items[indexes[i]], false);
         *ARRAY_ADD(&page->slices) = (Slice){at, (uint32_t)page->encoded.size - at};
     }
-    messages->slices_end = (uint32_t)page->slices.count;
+    list->slices_end = (uint32_t)page->slices.count;
 }
 
-static void add_source(Feed *feed, const IndexList *items, size_t slices_end) {
-    if (items->count)
-        *ARRAY_ADD(&feed->sources) =
-            (Source){items->items, items->items + items->count, slices_end - items->count};
-}
-
-static void add_shared_source(const Reader *reader, Messages *messages) {
-    if (messages->items.count && !messages->slices_end)
-        encode_messages(reader, messages);
-    add_source(reader->feed, &messages->items, messages->slices_end);
+static void add_source(const Reader *reader, ItemList *list) {
+    if (!list->count)
+        return;
+    if (!list->slices_end)
+        encode_messages(reader, list);
+    const uint32_t *indexes = reader->page->indexes + list->first;
+    *ARRAY_ADD(&reader->feed->sources) =
+        (Source){indexes, indexes + list->count, list->slices_end - list->count};
 }
 
 /* In the order that they happened, so that a crossing's halves keep theirs. */
@@ -105,9 +104,12 @@ static RecordSet list_records(const Reader *reader, const MapNews *news, const I
     Feed *feed = reader->feed;
     const Page *page = reader->page;
     feed->changes.count = 0;
-    ARRAY_EACH (index, &news->records)
-        if (&page->items[*index] != left_out)
-            *ARRAY_ADD(&feed->changes) = &page->items[*index].change;
+    const ItemList *list = &news->lists[LIST_OF_RECORDS];
+    for (size_t i = 0; i < list->count; i++) {
+        const Item *item = &page->items[page->indexes[list->first + i]];
+        if (item != left_out)
+            *ARRAY_ADD(&feed->changes) = &item->change;
+    }
     return (RecordSet){news->map,       news->since_revision, news->revision,     page->tick,
                        page->tick_time, feed->changes.items,  feed->changes.count};
 }
@@ -116,7 +118,7 @@ static void add_records(const Reader *reader, MapNews *news) {
     Page *page = reader->page;
     Batch *batch = reader->batch;
     /* With no records, a binary batch still owes the revisions of the crossings that it left out. */
-    if (!news->records.count && !(batch->binary && news->has_implied))
+    if (!news->lists[LIST_OF_RECORDS].count && !(batch->binary && news->has_implied))
         return;
     const Item *own = reader->own_count ? reader->own[reader->own_count - 1] : NULL;
     if (own && own->change.new_record && own->change.map == news->map && !reader->feed->rules.free_motion) {
@@ -179,12 +181,14 @@ static void read_page(const Reader *reader, const IndexList *after) {
              !index_list_has(reader->watched, change->map)))
             *ARRAY_ADD(&feed->own_extras) = (uint32_t)(reader->own[i] - reader->page->items);
     }
-    add_source(feed, &feed->own_extras, feed->own_extras.count);
-    add_shared_source(reader, &reader->page->for_everyone);
+    const IndexList *extras = &feed->own_extras;
+    if (extras->count)
+        *ARRAY_ADD(&feed->sources) = (Source){.next = extras->items, .end = extras->items + extras->count};
+    add_source(reader, &reader->page->for_everyone);
     ARRAY_EACH (map, reader->watched) {
         MapNews *news = find_news(reader, *map);
         if (news)
-            add_shared_source(reader, &news->told[reader->detail]);
+            add_source(reader, &news->lists[reader->detail]);
     }
     merge_sources(reader);
     ARRAY_EACH (map, reader->watched) {

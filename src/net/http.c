@@ -14,7 +14,6 @@ enum {
     POOL_BYTES = 16 << 10,    /* Less is too little for browsers' cookies. */
     CROWDED_IDLE_SECONDS = 2, /* After this, an idle connection gives way to one that has no room. */
     MOST_DISCARDED_BYTES = 4 << 20,
-    MOST_SPARE_BYTES = 256 << 10,
     REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
 };
 
@@ -28,7 +27,6 @@ struct Http {
     size_t connection_count, connection_limit, request_count;
     size_t leaving_count; /* Connections that were refused or dropped, and are not closed yet. */
     Link idle, refused;   /* Peers that owe us a whole request, the oldest first. */
-    Buffer spare_answer;
     bool has_work;
     double due_at, warned_at;
 };
@@ -147,14 +145,6 @@ static Request *begin_request(Http *http, struct MHD_Connection *connection, con
     return request;
 }
 
-/* One answer after another is written from the same memory, which so stays in the cache. */
-static void keep_or_free(Http *http, Buffer *answer) {
-    if (http->spare_answer.data || answer->capacity > MOST_SPARE_BYTES)
-        buffer_free(answer);
-    else
-        http->spare_answer = (Buffer){answer->data, 0, answer->capacity};
-}
-
 static void end_request(void *context, struct MHD_Connection *connection, void **slot,
                         enum MHD_RequestTerminationCode code) {
     (void)connection;
@@ -172,7 +162,6 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
         MHD_destroy_response(request->response);
     request->peer->request = NULL;
     request_free_decoded(request);
-    keep_or_free(context, &request->answer);
     buffer_free(&request->body);
     free(request);
     *slot = NULL;
@@ -246,11 +235,8 @@ void request_answer_with(Request *request, unsigned status, struct MHD_Response 
 
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers) {
-    request->answer = request->http->spare_answer;
-    request->http->spare_answer = (Buffer){0};
-    buffer_add(&request->answer, body, size);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, request->answer.data, MHD_RESPMEM_PERSISTENT);
+        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
     MHD_add_response_header(response, "Access-Control-Allow-Origin", "*");
     for (; *headers; headers += 2)
         MHD_add_response_header(response, headers[0], headers[1]);
@@ -321,7 +307,6 @@ void http_free(Http *http) {
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     listener_free(http->listener);
-    buffer_free(&http->spare_answer);
     free(http);
 }
 

@@ -38,7 +38,6 @@ typedef struct Request {
     void (*recalled)(void *owner);
     char *path;                       /* Holds the segments. */
     ARRAY(DecodedArgument) arguments; /* Those of the query that have escapes. */
-    Buffer answer;
     void (*ended)(struct Request *request);
 } Request;
 

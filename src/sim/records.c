@@ -18,7 +18,7 @@ void record_reset(Sim *sim, Actor *actor, Direction direction) {
         at = (Tile){motion_round(actor->position.x), motion_round(actor->position.y)};
         actor->shadow = (Point){(int64_t)at.x * PIXEL, (int64_t)at.y * PIXEL};
     }
-    actor->record = (Record){sim->tick->number, at.x, at.y, pack(sim, actor, direction)};
+    actor->record = (Record){at.x, at.y, sim->tick->number, pack(sim, actor, direction)};
 }
 
 static bool is_due_in_tiles(const Sim *sim, const Actor *actor, Direction direction) {

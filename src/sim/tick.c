@@ -17,7 +17,8 @@ const char *npc_state_name(NpcState state) {
 
 void change_free(Change *change) {
     profile_release(change->profile);
-    free(change->text);
+    if (change_has_text(change))
+        free(change->text);
 }
 
 void character_row_free(CharacterRow *row) {

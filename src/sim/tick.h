@@ -15,8 +15,8 @@ const char *reason_name(Reason reason);
 const char *npc_state_name(NpcState state);
 
 typedef struct {
-    int64_t tick;
     int32_t x, y;
+    int64_t tick : 56; /* Ticks stay below 2^53. */
     uint8_t d;
 } Record;
 
@@ -41,12 +41,15 @@ typedef enum {
 /* In a tick's list, those that have a new record come after all that are not movement. */
 typedef struct {
     Profile *profile; /* NULL if it is about nobody. */
-    char *text;       /* JSON for a chat or a message; else the name of a gate or a world. */
+    union {
+        char *text; /* From CHANGE_CHAT on: JSON for a chat or a message; else a gate's or a world's name. */
+        Tile resolved; /* For the kinds before that. */
+    };
     int64_t revision;
     Record record;
     uint32_t record_id;
     uint32_t map, other_map; /* The other is where it came from, or for CHANGE_LEFT where it went. */
-    Tile tile, previous, requested, resolved;
+    Tile tile, previous, requested;
     uint8_t kind, facing, status, reason, npc_state;
     uint8_t setting; /* Whether it is locked, or an AccessRule. */
     bool new_record : 1, teleported : 1;
@@ -54,6 +57,10 @@ typedef struct {
 } Change;
 
 void change_free(Change *change);
+
+static inline bool change_has_text(const Change *change) {
+    return change->kind >= CHANGE_CHAT;
+}
 
 static inline bool change_has_map(const Change *change) {
     return change->kind <= CHANGE_MAP_MESSAGE;

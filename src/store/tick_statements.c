@@ -100,7 +100,7 @@ size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *sta
     Statement *next = statements;
     Span span = span_of(moves);
     /* When many in a stretch of the index move, one pass along it is quicker than a look-up for each. */
-    bool by_merging = moves->count >= 200 && (int64_t)moves->count * 3 > span.highest - span.lowest;
+    bool by_merging = moves->count >= 1000 && (int64_t)moves->count * 2 > span.highest - span.lowest;
     if (by_merging)
         choose_join(next++, true);
     write_moves(next++, moves, span, tenure->rules.free_motion, by_merging);

@@ -93,7 +93,7 @@ static void move(Body *body) {
     double step = step_px * (direction.dx && direction.dy ? M_SQRT1_2 : 1);
     body->x = fmin(fmax(body->x + direction.dx * step, 0), side * MAP_PX - 1);
     body->y = fmin(fmax(body->y + direction.dy * step, 0), side * MAP_PX - 1);
-    body->change.record = (Record){tick, (int32_t)body->x, (int32_t)body->y,
+    body->change.record = (Record){(int32_t)body->x, (int32_t)body->y, tick,
                                    (uint8_t)((direction.dx + 1) << 2 | (direction.dy + 1) << 4)};
     *ARRAY_ADD(&squares[map_at(body->y) * side + map_at(body->x)].present) = &body->change;
 }

@@ -14,7 +14,7 @@ from measure import Row, cpu_seconds, print_rows, require
 from population import far_pairs, import_map, metric, populate, tick_seconds
 from tick_floor import Floor
 
-SETTINGS = {"shared_buffers": "1GB", "max_wal_size": "4GB", "autovacuum_naptime": "1s"}
+SETTINGS = {"shared_buffers": "1GB", "min_wal_size": "1GB", "autovacuum_naptime": "1s"}
 FLOOR_TURNS = 8
 BARE = "bare batched UPDATE"
 
@@ -36,6 +36,13 @@ def work_seconds(metrics: dict[str, float]) -> float:
     """Unlike the time since a tick was due, this leaves out lateness that it inherits from the one before."""
     phases = ("input", "search", "simulate", "commit", "publish")
     return sum(metric(metrics, "tick_phase_seconds_total", f',phase="{phase}"') for phase in phases)
+
+
+def fill_wal(cluster: Cluster) -> None:
+    """A cluster that has run for a while reuses its WAL files. A new one stops a commit to make each."""
+    for _ in range(64):
+        cluster.execute("SELECT pg_logical_emit_message(false, 'bench', ''), pg_switch_wal()")
+    cluster.execute("CHECKPOINT")
 
 
 def freeze_between_ticks(server: Server, database: Database) -> None:
@@ -79,6 +86,7 @@ def measure_window(server: Server, database: Database, postmaster: int, floor: F
 def measure(count: int, window_count: int, ticks_a_window: int, **settings: int) -> list[Window]:
     with Cluster(None, **SETTINGS) as cluster, cluster.create_database() as database:
         assert cluster.process
+        fill_wal(cluster)
         pairs = far_pairs(import_map(database, "brc202d", 512), count, 220)
         populate(database, [start for start, _ in pairs], [goal for _, goal in pairs])
         floor = Floor(database, count)
