@@ -22,6 +22,11 @@ static inline void *array_with_room(void *items, size_t count, size_t *capacity,
                                       sizeof(__typeof__(*(array)->items))),                                  \
      &(array)->items[(array)->count++])
 
+/* Makes room in an array that is empty. */
+#define ARRAY_RESERVE(array, wanted)                                                                         \
+    ((array)->capacity = (wanted),                                                                           \
+     (array)->items = memory_resize((array)->items, (array)->capacity, sizeof(__typeof__(*(array)->items))))
+
 #define ARRAY_FREE(array)                                                                                    \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

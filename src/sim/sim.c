@@ -146,6 +146,10 @@ Tick *sim_finish_tick(Sim *sim) {
     sim->tick->number = tick->number + 1;
     sim->tick->highest_revision = tick->highest_revision;
     sim->tick->last_input_number = tick->last_input_number;
+    /* Blocks of the last tick's sizes are reused, where growing ones would be mapped afresh. */
+    ARRAY_RESERVE(&sim->tick->changes, tick->changes.count * 9 / 8);
+    ARRAY_RESERVE(&sim->tick->moves, tick->moves.count * 9 / 8);
+    ARRAY_RESERVE(&sim->tick->steps, tick->steps.count * 9 / 8);
     return tick;
 }
 

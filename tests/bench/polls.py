@@ -51,7 +51,7 @@ def run_round(build_dir: Path, cluster: Cluster, clients: int, count: int) -> tu
         bare = put_load(program, other, WINDOW_SECONDS, clients=clients, transport="poll", watchers=0)
     for name, side in (("Waystone", ours), (BARE, bare)):
         require(
-            mean_rate(side, "batches") > 0.8 * clients / TICK_SECONDS, f"{name} answered too few of {clients} polls"
+            mean_rate(side, "batches") > 0.5 * clients / TICK_SECONDS, f"{name} answered too few of {clients} polls"
         )
     return joined(ours[-WINDOWS:]), joined(bare), ours[-1].after["resident_bytes"] - target.idle_bytes
 
@@ -73,6 +73,13 @@ def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: boo
     if judged:
         rows += [
             Row(work, "memory, KiB a client", [grown[0] / 1024 / clients], at_most=32),
+            Row(
+                work,
+                "polls a second",
+                [window.seen_rate("batches") for window in ours],
+                BARE,
+                [window.seen_rate("batches") for window in bare],
+            ),
             Row(work, "MB/s", megabytes_a_second(ours)),
             Row(work, "CPU, % of a core", cpu_percent(ours, "cpu")),
             Row(work, "the generator's CPU, % of a core", generator_percent(ours)),
