@@ -100,9 +100,11 @@ CREATE TABLE waystone.world_clocks (
     tick bigint NOT NULL DEFAULT 0,
     highest_revision bigint NOT NULL DEFAULT 0,
     placed_version bigint NOT NULL DEFAULT 1,
-    committed_by bigint
+    committed_by bigint,
+    shared_since timestamptz
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE waystone.world_clocks IS 'Internal: who may commit a world''s next tick, and its last one.';
+COMMENT ON COLUMN waystone.world_clocks.shared_since IS 'When the last tick began, if other transactions had rows of it.';
 COMMENT ON COLUMN waystone.world_clocks.placed_version IS 'The catalog_version that all characters and NPCs fit.';
 
 -- Room on each page and no index on the tile columns keep a step's update on its page. To tell, PostgreSQL compares

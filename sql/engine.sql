@@ -18,27 +18,6 @@ FROM waystone.world_clocks
 JOIN waystone.live_servers USING (server_id);
 COMMENT ON VIEW waystone.world_owners IS 'The worlds that are being served, and where.';
 
--- A heavy tick commits its history before some of its rows, so a crash in between leaves those a step behind.
-CREATE OR REPLACE FUNCTION waystone.finish_last_tick(world_name text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    UPDATE waystone.characters AS c
-    SET world_tile_x = s.x, world_tile_y = s.y, local_tile_x = local_tile_x + s.dx, local_tile_y = local_tile_y + s.dy,
-        facing = CASE WHEN s.dx > 0 THEN 'east' WHEN s.dx < 0 THEN 'west' WHEN s.dy > 0 THEN 'south' ELSE 'north' END
-    FROM (
-        SELECT character_no, min(x) AS x, min(y) AS y, min(dx) AS dx, min(dy) AS dy
-        FROM waystone.step_rows
-        WHERE world = world_name
-            AND committed_at = (SELECT max(committed_at) FROM waystone.step_batches WHERE world = world_name)
-            AND tick = (SELECT tick FROM waystone.world_clocks WHERE world = world_name)
-        GROUP BY character_no
-        HAVING count(*) = 1 AND min(flags) = 0
-    ) AS s
-    WHERE c.character_no = s.character_no AND c.world = world_name
-        AND c.world_tile_x = s.x - s.dx AND c.world_tile_y = s.y - s.dy;
-END
-$$;
-
 -- Raises the epoch, and only then reads the tick: no commit that was under way can land after that.
 -- Returns the world's clock, unchanged if it is another server's or, with only_if_mine, no longer this one's.
 CREATE OR REPLACE FUNCTION waystone.claim_world(world_name text, claimant bigint, only_if_mine boolean)
@@ -66,9 +45,6 @@ BEGIN
     UPDATE waystone.world_clocks
     SET server_id = claimant, epoch = epoch + 1
     WHERE world = world_name AND server_id IS NOT DISTINCT FROM owner;
-    IF FOUND AND NOT only_if_mine THEN
-        PERFORM waystone.finish_last_tick(world_name);
-    END IF;
     RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = world_name;
 END
 $$;
@@ -83,7 +59,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock_shared(2002876787, lock_no);
     UPDATE waystone.world_clocks
     SET tick = new_tick, highest_revision = new_highest_revision, placed_version = new_placed_version,
-        committed_by = claimant
+        committed_by = claimant, shared_since = NULL
     WHERE world = world_name AND server_id = claimant AND epoch = own_epoch AND tick = previous_tick;
     IF NOT FOUND THEN
         RAISE SQLSTATE 'WS001' USING MESSAGE = 'the world''s epoch or tick is not what this server last committed';
@@ -92,15 +68,45 @@ END
 $$;
 
 -- The first statement on a heavy tick's other connections. A claim ends those too, since they share the key.
-CREATE OR REPLACE FUNCTION waystone.join_tick(world_name text, lock_no integer, claimant bigint, own_epoch bigint)
-RETURNS void
+CREATE OR REPLACE FUNCTION waystone.join_tick(world_name text, claimant bigint, own_epoch bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock_shared(2002876787, lock_no);
+    PERFORM pg_advisory_xact_lock_shared(2002876787, world_no) FROM waystone.worlds WHERE world = world_name;
     PERFORM FROM waystone.world_clocks WHERE world = world_name AND server_id = claimant AND epoch = own_epoch;
     IF NOT FOUND THEN
         RAISE SQLSTATE 'WS001' USING MESSAGE = 'the world''s epoch is not what this server last committed';
     END IF;
+END
+$$;
+
+-- A heavy tick commits its history before some of its rows, so a fault in between leaves those a step behind.
+-- Brings them up to it, after join_tick. Returns false if retention has taken that history.
+CREATE OR REPLACE FUNCTION waystone.finish_shared_tick(world_name text) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    clock waystone.world_clocks := (SELECT stored FROM waystone.world_clocks AS stored WHERE world = world_name);
+BEGIN
+    -- A batch of one is a new character's spawn.
+    PERFORM FROM waystone.step_batches
+    WHERE world = world_name AND committed_at >= clock.shared_since AND tick = clock.tick AND cardinality(details) > 1
+    LIMIT 1;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    UPDATE waystone.world_clocks SET shared_since = NULL WHERE world = world_name;
+    UPDATE waystone.characters AS c
+    SET world_tile_x = s.x, world_tile_y = s.y, local_tile_x = local_tile_x + s.dx, local_tile_y = local_tile_y + s.dy,
+        facing = CASE WHEN s.dx > 0 THEN 'east' WHEN s.dx < 0 THEN 'west' WHEN s.dy > 0 THEN 'south' ELSE 'north' END
+    FROM (
+        SELECT character_no, min(x) AS x, min(y) AS y, min(dx) AS dx, min(dy) AS dy
+        FROM waystone.step_rows
+        WHERE world = world_name AND committed_at >= clock.shared_since AND tick = clock.tick
+        GROUP BY character_no
+        HAVING count(*) = 1 AND min(flags) = 0
+    ) AS s
+    WHERE c.character_no = s.character_no AND c.world = world_name
+        AND c.world_tile_x = s.x - s.dx AND c.world_tile_y = s.y - s.dy;
+    RETURN true;
 END
 $$;
 

@@ -54,11 +54,10 @@ Database *connections_take(Connections *connections, Error *error) {
     return take(connections, error);
 }
 
-Database *connections_take_spare(Connections *connections) {
-    Error ignored;
+Database *connections_take_spare(Connections *connections, Error *error) {
     pthread_mutex_lock(&connections->lock);
     if (connections->taken < connections->settings->database_connections)
-        return take(connections, &ignored);
+        return take(connections, error);
     pthread_mutex_unlock(&connections->lock);
     return NULL;
 }

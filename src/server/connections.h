@@ -10,6 +10,7 @@ Connections *connections_new(const Settings *settings);
 void connections_free(Connections *connections);
 
 Database *connections_take(Connections *connections, Error *error); /* Waits while all are in use. */
-Database *connections_take_spare(Connections *connections);         /* NULL if none can be had at once. */
+/* While all are in use, returns NULL at once and leaves the error alone. */
+Database *connections_take_spare(Connections *connections, Error *error);
 void connections_give_back(Connections *connections, Database *database);
 #endif

@@ -7,4 +7,5 @@ libwaystone_a_SOURCES += \
 	src/server/settings.h \
 	src/server/ticker.c src/server/ticker.h \
 	src/server/ticker_inside.h \
-	src/server/ticker_retry.c
+	src/server/ticker_retry.c \
+	src/server/ticker_spares.c

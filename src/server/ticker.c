@@ -127,22 +127,8 @@ static void publish(Ticker *ticker, Database *database) {
         tick_notify(&ticker->tenure, database, has_events, has_transfers);
 }
 
-static CommitResult commit_with_spares(Ticker *ticker, Database *database, Error *error) {
-    Connections *connections = ticker->context.connections;
-    int wanted =
-        tick_is_heavy(&ticker->tenure, ticker->commit.tick) ? ticker->context.settings->tick_connections : 1;
-    Spares spares = {0};
-    for (Database *spare; --wanted && (spare = connections_take_spare(connections));)
-        *ARRAY_ADD(&spares) = spare;
-    CommitResult result = tick_commit(&ticker->tenure, database, &spares, &ticker->commit, error);
-    ARRAY_EACH (spare, &spares)
-        connections_give_back(connections, *spare);
-    ARRAY_FREE(&spares);
-    return result;
-}
-
 static bool commit_and_publish(Ticker *ticker, Database *database, Error *error) {
-    CommitResult result = commit_with_spares(ticker, database, error);
+    CommitResult result = ticker_commit(ticker, database, error);
     if (result == COMMIT_DONE)
         publish(ticker, database);
     else if (result == COMMIT_REPLACED)

@@ -17,6 +17,7 @@ struct Ticker {
     InputList inputs;
     NumberList newcomers;
     Commit commit;
+    double spares_from, spares_rest; /* When they may be tried again, and how long that was after. */
     int64_t tick_sent, stored_placed_version;
     bool lost; /* The world is no longer this ticker's, or it gave up on the database in order to stop. */
     double due_at, npcs_saved_at;
@@ -32,6 +33,9 @@ void ticker_set_state(Ticker *ticker, TickerState state);
 /* ticker_retry.c: tries until it works, with the world paused meanwhile. False if the ticker is lost. */
 MUST_CHECK bool ticker_insist(Ticker *ticker, DatabaseWork *work);
 bool ticker_try(Ticker *ticker, DatabaseWork *work, Error *error);
+
+/* ticker_spares.c: one try at committing ticker->commit. */
+MUST_CHECK CommitResult ticker_commit(Ticker *ticker, Database *database, Error *error);
 
 /* npc_saver.c: hands the NPCs that changed to the save worker, if it is time to. Call it right after a
  * commit. */

@@ -238,6 +238,8 @@ void sim_apply_command(Sim *sim, const Command *command) {
     Actor *actor = table_get(&sim->characters_by_no, VALUE_KEY(command->character_no));
     if (actor && actor->departed)
         return; /* It stays in the table, for the character's new world. */
+    if (actor)
+        actor->named_by_event = true;
     const char *outcome = dispatch(sim, actor, command);
     if (outcome)
         event_command_done(sim, command->command_id, command->character_id, outcome);

@@ -25,6 +25,7 @@ typedef struct {
     bool owned;          /* If so, the stored tick is final. */
     int64_t stored_tick; /* 0 if the world is gone. */
     bool tick_is_ours;   /* This server committed it. */
+    bool tick_is_whole;  /* Every row of it is stored. */
 } Claim;
 
 /* Takes the world under a new epoch, unless another server has it. A tenure with an epoch only renews: it

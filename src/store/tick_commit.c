@@ -51,15 +51,12 @@ CommitResult tick_commit(Tenure *tenure, Database *database, const Spares *spare
         if (!claim.owned || (claim.stored_tick > tenure->tick && !claim.tick_is_ours))
             return COMMIT_REPLACED;
         if (claim.stored_tick == commit->tick->number)
-            return !commit->shared || tick_rewrite_shares(tenure, database, commit->tick, error)
-                       ? accept(tenure, commit)
-                       : COMMIT_AGAIN;
+            return claim.tick_is_whole ? accept(tenure, commit) : COMMIT_DIVERGED;
         if (claim.stored_tick != tenure->tick)
             return COMMIT_DIVERGED;
     }
     commit->in_doubt = false;
-    commit->shared = spares->count;
-    if (commit->shared ? tick_write_shared(tenure, database, spares, commit->tick, &commit->in_doubt, error)
+    if (spares->count ? tick_write_shared(tenure, database, spares, commit->tick, &commit->in_doubt, error)
                        : write_tick(tenure, database, commit->tick, error))
         return accept(tenure, commit);
     commit->in_doubt |= database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;

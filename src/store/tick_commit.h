@@ -16,8 +16,7 @@ typedef ARRAY(Database *) Spares;
 
 typedef struct {
     Tick *tick;    /* Taken on COMMIT_DONE. */
-    bool in_doubt; /* An earlier try may have landed, */
-    bool shared;   /* and perhaps without some of its rows. */
+    bool in_doubt; /* An earlier try may have landed. */
     CommittedTick *committed;
 } Commit;
 

@@ -56,22 +56,20 @@ static bool take_shares(Shares *shares, Database *database, Error *error) {
     return true;
 }
 
-static bool join_and_take_shares(Shares *shares, Database *database, Error *error) {
-    const Tenure *tenure = shares->tenure;
-    Statement join = {.sql = "SELECT waystone.join_tick($1, $2, $3, $4)"};
+static Statement join_tick(const Tenure *tenure) {
+    Statement join = {.sql = "SELECT waystone.join_tick($1, $2, $3)"};
     statement_text(&join, tenure->world);
-    statement_integer(&join, tenure->rules.world_no);
     statement_integer(&join, tenure->server_id);
     statement_integer(&join, tenure->epoch);
-    Statement opening[] = {{.sql = "BEGIN"}, join};
-    return database_execute_all(database, opening, COUNT_OF(opening), error)
-               ? take_shares(shares, database, error)
-               : give_up(shares);
+    return join;
 }
 
 static void *write_on_spare(void *context) {
     Writer *writer = context;
-    writer->done = join_and_take_shares(writer->shares, writer->database, &writer->error);
+    Statement opening[] = {{.sql = "BEGIN"}, join_tick(writer->shares->tenure)};
+    writer->done = database_execute_all(writer->database, opening, COUNT_OF(opening), &writer->error)
+                       ? take_shares(writer->shares, writer->database, &writer->error)
+                       : give_up(writer->shares);
     return NULL;
 }
 
@@ -79,8 +77,10 @@ static bool write_all_but_plain_steps(const Tenure *tenure, Database *database, 
                                       Error *error) {
     Tick rest = *tick;
     rest.moves = select_moves(tick, false);
-    Statement statements[1 + TICK_MAX_STATEMENTS] = {{.sql = "BEGIN"}};
+    Statement statements[2 + TICK_MAX_STATEMENTS] = {{.sql = "BEGIN"}};
     size_t count = 1 + tick_statements(tenure, &rest, statements + 1);
+    statements[count].sql = "UPDATE waystone.world_clocks SET shared_since = now() WHERE world = $1";
+    statement_text(&statements[count++], tenure->world);
     ARRAY_FREE(&rest.moves);
     return database_execute_all(database, statements, count, error);
 }
@@ -116,9 +116,11 @@ bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *s
     return done;
 }
 
-bool tick_rewrite_shares(const Tenure *tenure, Database *database, const Tick *tick, Error *error) {
-    Shares shares = {.tenure = tenure, .moves = select_moves(tick, true)};
-    bool done = join_and_take_shares(&shares, database, error);
-    ARRAY_FREE(&shares.moves);
-    return database_finish(database, done, error);
+bool tick_finish_shared(const Tenure *tenure, Database *database, bool *is_whole, Error *error) {
+    Statement statements[] = {join_tick(tenure), {.sql = "SELECT waystone.finish_shared_tick($1)"}};
+    statement_text(&statements[1], tenure->world);
+    bool done = database_run(database, statements, COUNT_OF(statements), error);
+    *is_whole = done && field_boolean(statements[1].result, 0, 0);
+    statements_free(statements, COUNT_OF(statements));
+    return done;
 }

@@ -9,6 +9,6 @@
 MUST_CHECK bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *spares,
                                   const Tick *tick, bool *in_doubt, Error *error);
 
-/* For a tick that is stored: writes all those rows, whether or not they were written before. */
-MUST_CHECK bool tick_rewrite_shares(const Tenure *tenure, Database *database, const Tick *tick, Error *error);
+/* After a claim: writes the rows that a stored tick may lack. *is_whole is false if its history has aged. */
+MUST_CHECK bool tick_finish_shared(const Tenure *tenure, Database *database, bool *is_whole, Error *error);
 #endif

@@ -17,7 +17,7 @@ LEFT JOIN (SELECT character_id, count(*) AS steps, max(world_tile_x) AS last FRO
            WHERE kind = 'step' GROUP BY 1) history USING (character_id)
 WHERE (world_tile_x, local_tile_x, coalesce(last, 0)) <> (coalesce(steps, 0), world_tile_x, world_tile_x)
     OR (world_tile_x > 0 AND facing <> 'east')"""
-# Runs as a transaction commits, if it wrote characters but not the world's clock.
+# Runs as a transaction commits, if it wrote characters but no history.
 FAIL_SPARES_COMMITS = """
 CREATE TABLE commits (pid integer);
 CREATE SEQUENCE refusals;
@@ -25,7 +25,7 @@ CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN INSERT INTO public.commits VALUES (pg_backend_pid()); RETURN NULL; END $$;
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM waystone.world_clocks WHERE xmin = pg_current_xact_id()::xid) THEN
+    IF NOT EXISTS (SELECT FROM waystone.step_batches WHERE xmin = pg_current_xact_id()::xid) THEN
         RAISE 'refusal %', nextval('public.refusals');
     END IF;
     RETURN NULL;
@@ -87,6 +87,19 @@ def test_one_locked_row_holds_back_the_whole_tick(database, crowd):
     assert database.value(OUT_OF_STEP) == 0
 
 
+def test_a_games_trigger_that_writes_one_row_does_not_stop_the_world(database, crowd):
+    database.execute(
+        """CREATE TABLE tally AS SELECT 0 AS updates;
+           CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS $$
+           BEGIN UPDATE tally SET updates = updates + 1; RETURN NULL; END $$;
+           CREATE TRIGGER tally AFTER UPDATE ON waystone.characters EXECUTE FUNCTION tally()"""
+    )
+    with start(database) as server:
+        wait_until(lambda: "on one connection for 2 s" in server.log, "two tries at sharing", 60)
+        let_ticks_pass(database, 2)
+    assert database.value(OUT_OF_STEP) == 0
+
+
 def stall_between_commits(database):
     database.execute(FAIL_SPARES_COMMITS)
     wait_until(lambda: database.value("SELECT last_value FROM refusals") > 1, "rows to be refused twice", 60)
@@ -112,10 +125,20 @@ def test_a_tick_is_not_sent_until_its_last_row_is_committed(database, crowd):
     assert database.value(OUT_OF_STEP) == 0
 
 
+def test_a_tick_whose_history_aged_before_it_was_finished_is_never_sent(database, crowd):
+    with start(database) as server:
+        stall_between_commits(database)
+        database.execute("DELETE FROM waystone.step_batches")
+        wait_until(lambda: "reloading world" in server.log, "the world to reload")
+        database.execute("DROP TRIGGER refuse ON commits")
+        let_ticks_pass(database, 2)
+
+
 def test_after_a_crash_between_its_commits_the_next_owner_finishes_the_tick(database, crowd):
     server = start(database)
     stall_between_commits(database)
     server.kill()
+    database.execute("SELECT waystone.create_character('newcomer', 'main', 0, 0)")
     database.execute("DROP TRIGGER refuse ON commits")
     with start(database):
         let_ticks_pass(database, 1)
@@ -126,7 +149,7 @@ def test_a_replaced_owner_cannot_join_a_tick(database):
     database.import_grid(field(3))
     with Server(database):
         owner, epoch = database.row("SELECT server_id, epoch FROM waystone.world_clocks")
-        join = "SELECT waystone.join_tick('main', 1, %s, %s)"
+        join = "SELECT waystone.join_tick('main', %s, %s)"
         database.execute(join, owner, epoch)
         with pytest.raises(psycopg.Error, match="epoch"):
             database.execute(join, owner, epoch - 1)
