@@ -120,11 +120,9 @@ COMMENT ON VIEW waystone.open_history_parts IS 'Internal: where new history goes
 CREATE OR REPLACE FUNCTION waystone.finish_commands(world_name text, command_ids bigint[], accepted boolean[])
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    taken_count integer;
 BEGIN
-    -- A read can see a commit that no standby has yet, and a failover then takes it away.
-    IF (SELECT count(*) FROM waystone.commands WHERE command_id = ANY (command_ids)) < cardinality(command_ids) THEN
-        RAISE SQLSTATE 'WS002' USING MESSAGE = 'a command that the tick applied is no longer in the database';
-    END IF;
     WITH taken AS (
         DELETE FROM waystone.commands AS command
         USING unnest(command_ids, accepted) WITH ORDINALITY AS applied (command_id, is_accepted, turn)
@@ -152,10 +150,16 @@ BEGIN
         USING access
         WHERE access.allowed IS NULL
             AND (stored.character_no, stored.world, stored.name) = (access.character_no, access.world, access.name)
+    ), deletions AS (
+        INSERT INTO waystone.deletions (character_no, world, command_id)
+        SELECT character_no, world_name, command_id FROM taken WHERE kind = 'delete' AND is_accepted
+        ON CONFLICT DO NOTHING
     )
-    INSERT INTO waystone.deletions (character_no, world, command_id)
-    SELECT character_no, world_name, command_id FROM taken WHERE kind = 'delete' AND is_accepted
-    ON CONFLICT DO NOTHING;
+    SELECT count(*) INTO taken_count FROM taken;
+    -- A read can see a commit that no standby has yet, and a failover then takes it away.
+    IF taken_count < cardinality(command_ids) THEN
+        RAISE SQLSTATE 'WS002' USING MESSAGE = 'a command that the tick applied is no longer in the database';
+    END IF;
 END
 $$;
 

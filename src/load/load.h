@@ -36,7 +36,7 @@ typedef struct {
     int dx, dy;
 } SentMove;
 
-enum { MOVES_KEPT = 16, COURIER_COUNT = 32 };
+enum { MOVES_KEPT = 16, COURIER_COUNT = 128 };
 
 struct Player {
     Load *load;

@@ -12,8 +12,8 @@ enum { LONGEST_REST_SECONDS = 300 };
 static void rest_spares(Ticker *ticker, const Error *cause) {
     ticker->spares_rest = fmin(fmax(2 * ticker->spares_rest, 1), LONGEST_REST_SECONDS);
     ticker->spares_from = clock_seconds() + ticker->spares_rest;
-    log_warning("world \"%s\" writes on one connection for %g s: %s", ticker->tenure.world, ticker->spares_rest,
-                cause->message);
+    log_warning("world \"%s\" writes on one connection for %g s: %s", ticker->tenure.world,
+                ticker->spares_rest, cause->message);
 }
 
 static Spares take_spares(Ticker *ticker) {

@@ -21,7 +21,7 @@ bool tenure_prepare_connection(Database *database, Error *error) {
 bool tenure_claim(Tenure *tenure, Database *database, Claim *claim, Error *error) {
     enum { SERVER_ID, EPOCH, TICK, COMMITTED_BY, HIGHEST_REVISION, PLACED_VERSION, SHARED_SINCE };
     Statement call = {.sql = "SELECT server_id, epoch, tick, committed_by, highest_revision, placed_version, "
-"shared_since FROM waystone.claim_world($1, $2, $3)"};
+                             "shared_since FROM waystone.claim_world($1, $2, $3)"};
     statement_text(&call, tenure->world);
     statement_integer(&call, tenure->server_id);
     statement_integer(&call, tenure->epoch != 0);
@@ -30,9 +30,10 @@ bool tenure_claim(Tenure *tenure, Database *database, Claim *claim, Error *error
         return false;
     *claim = (Claim){0};
     if (PQntuples(result))
-        *claim =
-(Claim){.owned = field_integer(result, 0, SERVER_ID) == tenure->server_id, .stored_tick = field_integer(result, 0, TICK),
-.tick_is_ours = field_integer(result, 0, COMMITTED_BY) == tenure->server_id, .tick_is_whole = !field_text(result, 0, SHARED_SINCE)};
+        *claim = (Claim){.owned = field_integer(result, 0, SERVER_ID) == tenure->server_id,
+                         .stored_tick = field_integer(result, 0, TICK),
+                         .tick_is_ours = field_integer(result, 0, COMMITTED_BY) == tenure->server_id,
+                         .tick_is_whole = !field_text(result, 0, SHARED_SINCE)};
     if (claim->owned && !tenure->epoch) {
         tenure->tick = claim->stored_tick;
         tenure->highest_revision = field_integer(result, 0, HIGHEST_REVISION);
@@ -42,7 +43,8 @@ bool tenure_claim(Tenure *tenure, Database *database, Claim *claim, Error *error
         tenure->epoch = field_integer(result, 0, EPOCH);
     PQclear(result);
     /* In a transaction of its own: until the claim commits, a rival would end it. */
-    return !claim->owned || claim->tick_is_whole || tick_finish_shared(tenure, database, &claim->tick_is_whole, error);
+    return !claim->owned || claim->tick_is_whole ||
+           tick_finish_shared(tenure, database, &claim->tick_is_whole, error);
 }
 
 bool tenure_release(const Tenure *tenure, Database *database, Error *error) {

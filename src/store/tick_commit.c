@@ -57,7 +57,7 @@ CommitResult tick_commit(Tenure *tenure, Database *database, const Spares *spare
     }
     commit->in_doubt = false;
     if (spares->count ? tick_write_shared(tenure, database, spares, commit->tick, &commit->in_doubt, error)
-                       : write_tick(tenure, database, commit->tick, error))
+                      : write_tick(tenure, database, commit->tick, error))
         return accept(tenure, commit);
     commit->in_doubt |= database_is_broken(database) || strcmp(error->sqlstate, "WS001") == 0;
     return strcmp(error->sqlstate, "WS002") == 0 ? COMMIT_DIVERGED : COMMIT_AGAIN;
