@@ -40,7 +40,7 @@ def grid_for(clients: int) -> str:
 
 
 def run_round(build_dir: Path, cluster: Cluster, clients: int, count: int) -> tuple[Window, Window, float]:
-    """Ours for that many windows, then the bare server. Gives the last three of each as one, and our growth in bytes."""
+    """Ours for that many windows, then the bare server. Gives each one's last three as one, and our growth."""
     program = build_dir / "waystone-load"
     with waystone_on(cluster, grid_for(clients)) as (_, target):
         ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, transport="poll", warm_up_seconds=3)
