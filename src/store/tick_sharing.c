@@ -106,7 +106,8 @@ bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *s
     }
     ARRAY_FREE(&shares.moves);
 
-    *in_doubt = done = database_finish(database, done, error);
+    done = database_finish(database, done, error);
+    *in_doubt = done; /* The tick has happened, whatever becomes of the spares. */
     for (size_t i = 0; i < count; i++) {
         done = database_finish(writers[i].database, done, error);
         /* Its backend may still hold rows, until a claim ends it. */
