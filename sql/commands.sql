@@ -35,26 +35,15 @@ BEGIN
 END
 $$;
 
--- The commonest command does enqueue's work itself, which saves a call and its SET clauses.
 CREATE OR REPLACE FUNCTION waystone.move(character_id text, x integer, y integer, nearest boolean DEFAULT false)
 RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE
-    goal jsonb := jsonb_build_object(
-        'x', waystone.require_coordinate('x', x), 'y', waystone.require_coordinate('y', y), 'nearest', nearest IS TRUE);
-    queued_id bigint;
-    notified text;
 BEGIN
-    INSERT INTO waystone.commands AS q (world, character_no, kind, arguments)
-    SELECT c.world, c.character_no, 'move', goal
-    FROM waystone.living_characters c
-    WHERE c.character_id = move.character_id
-    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
-    IF NOT FOUND THEN
-        PERFORM waystone.refuse_character(character_id, 'move');
-    END IF;
-    RETURN queued_id;
+    RETURN waystone.enqueue(character_id, 'move', 'move', jsonb_build_object(
+        'x', waystone.require_coordinate('x', x),
+        'y', waystone.require_coordinate('y', y),
+        'nearest', nearest IS TRUE));
 END
 $$;
 COMMENT ON FUNCTION waystone.move IS 'Command: walks a character to a world tile. Done when the walk ends.';

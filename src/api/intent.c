@@ -49,8 +49,8 @@ static void finish_tie(Job *job) {
     if (channel)
         answer(channel, sequence, STATUS_STARTED, REASON_NONE, tie->requested, tie->resolved);
     navigator_release(tie->navigator);
-    free(tie->barred.items);
-    free(tie->goals.items);
+    ARRAY_FREE(&tie->barred);
+    ARRAY_FREE(&tie->goals);
     free(tie);
 }
 

@@ -101,8 +101,7 @@ bool world_import(Database *database, const char *world, const Import *import, c
     write_maps(&statements[MAPS], import->catalog);
     write_objects(&statements[OBJECTS], import->catalog);
     write_assets(&statements[ASSETS], import);
-    bool done = database_run(database, statements, COUNT, error);
-    statements_free(statements, COUNT);
+    bool done = database_execute_all(database, statements, COUNT, error);
     if (done || (options->only_if_absent && strcmp(error->sqlstate, "42710") == 0))
         return true;
     error_prefix(error, "could not import world \"%s\"", world);
