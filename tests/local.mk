@@ -1,6 +1,7 @@
 # "make check" runs the unit tests, then check-e2e and check-client. Each of the three also runs alone.
 
-EXTRA_DIST += tests/pytest.ini tests/harness/leaks.supp $(call FIND_FILES,tests,*.py)
+EXTRA_DIST += tests/pytest.ini tests/harness/leaks.supp $(call FIND_FILES,tests,*.py) \
+	tests/releases/game.sql tests/releases/package.json $(call FIND_FILES,tests/releases/0.1.0,*)
 
 TEST_ENVIRONMENT = WAYSTONE='$(abs_builddir)/waystone' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1
 CLIENT_MODULES = $(srcdir)/src/clients/node_modules/.package-lock.json

@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/node_modules/", "**/build/", ".build/", "waystone-*/"] },
+  { ignores: ["**/node_modules/", "**/build/", ".build/", "waystone-*/", "tests/releases/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
