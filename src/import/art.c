@@ -19,7 +19,7 @@ struct Art {
     Importer *importer;
     bool is_off;
     const char *limit_passed; /* Why it was turned off. */
-    Point tile_pixels;
+    ShapePoint tile_pixels;
     json_t *tilesets;
     json_t *images; /* By path: its asset's name, or null. */
     size_t image_bytes;

@@ -71,11 +71,11 @@ static bool apply_tile(Instance *instance, Error *error) {
     return true;
 }
 
-static Point tile_alignment(const Instance *instance) {
+static ShapePoint tile_alignment(const Instance *instance) {
     const char *name = instance->tileset ? node_text(instance->tileset->root, "objectalignment") : "";
     if (name_is(name, "|unspecified"))
         name = "bottomleft";
-    Point alignment = {0.5, 0.5};
+    ShapePoint alignment = {0.5, 0.5};
     if (strstr(name, "left") || strstr(name, "right"))
         alignment.x = strstr(name, "right") != NULL;
     if (strstr(name, "top") || strstr(name, "bottom"))
@@ -85,7 +85,7 @@ static Point tile_alignment(const Instance *instance) {
 
 static bool read_shape(const Instance *instance, const Layer *layer, Draft *draft, Error *error) {
     const TiledMap *map = instance->map;
-    Point alignment = {0}, tile_pixels = map->tile_pixels;
+    ShapePoint alignment = {0}, tile_pixels = map->tile_pixels;
     draft->is_tile_object = json_object_get(instance->node, "gid") != NULL;
     if (draft->is_tile_object)
         alignment = tile_alignment(instance);
@@ -95,7 +95,7 @@ static bool read_shape(const Instance *instance, const Layer *layer, Draft *draf
     if (map->is_isometric && draft->is_tile_object) {
         json_object_set_new(instance->node, "width", json_real(tile_pixels.y));
         json_object_set_new(instance->node, "height", json_real(tile_pixels.y));
-        alignment = (Point){1, 1};
+        alignment = (ShapePoint){1, 1};
     }
     if (!shape_read(instance->node, alignment, &draft->shape, error))
         return false;
@@ -108,7 +108,7 @@ static Tile anchor_of(const Draft *draft) {
     const Shape *shape = &draft->shape;
     if (shape->kind == SHAPE_LINE || (shape->kind == SHAPE_POLYGON && draft->kind == OBJECT_NPC))
         return point_tile(shape->points.items[0]);
-    Point centre = shape_centre(shape);
+    ShapePoint centre = shape_centre(shape);
     if (draft->is_tile_object && shape->kind == SHAPE_BOX && shape->points.items[2].y - 0.5 > centre.y)
         centre.y = shape->points.items[2].y - 0.5;
     return point_tile(centre);

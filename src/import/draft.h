@@ -9,7 +9,7 @@ typedef struct {
     char *stem; /* Unique in the world. */
     Tile origin;
     Rect rect;
-    Point tile_pixels;
+    ShapePoint tile_pixels;
     RectList chunks; /* Empty for a finite map. */
     Catalog *grid;   /* Its open tiles alone. */
 } Piece;

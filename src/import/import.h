@@ -3,6 +3,7 @@
 #define WAYSTONE_IMPORT_IMPORT_H
 #include "base/buffer.h"
 #include "base/embedded.h"
+#include "world/asset.h"
 #include "world/catalog.h"
 
 enum { IMPORT_DEFAULT_CHUNK_SIZE = 32 };
@@ -19,14 +20,8 @@ typedef struct {
 } ImportOptions;
 
 typedef struct {
-    char *name;
-    const char *content_type;
-    Buffer content;
-} Asset;
-
-typedef struct {
     Catalog *catalog; /* Finished, with an open spawn. */
-    ARRAY(Asset) assets;
+    AssetList assets;
     Buffer summary; /* Lines for the designer, warnings included. */
 } Import;
 

@@ -2,10 +2,9 @@
 #include "import/names.h"
 #include "import/objects.h"
 #include "import/properties.h"
+#include "world/npc_limits.h"
 
 #include <math.h>
-
-enum { MAX_PATROL_POINTS = 256, MAX_SIGHT_TILES = 64, MAX_RANGE_TILES = 1024 };
 
 #define ROUTE_NAMES "patrol|patrolpath|patrolroute|path|route|waypoints"
 #define RADIUS_NAMES "wanderradius|wanderrange|radius"
@@ -87,7 +86,7 @@ static void add_stop(const Objects *objects, Tile tile, TileList *stops) {
 
 /* Objects named "NAME 1", "NAME 2" and so on, walked as a ring. */
 static void add_waypoints(const Objects *objects, const Draft *npc, TileList *stops) {
-    for (int number = 1; number <= MAX_PATROL_POINTS; number++) {
+    for (int number = 1; number <= NPC_MAX_PATROL_POINTS; number++) {
         char suffix[16];
         snprintf(suffix, sizeof suffix, " %d", number);
         const Draft *waypoint = find_named_after(objects, npc, suffix);
@@ -98,11 +97,11 @@ static void add_waypoints(const Objects *objects, const Draft *npc, TileList *st
 }
 
 static void add_route(const Objects *objects, const Draft *npc, const Draft *route, TileList *stops) {
-    const Point *points = route->shape.points.items;
+    const ShapePoint *points = route->shape.points.items;
     size_t count = route->shape.points.count;
     bool is_ring = route->shape.kind == SHAPE_POLYGON ||
                    tile_equal(point_tile(points[0]), point_tile(points[count - 1]));
-    size_t limit = is_ring ? MAX_PATROL_POINTS : MAX_PATROL_POINTS / 2 + 1;
+    size_t limit = is_ring ? NPC_MAX_PATROL_POINTS : NPC_MAX_PATROL_POINTS / 2 + 1;
     if (count > limit)
         importer_warn(objects->importer, "npc \"%s\": only the first %zu of its route's %zu points are used",
                       npc->unique_name, limit, count);
@@ -136,7 +135,7 @@ static int drawn_radius(const Objects *objects, const Draft *draft) {
         return 0;
     Rect rect = shape_bounds(&draft->shape, objects->catalog->bounds);
     int side = rect.width > rect.height ? rect.width : rect.height;
-    return side < 3 ? 0 : (int)fmin(floor(side / 2.0), MAX_RANGE_TILES);
+    return side < 3 ? 0 : (int)fmin(floor(side / 2.0), NPC_MAX_WANDER_RADIUS);
 }
 
 static const char *behavior_of(const Objects *objects, const Draft *draft, bool has_route, bool has_radius) {
@@ -172,11 +171,11 @@ json_t *npc_settings(const Objects *objects, const Draft *draft) {
     enum { DEFAULT_RADIUS = 3, DEFAULT_SIGHT = 6 };
     json_t *patrol = patrol_of(objects, draft);
     int drawn = drawn_radius(objects, draft);
-    int radius =
-        (int)round(measure(objects, draft, RADIUS_NAMES, MAX_RANGE_TILES, drawn ? drawn : DEFAULT_RADIUS));
-    int sight = (int)round(measure(objects, draft, SIGHT_NAMES, MAX_SIGHT_TILES, DEFAULT_SIGHT));
+    int radius = (int)round(
+        measure(objects, draft, RADIUS_NAMES, NPC_MAX_WANDER_RADIUS, drawn ? drawn : DEFAULT_RADIUS));
+    int sight = (int)round(measure(objects, draft, SIGHT_NAMES, NPC_MAX_SIGHT_RANGE, DEFAULT_SIGHT));
     int leash =
-        (int)round(measure(objects, draft, "leashrange|leash|leashradius", MAX_RANGE_TILES, 2 * sight));
+        (int)round(measure(objects, draft, "leashrange|leash|leashradius", NPC_MAX_LEASH_RANGE, 2 * sight));
     double idle_chance = measure(objects, draft, "idlechance", 1, 0.5);
     bool has_radius = radius && (drawn || properties_find(draft->properties, RADIUS_NAMES));
     const char *behavior = behavior_of(objects, draft, json_array_size(patrol), has_radius);

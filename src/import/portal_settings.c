@@ -27,7 +27,7 @@ typedef struct {
     bool names_map;
     json_t *target; /* A reference to an object, or NULL. */
     Unit unit;
-    Point position;
+    ShapePoint position;
 } Destination;
 
 /* Whether path ends with these folders and this stem, as in "goldenfields/main". */
@@ -80,7 +80,7 @@ static void read_action(const Objects *objects, const Draft *draft, const char *
     double y = strtod(comma + (*comma == ','), &end);
     if (*comma == ',' && end != comma + 1 && isfinite(x) && isfinite(y)) {
         destination->unit = UNIT_TILES;
-        destination->position = (Point){x, y};
+        destination->position = (ShapePoint){x, y};
     }
 }
 
@@ -113,12 +113,12 @@ static void destination_free(Destination *destination) {
 }
 
 static bool is_too_far_for_tiles(const Objects *objects, const Destination *destination) {
-    Point position = destination->position;
+    ShapePoint position = destination->position;
     if (destination->piece == NO_PIECE)
         return fmax(position.x, position.y) > LIKELY_MAX_TILES;
     const Piece *piece = &objects->pieces->items[destination->piece];
-    return !rect_contains(piece->rect,
-                          point_tile((Point){position.x + piece->origin.x, position.y + piece->origin.y}));
+    return !rect_contains(
+        piece->rect, point_tile((ShapePoint){position.x + piece->origin.x, position.y + piece->origin.y}));
 }
 
 /* Games differ on what dest_x counts, but one file does not mix units. */
@@ -148,12 +148,12 @@ void portals_settle_units(Objects *objects) {
 static void set_tile(const Objects *objects, const Draft *draft, const Destination *destination,
                      json_t *settings) {
     const Piece *own = &objects->pieces->items[draft->piece];
-    Point position = destination->position;
+    ShapePoint position = destination->position;
     if (destination->unit == UNIT_PIXELS ||
         (destination->unit == UNIT_UNSTATED && objects->destinations_in_pixels[draft->piece]))
-        position = (Point){position.x / own->tile_pixels.x, position.y / own->tile_pixels.y};
+        position = (ShapePoint){position.x / own->tile_pixels.x, position.y / own->tile_pixels.y};
     Tile origin = destination->world ? (Tile){0} : objects->pieces->items[destination->piece].origin;
-    Tile tile = point_tile((Point){position.x + origin.x, position.y + origin.y});
+    Tile tile = point_tile((ShapePoint){position.x + origin.x, position.y + origin.y});
     if (!destination->world && !catalog_is_open(objects->catalog, tile))
         importer_warn(objects->importer, "portal \"%s\" leads to tile %d,%d, which is not open",
                       draft->unique_name, tile.x, tile.y);

@@ -5,7 +5,7 @@
 typedef ARRAY(double) Crossings;
 
 static void add_point(Shape *shape, double x, double y) {
-    *ARRAY_ADD(&shape->points) = (Point){x, y};
+    *ARRAY_ADD(&shape->points) = (ShapePoint){x, y};
 }
 
 /* TMX writes "x,y x,y". */
@@ -29,7 +29,7 @@ static bool read_points(const json_t *object, const char *key, Shape *shape, Err
         return false;
     size_t index;
     json_array_foreach (points, index, node) {
-        Point point = {0};
+        ShapePoint point = {0};
         if (!node_pixels(node, "x", &point.x, error) || !node_pixels(node, "y", &point.y, error))
             return false;
         add_point(shape, point.x, point.y);
@@ -37,7 +37,7 @@ static bool read_points(const json_t *object, const char *key, Shape *shape, Err
     return true;
 }
 
-static bool read_outline(const json_t *object, Point alignment, Shape *shape, Error *error) {
+static bool read_outline(const json_t *object, ShapePoint alignment, Shape *shape, Error *error) {
     if (json_object_get(object, "polygon") || json_object_get(object, "polyline")) {
         shape->kind = json_object_get(object, "polygon") ? SHAPE_POLYGON : SHAPE_LINE;
         return read_points(object, shape->kind == SHAPE_POLYGON ? "polygon" : "polyline", shape, error);
@@ -56,7 +56,7 @@ static bool read_outline(const json_t *object, Point alignment, Shape *shape, Er
     return true;
 }
 
-bool shape_read(const json_t *object, Point alignment, Shape *shape, Error *error) {
+bool shape_read(const json_t *object, ShapePoint alignment, Shape *shape, Error *error) {
     *shape = (Shape){SHAPE_POINT, {0}};
     double x = 0, y = 0, degrees = 0;
     if (!node_pixels(object, "x", &x, error) || !node_pixels(object, "y", &y, error) ||
@@ -72,26 +72,27 @@ bool shape_read(const json_t *object, Point alignment, Shape *shape, Error *erro
         cosine = round(cosine);
     }
     ARRAY_EACH (point, &shape->points)
-        *point = (Point){x + point->x * cosine - point->y * sine, y + point->x * sine + point->y * cosine};
+        *point =
+            (ShapePoint){x + point->x * cosine - point->y * sine, y + point->x * sine + point->y * cosine};
     return true;
 }
 
-void shape_to_tiles(Shape *shape, Point offset_pixels, Point tile_pixels, Tile origin) {
+void shape_to_tiles(Shape *shape, ShapePoint offset_pixels, ShapePoint tile_pixels, Tile origin) {
     ARRAY_EACH (point, &shape->points)
-        *point = (Point){origin.x + (point->x + offset_pixels.x) / tile_pixels.x,
-                         origin.y + (point->y + offset_pixels.y) / tile_pixels.y};
+        *point = (ShapePoint){origin.x + (point->x + offset_pixels.x) / tile_pixels.x,
+                              origin.y + (point->y + offset_pixels.y) / tile_pixels.y};
 }
 
-static Point difference(Point a, Point b) {
-    return (Point){a.x - b.x, a.y - b.y};
+static ShapePoint difference(ShapePoint a, ShapePoint b) {
+    return (ShapePoint){a.x - b.x, a.y - b.y};
 }
 
-static double cross(Point a, Point b) {
+static double cross(ShapePoint a, ShapePoint b) {
     return a.x * b.y - a.y * b.x;
 }
 
 bool shape_has_area(const Shape *shape) {
-    const Point *points = shape->points.items;
+    const ShapePoint *points = shape->points.items;
     for (size_t i = 2; shape->kind >= SHAPE_POLYGON && i < shape->points.count; i++)
         if (fabs(cross(difference(points[i - 1], points[0]), difference(points[i], points[0]))) > 1e-9)
             return true;
@@ -99,29 +100,29 @@ bool shape_has_area(const Shape *shape) {
 }
 
 bool shape_is_upright_box(const Shape *shape) {
-    const Point *points = shape->points.items;
+    const ShapePoint *points = shape->points.items;
     return shape->kind == SHAPE_BOX && (points[0].x == points[1].x || points[0].y == points[1].y);
 }
 
-static void find_extent(const Shape *shape, Point *low, Point *high) {
+static void find_extent(const Shape *shape, ShapePoint *low, ShapePoint *high) {
     *low = *high = shape->points.items[0];
     ARRAY_EACH (point, &shape->points) {
-        *low = (Point){fmin(low->x, point->x), fmin(low->y, point->y)};
-        *high = (Point){fmax(high->x, point->x), fmax(high->y, point->y)};
+        *low = (ShapePoint){fmin(low->x, point->x), fmin(low->y, point->y)};
+        *high = (ShapePoint){fmax(high->x, point->x), fmax(high->y, point->y)};
     }
 }
 
-Point shape_centre(const Shape *shape) {
-    Point low, high;
+ShapePoint shape_centre(const Shape *shape) {
+    ShapePoint low, high;
     find_extent(shape, &low, &high);
-    return (Point){(low.x + high.x) / 2, (low.y + high.y) / 2};
+    return (ShapePoint){(low.x + high.x) / 2, (low.y + high.y) / 2};
 }
 
 static int32_t clamp(double value, int32_t min, int32_t max) {
     return (int32_t)fmin(fmax(value, min), max);
 }
 
-Tile point_tile(Point point) {
+Tile point_tile(ShapePoint point) {
     enum { FAR = 4 * WORLD_MAX_COORDINATE };
     return (Tile){clamp(floor(point.x), -FAR, FAR), clamp(floor(point.y), -FAR, FAR)};
 }
@@ -132,7 +133,7 @@ static int32_t tile_from(double edge, int32_t start, int32_t length) {
 }
 
 Rect shape_bounds(const Shape *shape, Rect clip) {
-    Point low, high;
+    ShapePoint low, high;
     find_extent(shape, &low, &high);
     int32_t x = tile_from(low.x, clip.x, clip.width), y = tile_from(low.y, clip.y, clip.height);
     return (Rect){x, y, tile_from(high.x, clip.x, clip.width) - x,
@@ -155,7 +156,7 @@ static int compare_numbers(const void *a, const void *b) {
 }
 
 static void cross_polygon(const Shape *shape, double y, Crossings *crossings) {
-    Point from = shape->points.items[shape->points.count - 1];
+    ShapePoint from = shape->points.items[shape->points.count - 1];
     ARRAY_EACH (to, &shape->points) {
         if ((from.y <= y) != (to->y <= y))
             *ARRAY_ADD(crossings) = from.x + (y - from.y) / (to->y - from.y) * (to->x - from.x);
@@ -167,10 +168,10 @@ static void cross_polygon(const Shape *shape, double y, Crossings *crossings) {
 
 /* The outline is centre + u cos t + v sin t, where u and v are half the frame's sides. */
 static void cross_ellipse(const Shape *shape, double y, Crossings *crossings) {
-    const Point *corners = shape->points.items;
-    Point centre = shape_centre(shape);
-    Point u = {(corners[1].x - corners[0].x) / 2, (corners[1].y - corners[0].y) / 2};
-    Point v = {(corners[3].x - corners[0].x) / 2, (corners[3].y - corners[0].y) / 2};
+    const ShapePoint *corners = shape->points.items;
+    ShapePoint centre = shape_centre(shape);
+    ShapePoint u = {(corners[1].x - corners[0].x) / 2, (corners[1].y - corners[0].y) / 2};
+    ShapePoint v = {(corners[3].x - corners[0].x) / 2, (corners[3].y - corners[0].y) / 2};
     double reach_squared = u.y * u.y + v.y * v.y, rise = y - centre.y;
     if (rise * rise >= reach_squared)
         return;

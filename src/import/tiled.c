@@ -83,7 +83,7 @@ static bool read_layer(Tiled *tiled, const TiledMap *map, const Layer *layer, Pi
 
 static bool read_piece(Tiled *tiled, const TiledMap *map) {
     Error *error = tiled->importer->error;
-    Point first = tiled->pieces.count ? tiled->pieces.items[0].tile_pixels : map->tile_pixels;
+    ShapePoint first = tiled->pieces.count ? tiled->pieces.items[0].tile_pixels : map->tile_pixels;
     if (first.x != map->tile_pixels.x || first.y != map->tile_pixels.y)
         return FAIL(error, "its tiles are %g by %g pixels and the first map's %g by %g; a world has one grid",
                     map->tile_pixels.x, map->tile_pixels.y, first.x, first.y);
@@ -100,7 +100,7 @@ static bool read_piece(Tiled *tiled, const TiledMap *map) {
     return true;
 }
 
-static bool read_map(Tiled *tiled, const char *path, const Document *document, Point origin_pixels) {
+static bool read_map(Tiled *tiled, const char *path, const Document *document, ShapePoint origin_pixels) {
     TiledMap map;
     int32_t first_rows = tiled->pieces.count ? tiled->pieces.items[0].rect.height : 0;
     bool ok = tiled_map_read(&tiled->library, path, document, origin_pixels, first_rows, &map) &&
@@ -203,7 +203,7 @@ static bool read_file(Tiled *tiled, const char *path) {
     Document document;
     bool ok = document_load(tiled->importer, path, &document) &&
               (world_file_is(document.root) ? read_world(tiled, path, document.root)
-                                            : read_map(tiled, path, &document, (Point){0}));
+                                            : read_map(tiled, path, &document, (ShapePoint){0}));
     document_free(&document);
     if (!ok)
         return false;

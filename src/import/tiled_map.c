@@ -9,10 +9,10 @@
 enum { MAX_TILE_PIXELS = 65536, MAX_LAYERS = 10000 };
 
 /* The nearest whole number of tiles. Exactly half a tile is a nudge, and counts for none. */
-static Tile whole_tiles(const TiledMap *map, Point pixels) {
-    Point tiles = {pixels.x / map->tile_pixels.x, pixels.y / map->tile_pixels.y};
-    return point_tile(
-        (Point){copysign(ceil(fabs(tiles.x) - 0.5), tiles.x), copysign(ceil(fabs(tiles.y) - 0.5), tiles.y)});
+static Tile whole_tiles(const TiledMap *map, ShapePoint pixels) {
+    ShapePoint tiles = {pixels.x / map->tile_pixels.x, pixels.y / map->tile_pixels.y};
+    return point_tile((ShapePoint){copysign(ceil(fabs(tiles.x) - 0.5), tiles.x),
+                                   copysign(ceil(fabs(tiles.y) - 0.5), tiles.y)});
 }
 
 static void add_block(TiledMap *map, Layer *layer, Block block, Tile shift) {
@@ -55,12 +55,12 @@ static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
 }
 
 static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
-    Point offset = {0};
+    ShapePoint offset = {0};
     if (!node_pixels(layer->node, "offsetx", &offset.x, error) ||
         !node_pixels(layer->node, "offsety", &offset.y, error))
         return false;
     /* On an isometric map an offset shows height, and moves nothing along the ground. */
-    layer->offset_pixels = map->is_isometric ? (Point){0} : offset;
+    layer->offset_pixels = map->is_isometric ? (ShapePoint){0} : offset;
     layer->opacity = 1;
     value_number(json_object_get(layer->node, "opacity"), &layer->opacity);
     layer->opacity = fmin(fmax(layer->opacity, 0), 1);
@@ -131,21 +131,21 @@ static bool read_header(TiledMap *map, const json_t *root, Error *error) {
     if (!check_is_map(root, error) || !read_side(root, "tilewidth", MAX_TILE_PIXELS, &tile_size.x, error) ||
         !read_side(root, "tileheight", MAX_TILE_PIXELS, &tile_size.y, error))
         return false;
-    map->tile_pixels = (Point){tile_size.x, tile_size.y};
+    map->tile_pixels = (ShapePoint){tile_size.x, tile_size.y};
     map->is_isometric = name_is(node_text(root, "orientation"), "isometric");
     map->is_infinite = node_flag(root, "infinite", false);
     return map->is_infinite || (read_side(root, "width", WORLD_MAX_SIDE, &map->rect.width, error) &&
                                 read_side(root, "height", WORLD_MAX_SIDE, &map->rect.height, error));
 }
 
-static void place(Importer *importer, TiledMap *map, Point pixels, int32_t first_rows) {
+static void place(Importer *importer, TiledMap *map, ShapePoint pixels, int32_t first_rows) {
     /* A world's positions are on the screen. There an isometric map's axes run diagonally, from a top corner
      * that lies half a tile further right for each row. */
     if (map->is_isometric) {
         if (first_rows && !map->is_infinite)
             pixels.x += (map->rect.height - first_rows) * map->tile_pixels.x / 2;
         double aspect = map->tile_pixels.x / map->tile_pixels.y;
-        pixels = (Point){pixels.x + pixels.y * aspect, pixels.y - pixels.x / aspect};
+        pixels = (ShapePoint){pixels.x + pixels.y * aspect, pixels.y - pixels.x / aspect};
     }
     map->origin = whole_tiles(map, pixels);
     if (fmod(pixels.x, map->tile_pixels.x) != 0 || fmod(pixels.y, map->tile_pixels.y) != 0)
@@ -155,7 +155,7 @@ static void place(Importer *importer, TiledMap *map, Point pixels, int32_t first
     map->rect.y = map->origin.y;
 }
 
-bool tiled_map_read(Library *library, const char *path, const Document *document, Point origin_pixels,
+bool tiled_map_read(Library *library, const char *path, const Document *document, ShapePoint origin_pixels,
                     int32_t first_rows, TiledMap *map) {
     Error *error = library->importer->error;
     *map = (TiledMap){.path = path, .document = document};

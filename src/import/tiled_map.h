@@ -19,7 +19,7 @@ typedef struct Layer {
     json_t *properties;
     const struct Layer *group; /* May be NULL. */
     /* These three take in the groups'. Whole tiles of a tile layer's offset have gone into its blocks. */
-    Point offset_pixels;
+    ShapePoint offset_pixels;
     double opacity;
     bool visible;
     ARRAY(Block) blocks;
@@ -29,7 +29,7 @@ typedef struct {
     const char *path;
     const Document *document;
     bool is_isometric, is_infinite;
-    Point tile_pixels;
+    ShapePoint tile_pixels;
     Tile origin; /* The world tile of the map's 0,0. */
     Rect rect;   /* In world tiles. For an infinite map, around its chunks. */
     TilesetUses tilesets;
@@ -39,6 +39,6 @@ typedef struct {
 /* Borrows the path and the document. first_rows is the height of the world's first map, or 0 if this is it.
  * Free the map after a failure too. */
 MUST_CHECK bool tiled_map_read(Library *library, const char *path, const Document *document,
-                               Point origin_pixels, int32_t first_rows, TiledMap *map);
+                               ShapePoint origin_pixels, int32_t first_rows, TiledMap *map);
 void tiled_map_free(TiledMap *map);
 #endif

@@ -20,7 +20,7 @@ static bool find_solid_shape(const json_t *tile, bool *found, Error *error) {
     size_t index;
     json_array_foreach (objects, index, object) {
         Shape shape;
-        bool ok = shape_read(object, (Point){0}, &shape, error);
+        bool ok = shape_read(object, (ShapePoint){0}, &shape, error);
         *found |= ok && shape_has_area(&shape);
         ARRAY_FREE(&shape.points);
         if (!ok)

@@ -20,7 +20,7 @@ bool world_file_is(const json_t *root) {
            (!*type && (json_object_get(root, "maps") || json_object_get(root, "patterns")));
 }
 
-static bool add_entry(WorldEntries *entries, const char *world_path, const char *name, Point pixels,
+static bool add_entry(WorldEntries *entries, const char *world_path, const char *name, ShapePoint pixels,
                       Error *error) {
     if (entries->count == MAX_FILES)
         return FAIL(error, "it has over %d maps", MAX_FILES);
@@ -29,7 +29,7 @@ static bool add_entry(WorldEntries *entries, const char *world_path, const char 
 }
 
 static bool read_listed(const char *path, const json_t *map, WorldEntries *entries, Error *error) {
-    Point pixels = {0};
+    ShapePoint pixels = {0};
     const char *name = node_text(map, "fileName");
     return (*name || FAIL(error, "it has no fileName")) && node_pixels(map, "x", &pixels.x, error) &&
            node_pixels(map, "y", &pixels.y, error) && add_entry(entries, path, name, pixels, error);
@@ -125,7 +125,7 @@ static double captured_number(const char *name, regmatch_t group) {
 
 static bool add_matches(const char *path, const json_t *node, const Pattern *pattern, const PathList *names,
                         WorldEntries *entries, Error *error) {
-    Point scale = {1, 1}, offset = {0};
+    ShapePoint scale = {1, 1}, offset = {0};
     if (!node_pixels(node, "multiplierX", &scale.x, error) ||
         !node_pixels(node, "multiplierY", &scale.y, error) ||
         !node_pixels(node, "offsetX", &offset.x, error) || !node_pixels(node, "offsetY", &offset.y, error))
@@ -142,10 +142,10 @@ static bool add_matches(const char *path, const json_t *node, const Pattern *pat
                       path_has_extension(name, "json");
         if (!is_map || regexec(&compiled, name, MAX_GROUPS, groups, 0) != 0)
             continue;
-        Point at = {captured_number(name, groups[pattern->captures[0]]),
-                    captured_number(name, groups[pattern->captures[1]])};
-        ok = add_entry(entries, path, name, (Point){at.x * scale.x + offset.x, at.y * scale.y + offset.y},
-                       error);
+        ShapePoint at = {captured_number(name, groups[pattern->captures[0]]),
+                         captured_number(name, groups[pattern->captures[1]])};
+        ok = add_entry(entries, path, name,
+                       (ShapePoint){at.x * scale.x + offset.x, at.y * scale.y + offset.y}, error);
     }
     regfree(&compiled);
     return ok;

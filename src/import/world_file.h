@@ -5,7 +5,7 @@
 
 typedef struct {
     char *path;
-    Point pixels;
+    ShapePoint pixels;
 } WorldEntry;
 
 typedef ARRAY(WorldEntry) WorldEntries;

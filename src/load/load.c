@@ -128,14 +128,14 @@ static void measure(Load *load) {
 
 static void finish_errands(Load *load) {
     load->progress_at = clock_seconds();
-    while (load->errand_count && !interrupted && clock_seconds() < load->progress_at + PATIENCE_SECONDS)
+    while (load->queued_count && !interrupted && clock_seconds() < load->progress_at + PATIENCE_SECONDS)
         turn(load, 1);
 }
 
 static void remove_players(Load *load) {
     load->ending = true;
     interrupted = 0;
-    errands_cancel(load);
+    request_queue_cancel(load);
     for (Player *player = load->players; player < load->players + load->options.clients; player++) {
         loop_cancel_timer(load->endpoint.loop, &player->move_timer);
         loop_cancel_timer(load->endpoint.loop, &player->retry_timer);
@@ -149,13 +149,13 @@ static void remove_players(Load *load) {
         if (load->players[i].token)
             load->protocol->remove(&load->players[i]);
     finish_errands(load);
-    size_t left = load->errand_count + load->tally.counts[COUNT_ERRORS];
+    size_t left = load->queued_count + load->tally.counts[COUNT_ERRORS];
     if (left)
         log_warning("could not delete %zu characters; their ids are like \"%s\"", left, load->players->id);
 }
 
 static void free_players(Load *load) {
-    errands_free(load);
+    request_queue_free(load);
     for (int i = 0; i < load->options.clients; i++) {
         watcher_free(load->players[i].watcher);
         free(load->players[i].token);
@@ -182,7 +182,7 @@ bool load_run(Load *load, Error *error) {
     uint32_t run_tag = randombytes_uniform(1 << 24);
     for (size_t i = 0; i < clients; i++)
         player_init(&load->players[i], load, run_tag);
-    errands_start(load);
+    request_queue_start(load);
 
     gather_players(load);
     if (interrupted)

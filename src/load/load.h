@@ -36,7 +36,7 @@ typedef struct {
     int dx, dy;
 } SentMove;
 
-enum { MOVES_KEPT = 16, COURIER_COUNT = 128 };
+enum { MOVES_KEPT = 16, SENDER_COUNT = 128 };
 
 struct Player {
     Load *load;
@@ -67,13 +67,13 @@ typedef struct {
 extern const Protocol waystone_protocol;
 
 /* A status of 0 is a lost connection, and the body is then its cause. */
-typedef void ErrandDone(Load *load, Player *player, int status, const char *body, size_t size);
+typedef void RequestDone(Load *load, Player *player, int status, const char *body, size_t size);
 
 typedef struct {
     Load *load;
     Connection connection;
-    struct Errand *errand;
-} Courier;
+    struct QueuedRequest *request;
+} RequestSender;
 
 struct Load {
     LoadOptions options;
@@ -84,9 +84,9 @@ struct Load {
     Rect area;
     Player *players;
     Table players_by_id, players_by_record;
-    Courier couriers[COURIER_COUNT];
-    Link errands;
-    size_t errand_count; /* Waiting or under way. */
+    RequestSender senders[SENDER_COUNT];
+    Link requests;
+    size_t queued_count; /* Waiting or under way. */
     int served;
     bool ending, failed;
     int64_t newest_tick;
@@ -106,12 +106,12 @@ void load_begin(Load *load);
 PRINTF_LIKE(2) void load_fail(Load *load, const char *format, ...); /* Ends the run. */
 void load_count_error(Load *load, int status, const char *text, size_t size);
 
-/* errand.c: short requests, over a few connections that all players share. Copies the path and the body. */
-void errands_start(Load *load);
-void errands_cancel(Load *load); /* Those that are waiting. */
-void errands_free(Load *load);
-void errand_send(Load *load, Player *player, const char *path, const char *bearer, const char *body,
-                 ErrandDone *done);
+/* request.c: short requests, over a few connections that all players share. Copies the path and the body. */
+void request_queue_start(Load *load);
+void request_queue_cancel(Load *load); /* Those that are waiting. */
+void request_queue_free(Load *load);
+void request_queue_send(Load *load, Player *player, const char *path, const char *bearer, const char *body,
+                        RequestDone *done);
 
 /* player.c */
 void player_init(Player *player, Load *load, uint32_t run_tag);

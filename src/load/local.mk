@@ -4,7 +4,7 @@ LOAD_FILES = \
 	src/load/command.c \
 	src/load/connection.c src/load/connection.h \
 	src/load/endpoint.c \
-	src/load/errand.c \
+	src/load/request_queue.c \
 	src/load/load.c src/load/load.h \
 	src/load/player.c \
 	src/load/protocol.c \

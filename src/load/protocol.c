@@ -56,7 +56,7 @@ static void describe(Load *load) {
     Buffer *path = begin_text(load, "/v1/worlds/");
     for (const unsigned char *at = (const unsigned char *)load->options.world; *at; at++)
         buffer_format(path, isalnum(*at) ? "%c" : "%%%02X", *at);
-    errand_send(load, NULL, buffer_text(path), load->options.admin_key, NULL, take_description);
+    request_queue_send(load, NULL, buffer_text(path), load->options.admin_key, NULL, take_description);
 }
 
 static void take_login(Load *load, Player *player, int status, const char *body, size_t size) {
@@ -80,7 +80,7 @@ static void log_in(Player *player) {
     buffer_add_quoted(body, load->options.world);
     buffer_format(body, ",\"character_id\":\"%s\",\"world_tile_x\":%d,\"world_tile_y\":%d}", player->id,
                   tile.x, tile.y);
-    errand_send(load, player, "/v1/login", load->options.admin_key, buffer_text(body), take_login);
+    request_queue_send(load, player, "/v1/login", load->options.admin_key, buffer_text(body), take_login);
 }
 
 static void connect_player(Player *player) {
@@ -150,7 +150,7 @@ static void expect_success(Load *load, Player *player, int status, const char *b
 
 static void send_message(Player *player, const char *text) {
     if (player->load->options.polls)
-        errand_send(player->load, player, "/v1/messages", player->token, text, expect_success);
+        request_queue_send(player->load, player, "/v1/messages", player->token, text, expect_success);
     else
         connection_send(&player->connection, false, text, strlen(text));
 }
@@ -174,8 +174,8 @@ static void remove_player(Player *player) {
     Load *load = player->load;
     Buffer *body = begin_text(load, "{\"character_id\":");
     buffer_format(body, "\"%s\"}", player->id);
-    errand_send(load, player, "/v1/admin/delete_character", load->options.admin_key, buffer_text(body),
-                expect_success);
+    request_queue_send(load, player, "/v1/admin/delete_character", load->options.admin_key, buffer_text(body),
+                       expect_success);
 }
 
 const Protocol waystone_protocol = {describe, log_in, connect_player, take, steer, walk_to, remove_player};

@@ -81,7 +81,7 @@ static void move(Timer *timer) {
     Load *load = player->load;
     double seconds;
     /* Inputs wait while the server is away, or far behind with its answers. */
-    if (!player->served || load->errand_count > (size_t)load->options.clients)
+    if (!player->served || load->queued_count > (size_t)load->options.clients)
         seconds = 0.5 + random_fraction(&load->random);
     else if (load->options.walk == WALK_INTENTS)
         seconds = send_intent(player);

@@ -12,8 +12,8 @@ bool sim_has_character(const Sim *sim, int64_t character_no) {
 
 static void restore_position(Sim *sim, Actor *actor, const CharacterRow *row) {
     const Motion *motion = &sim->rules.motion;
-    Point whole = {(int64_t)motion_round(row->position.x) * PIXEL,
-                   (int64_t)motion_round(row->position.y) * PIXEL};
+    PixelPosition whole = {(int64_t)motion_round(row->position.x) * PIXEL,
+                           (int64_t)motion_round(row->position.y) * PIXEL};
     /* Rounding up may reach the next tile. */
     Tile rounded = motion_tile_of(motion, whole);
     whole.x -= rounded.x > actor->tile.x ? PIXEL : 0;

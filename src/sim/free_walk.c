@@ -21,17 +21,18 @@ static bool is_open_to_all(const void *catalog, Tile tile) {
     return catalog_is_open(catalog, tile);
 }
 
-static Point real_step(Sim *sim, const Actor *actor, Direction direction) {
+static PixelPosition real_step(Sim *sim, const Actor *actor, Direction direction) {
     Walker walker = {sim, actor};
     return motion_step(&sim->rules.motion, actor->position, direction, is_open_to_walker, &walker);
 }
 
-bool free_walk_fits(const Sim *sim, Point position) {
+bool free_walk_fits(const Sim *sim, PixelPosition position) {
     const Motion *motion = &sim->rules.motion;
-    Point corner = {position.x - (int64_t)(motion->hitbox_width / 2) * PIXEL,
-                    position.y - (int64_t)(motion->hitbox_height / 2) * PIXEL};
+    PixelPosition corner = {position.x - (int64_t)(motion->hitbox_width / 2) * PIXEL,
+                            position.y - (int64_t)(motion->hitbox_height / 2) * PIXEL};
     Tile first = motion_tile_of(motion, corner);
-    Tile last = motion_tile_of(motion, (Point){corner.x + (int64_t)motion->hitbox_width * PIXEL - 1,
+    Tile last =
+        motion_tile_of(motion, (PixelPosition){corner.x + (int64_t)motion->hitbox_width * PIXEL - 1,
                                                corner.y + (int64_t)motion->hitbox_height * PIXEL - 1});
     return catalog_is_open(sim->catalog, first) && catalog_is_open(sim->catalog, last) &&
            catalog_is_open(sim->catalog, (Tile){first.x, last.y}) &&
@@ -45,7 +46,7 @@ static int8_t sign_of(int64_t length) {
 /* The way to the centre of the route's next tile: first onto its line, then along it. */
 static Direction way_on_route(const Sim *sim, const Actor *actor, int64_t *distance) {
     Facing step = actor->route.steps[actor->route.next];
-    Point centre = motion_centre_of(&sim->rules.motion, tile_step(actor->route.at, step));
+    PixelPosition centre = motion_centre_of(&sim->rules.motion, tile_step(actor->route.at, step));
     int64_t dx = centre.x - actor->position.x, dy = centre.y - actor->position.y;
     bool horizontal = direction_of(step).dx ? dy == 0 : dx != 0;
     *distance = llabs(horizontal ? dx : dy);
@@ -68,7 +69,7 @@ static void follow_route(Sim *sim, Actor *actor) {
         actor->position.x += way.dx * length;
         actor->position.y += way.dy * length;
         left -= length;
-        Point centre = motion_centre_of(&sim->rules.motion, next);
+        PixelPosition centre = motion_centre_of(&sim->rules.motion, next);
         if (actor->position.x == centre.x && actor->position.y == centre.y) {
             route->at = next;
             route->next++;
@@ -104,11 +105,11 @@ void free_walk_advance(Sim *sim, Actor *actor) {
 
 /* Drops what a door or a wall holds still, where a client could not tell or need not hear. */
 static Direction unobstructed(Sim *sim, const Actor *actor, Direction held) {
-    Point from = actor->position, real = real_step(sim, actor, held);
+    PixelPosition from = actor->position, real = real_step(sim, actor, held);
     if (real.x == from.x && real.y == from.y)
         return (Direction){0};
     if (real.x == from.x || real.y == from.y) {
-        Point expected = motion_step(&sim->rules.motion, from, held, is_open_to_all, sim->catalog);
+        PixelPosition expected = motion_step(&sim->rules.motion, from, held, is_open_to_all, sim->catalog);
         if (real.x == from.x && expected.x != from.x)
             held.dx = 0;
         if (real.y == from.y && expected.y != from.y)
@@ -129,8 +130,8 @@ void free_walk_steer(Sim *sim, Actor *actor) {
     if (direction_moves(actor->direction) ||
         (actor->position.x % PIXEL == 0 && actor->position.y % PIXEL == 0))
         return;
-    actor->position = (Point){(int64_t)motion_round(actor->position.x) * PIXEL,
-                              (int64_t)motion_round(actor->position.y) * PIXEL};
+    actor->position = (PixelPosition){(int64_t)motion_round(actor->position.x) * PIXEL,
+                                      (int64_t)motion_round(actor->position.y) * PIXEL};
     actor->record_forced = true;
     update_tile(sim, actor);
 }

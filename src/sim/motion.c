@@ -35,8 +35,8 @@ static void slide(const Walls *walls, Axis *along, const Axis *across, bool hori
     along->at += by;
 }
 
-Point motion_step(const Motion *motion, Point position, Direction direction, TileTest *is_open,
-                  const void *context) {
+PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction,
+                          TileTest *is_open, const void *context) {
     Walls walls = {(int64_t)motion->tile_px * PIXEL, is_open, context};
     Axis x = axis_of(position.x, motion->hitbox_width), y = axis_of(position.y, motion->hitbox_height);
     for (int64_t left = motion->steps[2 * direction.run + (direction.dx && direction.dy)]; left > 0;
@@ -47,17 +47,17 @@ Point motion_step(const Motion *motion, Point position, Direction direction, Til
         if (direction.dy)
             slide(&walls, &y, &x, false, direction.dy * length);
     }
-    return (Point){x.at, y.at};
+    return (PixelPosition){x.at, y.at};
 }
 
-Tile motion_tile_of(const Motion *motion, Point position) {
+Tile motion_tile_of(const Motion *motion, PixelPosition position) {
     int64_t size = (int64_t)motion->tile_px * PIXEL;
     return (Tile){floor_divide(position.x, size), floor_divide(position.y, size)};
 }
 
-Point motion_centre_of(const Motion *motion, Tile tile) {
+PixelPosition motion_centre_of(const Motion *motion, Tile tile) {
     int64_t size = motion->tile_px;
-    return (Point){(tile.x * size + size / 2) * PIXEL, (tile.y * size + size / 2) * PIXEL};
+    return (PixelPosition){(tile.x * size + size / 2) * PIXEL, (tile.y * size + size / 2) * PIXEL};
 }
 
 int32_t motion_round(int64_t length) {

@@ -7,7 +7,7 @@ enum { PIXEL = 1000 };
 
 typedef struct {
     int64_t x, y;
-} Point;
+} PixelPosition;
 
 typedef struct {
     int8_t dx, dy;
@@ -21,11 +21,11 @@ typedef struct {
 
 typedef bool TileTest(const void *context, Tile tile);
 
-Point motion_step(const Motion *motion, Point position, Direction direction, TileTest *is_open,
-                  const void *context);
+PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction,
+                          TileTest *is_open, const void *context);
 
-Tile motion_tile_of(const Motion *motion, Point position);
-Point motion_centre_of(const Motion *motion, Tile tile);
+Tile motion_tile_of(const Motion *motion, PixelPosition position);
+PixelPosition motion_centre_of(const Motion *motion, Tile tile);
 int32_t motion_round(int64_t length); /* To pixels. */
 
 static inline bool direction_moves(Direction direction) {

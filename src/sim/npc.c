@@ -6,6 +6,7 @@
 #include "sim/errand.h"
 #include "sim/events.h"
 #include "sim/planner.h"
+#include "world/npc_limits.h"
 
 typedef enum { BEHAVIOR_STATIC, BEHAVIOR_WANDER, BEHAVIOR_PATROL, BEHAVIOR_CHASE } Behavior;
 
@@ -48,9 +49,10 @@ static void read_settings(Brain *brain, const json_t *settings) {
     for (size_t i = 0; behavior && i < COUNT_OF(behaviors); i++)
         if (strcmp(behavior, behaviors[i]) == 0)
             brain->behavior = (Behavior)i;
-    brain->wander_radius = read_range(json_object_get(settings, "wander_radius"), 0, WORLD_MAX_SIDE, 3);
-    brain->sight_range = read_range(json_object_get(settings, "sight_range"), 0, 64, 6);
-    brain->leash_range = read_range(json_object_get(settings, "leash_range"), 0, 2 * WORLD_MAX_SIDE, 12);
+    brain->wander_radius =
+        read_range(json_object_get(settings, "wander_radius"), 0, NPC_MAX_WANDER_RADIUS, 3);
+    brain->sight_range = read_range(json_object_get(settings, "sight_range"), 0, NPC_MAX_SIGHT_RANGE, 6);
+    brain->leash_range = read_range(json_object_get(settings, "leash_range"), 0, NPC_MAX_LEASH_RANGE, 12);
     brain->idle_chance = json_is_number(idle_chance) ? json_number_value(idle_chance) : 0.5;
     brain->patrol.count = brain->next_waypoint = 0;
     size_t index;

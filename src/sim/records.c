@@ -16,7 +16,7 @@ void record_reset(Sim *sim, Actor *actor, Direction direction) {
     Tile at = actor->tile;
     if (sim->rules.free_motion) {
         at = (Tile){motion_round(actor->position.x), motion_round(actor->position.y)};
-        actor->shadow = (Point){(int64_t)at.x * PIXEL, (int64_t)at.y * PIXEL};
+        actor->shadow = (PixelPosition){(int64_t)at.x * PIXEL, (int64_t)at.y * PIXEL};
     }
     actor->record = (Record){at.x, at.y, sim->tick->number, pack(sim, actor, direction)};
 }

@@ -57,7 +57,7 @@ typedef struct {
     Change pending;     /* Its last move, kept until the tick's end, when its record is known. */
     size_t crossing_at; /* One past the index of that move's CHANGE_LEFT, or 0. */
 
-    Point position, shadow; /* Free motion. The shadow is where clients have it. */
+    PixelPosition position, shadow; /* Free motion. The shadow is where clients have it. */
     Link in_map;
     AccessList access;
     int64_t sequence_token_no, last_sequence;

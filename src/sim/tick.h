@@ -72,7 +72,7 @@ typedef struct {
     Tile tile, destination;
     uint32_t map; /* When loaded: NO_MAP if the stored map and local tile disagree with the catalog. */
     Facing facing;
-    Point position;
+    PixelPosition position;
     bool has_position, has_destination, present, frozen;
     bool busy, profile_changed; /* Not stored. */
     char *errand;
@@ -97,7 +97,7 @@ void npc_rows_free(NpcRows *rows);
 /* A change of position within one map, and of nothing else: most of what a tick writes. */
 typedef struct {
     int64_t character_no;
-    Point position;
+    PixelPosition position;
     Tile tile;
     Facing facing;
     bool is_plain_step; /* One step in a tile world, by a character that no event of the tick names. */

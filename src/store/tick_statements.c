@@ -16,7 +16,7 @@ static void cell_tile(Statement *statement, Tile tile) {
     cell_integer(statement, tile.y);
 }
 
-static void cell_position(Statement *statement, Point position) {
+static void cell_position(Statement *statement, PixelPosition position) {
     cell_real(statement, (double)position.x / PIXEL);
     cell_real(statement, (double)position.y / PIXEL);
 }

@@ -1,5 +1,5 @@
 libwaystone_a_SOURCES += \
-	src/stream/channel.c src/stream/channel.h \
+	src/stream/stream_channel.c src/stream/stream_channel.h \
 	src/stream/codec.c src/stream/codec.h \
 	src/stream/schema.c src/stream/schema.h \
 	src/stream/send_clock.h \

@@ -1,6 +1,6 @@
 /* Set, clear, fast and urgent. */
-#include "stream/channel.h"
 #include "stream/codec.h"
+#include "stream/stream_channel.h"
 
 #define OUTCOME(outcome, ...) (error_set(__VA_ARGS__), outcome)
 

@@ -1,5 +1,5 @@
 /* Definitions, and what each client is owed. */
-#include "stream/channel.h"
+#include "stream/stream_channel.h"
 
 /* A stamp wraps at 65 s, so further from now than this, only JSON can say when a state was sent. */
 enum { STAMP_REACH_SECONDS = 20 };

@@ -1,4 +1,5 @@
 libwaystone_a_SOURCES += \
+	src/world/asset.h src/world/npc_limits.h \
 	src/world/bit_rows.h \
 	src/world/bucket_queue.h \
 	src/world/catalog.c src/world/catalog.h \

@@ -31,7 +31,7 @@ static void run_vector(const json_t *vector) {
         motion.steps[kind] = number_at(json_object_get(settings, "steps"), kind);
     int64_t d = number_at(record, 3);
     Direction direction = {(int8_t)((d >> 2 & 3) - 1), (int8_t)((d >> 4 & 3) - 1), d >> 6};
-    Point position = {number_at(record, 1) * PIXEL, number_at(record, 2) * PIXEL};
+    PixelPosition position = {number_at(record, 1) * PIXEL, number_at(record, 2) * PIXEL};
     size_t tick;
     json_array_foreach (json_object_get(vector, "positions"), tick, expected) {
         position = motion_step(&motion, position, direction, is_open_in_grid, &grid);
@@ -62,7 +62,7 @@ START_TEST(no_speed_tunnels_through_a_wall) {
                          {0}};
         for (size_t kind = 0; kind < COUNT_OF(motion.steps); kind++)
             motion.steps[kind] = 1 + random_below(&random, 200 * PIXEL);
-        Point position = motion_centre_of(&motion, (Tile){0, 0});
+        PixelPosition position = motion_centre_of(&motion, (Tile){0, 0});
         for (int tick = 0; tick < 10; tick++) {
             Direction direction = {(int8_t)(random_below(&random, 3) - 1),
                                    (int8_t)(random_below(&random, 3) - 1), tick & 1};

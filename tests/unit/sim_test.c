@@ -22,7 +22,7 @@ typedef struct {
     uint32_t map;
     Tile tile;
     Record record;
-    Point shadow;
+    PixelPosition shadow;
 } Watched;
 
 typedef struct {
@@ -123,8 +123,8 @@ static void extrapolate(const Rig *rig, Watched *watched) {
         watched->shadow = motion_step(&rig->rules.motion, watched->shadow, direction, is_open,
                                       navigator_catalog(rig->navigator));
     else
-        watched->shadow =
-            (Point){watched->shadow.x + direction.dx * PIXEL, watched->shadow.y + direction.dy * PIXEL};
+        watched->shadow = (PixelPosition){watched->shadow.x + direction.dx * PIXEL,
+                                          watched->shadow.y + direction.dy * PIXEL};
 }
 
 static void apply_change(Rig *rig, const Tick *tick, const Change *change) {
@@ -138,7 +138,8 @@ static void apply_change(Rig *rig, const Tick *tick, const Change *change) {
     watched->tile = change->tile;
     if (change->new_record || (change->kind == CHANGE_ENTERED && change->record.tick == tick->number)) {
         watched->record = change->record;
-        watched->shadow = (Point){(int64_t)change->record.x * PIXEL, (int64_t)change->record.y * PIXEL};
+        watched->shadow =
+            (PixelPosition){(int64_t)change->record.x * PIXEL, (int64_t)change->record.y * PIXEL};
     }
 }
 
@@ -148,7 +149,7 @@ static void check_track(const Rig *rig, const Watched *watched) {
                   watched->shadow.y == (int64_t)watched->tile.y * PIXEL);
         return;
     }
-    Point centre = motion_centre_of(&rig->rules.motion, watched->tile);
+    PixelPosition centre = motion_centre_of(&rig->rules.motion, watched->tile);
     int64_t reach = 8 * PIXEL + 3 * PIXEL / 2;
     ck_assert(llabs(watched->shadow.x - centre.x) <= reach && llabs(watched->shadow.y - centre.y) <= reach);
 }

@@ -1,5 +1,5 @@
 /* Definitions, per-character states and limits. */
-#include "stream/channel.h"
+#include "stream/stream_channel.h"
 #include "unit/stream_rig.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The inside of a StreamSet. A channel is one stream to one audience: a state, its clock, its newest send. */
-#ifndef WAYSTONE_STREAM_CHANNEL_H
-#define WAYSTONE_STREAM_CHANNEL_H
+#ifndef WAYSTONE_STREAM_STREAM_CHANNEL_H
+#define WAYSTONE_STREAM_STREAM_CHANNEL_H
 #include "base/list.h"
 #include "base/schedule.h"
 #include "base/table.h"

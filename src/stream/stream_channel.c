@@ -1,4 +1,4 @@
-#include "stream/channel.h"
+#include "stream/stream_channel.h"
 
 #include "stream/codec.h"
 
