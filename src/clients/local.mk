@@ -1,6 +1,11 @@
-# The server sends each of these at /NAME.
+CLIENT_FILES = src/clients/waystone.js $(call FIND_FILES,src/clients/lib,*.js)
+
+generated/waystone.js: src/clients/bundle.awk $(CLIENT_FILES)
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+		$(AWK) -f $(srcdir)/src/clients/bundle.awk $(srcdir)/src/clients/waystone.js >$@.tmp && mv $@.tmp $@
+
+# The server sends each of these, and the joined waystone.js, at /NAME.
 PAGE_FILES = \
-	src/clients/waystone.js \
 	src/clients/page/art.js \
 	src/clients/page/charts.js \
 	src/clients/page/chat.js \
@@ -20,12 +25,13 @@ PAGE_FILES = \
 	src/clients/page/sprites.js
 
 nodist_libwaystone_a_SOURCES += generated/page_files.c
-CLEANFILES += generated/page_files.c
-generated/page_files.c: $(PAGE_FILES)
+CLEANFILES += generated/page_files.c generated/waystone.js
+generated/page_files.c: generated/waystone.js $(PAGE_FILES)
 	$(call EMBED,page_files)
 
-EXTRA_DIST += $(PAGE_FILES) \
+EXTRA_DIST += $(CLIENT_FILES) $(PAGE_FILES) \
 	src/clients/.npmrc \
+	src/clients/bundle.awk \
 	src/clients/eslint.config.js \
 	src/clients/package-lock.json \
 	src/clients/package.json \

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join as joinPath } from "node:path";
 import { after, test } from "node:test";
 
+import * as packaged from "../../src/clients/waystone.js";
 import { Client, request } from "../../src/clients/waystone.js";
 import { CUT, listen, startProxy } from "./proxy.js";
 import { ADMIN_KEY, dependency, inRepository, Stage, until } from "./stage.js";
@@ -238,6 +239,18 @@ test("connect says why when the address is not a server's, or guests are not let
   await assert.rejects(request(server.url, "/v1/worlds/nowhere", { secret: ADMIN_KEY }), { status: 404 });
 });
 
+test("the served waystone.js works alone, with the package's exports and no others", async (t) => {
+  const { server } = await serve(t);
+  const text = await request(server.url, "/waystone.js", { as: "text" });
+  const served = await import(`data:text/javascript,${encodeURIComponent(text)}`); // It can import no file from there.
+  assert.deepEqual(Object.keys(served), Object.keys(packaged));
+  const ada = new served.Client({ url: server.url, login: () => server.login("ada") });
+  t.after(() => ada.close());
+  await ada.connect();
+  await ada.walkTo(2, 0);
+  await until(() => tileOf(ada, "ada") === "2,0");
+});
+
 test("the packed client installs, runs and has its types", (t) => {
   const folder = mkdtempSync(joinPath(tmpdir(), "waystone-pack-"));
   t.after(() => rmSync(folder, { recursive: true }));
@@ -249,6 +262,9 @@ test("the packed client installs, runs and has its types", (t) => {
      const client = new Client({ url: "http://127.0.0.1:1" });
      // @ts-expect-error A chat has no such field.
      client.on("chat", (chat) => chat.txet);
+     /** @type {import("waystone-client").Status} */
+     // @ts-expect-error There is no such status.
+     const status = "asleep";
      console.log(client.status);`,
   );
   const archive = run("npm", "pack", "--silent", inRepository("src/clients"));

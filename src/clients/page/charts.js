@@ -1,7 +1,7 @@
 // Reads /metrics, and charts the mean of a histogram between readings.
 import { byId, fitCanvas } from "./dom.js";
 
-const MOST_POINTS = 120;
+const MAX_POINTS = 120;
 
 /** The samples whose only label is this world, by name. @param {string} text @param {string} world */
 export function readMetrics(text, world) {
@@ -33,7 +33,7 @@ export class Chart {
     const last = this.#last;
     const mean = last && count > last.count ? (1000 * (sum - last.sum)) / (count - last.count) : null;
     this.#last = { sum, count };
-    this.#points = [...this.#points.slice(1 - MOST_POINTS), mean];
+    this.#points = [...this.#points.slice(1 - MAX_POINTS), mean];
     const newest = this.#points.findLast((point) => point !== null);
     byId(`${this.#name}-now`).textContent = newest === undefined ? "–" : `${newest.toFixed(newest < 10 ? 2 : 0)} ms`;
     this.#draw();

@@ -2,7 +2,7 @@
 import { byId, element } from "./dom.js";
 import { colorOf } from "./sprites.js";
 
-const MOST_LINES = 6;
+const MAX_LINES = 6;
 const LINE_MS = 30000;
 
 /** @param {string} speaker @param {string} color @param {string} text */
@@ -11,12 +11,15 @@ function addLine(speaker, color, text) {
   const name = element("b", speaker);
   name.style.color = color;
   const line = log.appendChild(element("li", name, text));
-  while (log.children.length > MOST_LINES) log.firstElementChild?.remove();
+  while (log.children.length > MAX_LINES) log.firstElementChild?.remove();
   setTimeout(() => line.remove(), LINE_MS);
 }
 
-/** @param {import("./waystone.js").Client} client @param {(error: unknown) => void} report @param {AbortSignal} signal */
-export function useChat(client, report, signal) {
+/**
+ * @param {import("./waystone.js").Client} client @param {(error: unknown) => void} showError
+ * @param {AbortSignal} signal
+ */
+export function useChat(client, showError, signal) {
   const box = byId("chat-text", HTMLInputElement);
   client.on("chat", ({ character_id, display_name, text }) => addLine(display_name, colorOf(character_id), text));
   client.on("game_message", (data) => {
@@ -33,7 +36,7 @@ export function useChat(client, report, signal) {
     if (!text) return;
     client.say(text).catch((error) => {
       box.value ||= text;
-      report(error);
+      showError(error);
     });
   }
 

@@ -14,9 +14,9 @@ const DIRECTIONS = {
 
 /**
  * @param {HTMLCanvasElement} canvas @param {import("./waystone.js").Client} client
- * @param {import("./scene.js").Scene} scene @param {(error: unknown) => void} report @param {AbortSignal} signal
+ * @param {import("./scene.js").Scene} scene @param {(error: unknown) => void} showError @param {AbortSignal} signal
  */
-export function usePointer(canvas, client, scene, report, signal) {
+export function usePointer(canvas, client, scene, showError, signal) {
   /** @param {import("./waystone.js").Body | {object: string}} thing @param {object} marked */
   async function use(thing, marked) {
     try {
@@ -49,7 +49,7 @@ export function usePointer(canvas, client, scene, report, signal) {
   }
 
   const hover = (/** @type {PointerEvent} */ event) => (scene.pointer = event.pointerType === "mouse" ? event : null);
-  canvas.addEventListener("pointerdown", (event) => walk(event).catch(report), { signal });
+  canvas.addEventListener("pointerdown", (event) => walk(event).catch(showError), { signal });
   canvas.addEventListener("pointermove", hover, { signal });
   canvas.addEventListener("pointerleave", () => (scene.pointer = null), { signal });
   canvas.addEventListener("wheel", zoom, { signal, passive: true });

@@ -19,16 +19,16 @@ export function element(tag, ...children) {
   return made;
 }
 
-/** Fills a <dl>. @param {string} id @param {[string, unknown][]} facts */
-export function showFacts(id, facts) {
-  const items = facts.flatMap(([name, value]) => [element("dt", name), element("dd", String(value))]);
+/** Fills a <dl>. @param {string} id @param {[string, unknown][]} entries */
+export function fillDefinitionList(id, entries) {
+  const items = entries.flatMap(([name, value]) => [element("dt", name), element("dd", String(value))]);
   const list = byId(id);
   // Left alone when nothing changed, so that its text can be selected.
   if (list.textContent !== items.map((item) => item.textContent).join("")) list.replaceChildren(...items);
 }
 
 /** @param {unknown} error */
-export function sentence(error) {
+export function errorSentence(error) {
   const text = error instanceof Error ? error.message : String(error);
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }

@@ -41,7 +41,7 @@ function paintFlat(context, world, rect, tilePx) {
 export class Ground {
   /** @type {Art | null | undefined} Undefined while it loads. */
   #art;
-  /** @type {Map<string, {below: HTMLCanvasElement, above: HTMLCanvasElement | null, awaits: number | null}>} */
+  /** @type {Map<string, {below: HTMLCanvasElement, above: HTMLCanvasElement | null, incompleteAtVersion: number | null}>} */
   #squares = new Map();
   #tilePx = 0;
 
@@ -65,7 +65,7 @@ export class Ground {
     return {
       below: below.canvas,
       above: this.#art?.paint(above, rect, tilePx, true) ? above.canvas : null,
-      awaits: complete ? null : performance.now() + 100,
+      incompleteAtVersion: complete ? null : performance.now() + 100,
     };
   }
 
@@ -89,7 +89,7 @@ export class Ground {
   #square(column, row) {
     const key = `${column},${row}`;
     let square = this.#squares.get(key);
-    if (!square || (square.awaits ?? Infinity) < performance.now()) {
+    if (!square || (square.incompleteAtVersion ?? Infinity) < performance.now()) {
       const rect = { x: column * SQUARE_TILES, y: row * SQUARE_TILES, width: SQUARE_TILES, height: SQUARE_TILES };
       square = this.paint(rect, this.#tilePx);
     }

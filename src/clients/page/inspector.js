@@ -1,7 +1,7 @@
 // The panel that shows what the client holds, and what PostgreSQL does.
-import { byId, element, sentence, showFacts } from "./dom.js";
+import { byId, element, errorSentence, fillDefinitionList } from "./dom.js";
 
-const MOST_MESSAGES = 7;
+const MAX_MESSAGES = 7;
 const REFRESH_MS = 250;
 const ROW_COLUMNS = [
   "character_id",
@@ -18,7 +18,7 @@ const ROW_COLUMNS = [
 ];
 
 /** The part of a message that tells it from its neighbours. @param {import("./waystone.js").Message} message */
-function gist({ payload }) {
+function summarize({ payload }) {
   const { map_revision, movement_status, records, world_tile_x, world_tile_y, npc_id, text, code } = payload ?? {};
   const parts = [
     world_tile_x !== undefined && `${world_tile_x},${world_tile_y}`,
@@ -39,7 +39,7 @@ export function useInspector(client, signal) {
   client.on("message", (message) => {
     // A stream would push all else out of the list.
     if (message.type === "stream_state") streamStates++;
-    else messages.length = Math.min(messages.unshift(message), MOST_MESSAGES);
+    else messages.length = Math.min(messages.unshift(message), MAX_MESSAGES);
   });
   client.on("snapshot", () => (isRowStale = true));
   client.on("change", (body) => (isRowStale ||= body === client.view.me));
@@ -48,13 +48,13 @@ export function useInspector(client, signal) {
     [isRowStale, isReading] = [false, true];
     try {
       const row = await client.request("/v1/character");
-      showFacts(
+      fillDefinitionList(
         "row",
         ROW_COLUMNS.filter((name) => (row[name] ?? null) !== null).map((name) => [name, row[name]]),
       );
     } catch (error) {
       isRowStale = true;
-      showFacts("row", [["error", sentence(error)]]);
+      fillDefinitionList("row", [["error", errorSentence(error)]]);
     }
     isReading = false;
   }
@@ -64,18 +64,18 @@ export function useInspector(client, signal) {
     if (byId("inspector").hidden || !view.world) return;
     if (isRowStale && !isReading && client.status === "connected") void readRow();
     const { motion, tick_ms } = view.world.description;
-    showFacts("connection", [
+    fillDefinitionList("connection", [
       [client.transport === "poll" ? "long poll" : "WebSocket", client.status],
       [`${motion} motion`, `${Math.round(tick_ms)} ms a tick`],
       ["in view", `${view.characters.size} characters, ${view.npcs.size} NPCs`],
       ["stream states", streamStates],
     ]);
-    showFacts(
+    fillDefinitionList(
       "revisions",
       [...view.maps.values()].map((map) => [map.map_id, map.map_revision]),
     );
     const lines = messages.map((message) => {
-      const line = element("li", element("b", message.type), gist(message));
+      const line = element("li", element("b", message.type), summarize(message));
       line.title = JSON.stringify(message.payload ?? null).slice(0, 600);
       return line;
     });

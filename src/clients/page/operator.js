@@ -1,6 +1,6 @@
 // The operator's view. The admin key stays in its field: it is neither stored nor put in an address.
 import { Chart, readMetrics } from "./charts.js";
-import { byId, element, sentence, SERVER_URL, showFacts } from "./dom.js";
+import { byId, element, errorSentence, SERVER_URL, fillDefinitionList } from "./dom.js";
 import { Overview } from "./overview.js";
 import { Replay } from "./replay.js";
 import { request, World } from "./waystone.js";
@@ -11,17 +11,17 @@ const worldChoice = byId("operated-world", HTMLSelectElement);
 const playButton = byId("replay-play", HTMLButtonElement);
 
 /** @param {string} path @param {import("./waystone.js").RequestOptions} [options] */
-async function ask(path, options, url = SERVER_URL) {
+async function adminRequest(path, options, url = SERVER_URL) {
   const withKey = { secret: byId("key", HTMLInputElement).value.trim(), ...options };
   return request(url, path, withKey).catch((error) =>
     error.status === 421 ? request(error.url, path, withKey) : Promise.reject(error),
   );
 }
 
-const report = (/** @type {unknown} */ error) => (byId("operator-error").textContent = sentence(error));
+const showError = (/** @type {unknown} */ error) => (byId("operator-error").textContent = errorSentence(error));
 
 /** All that is shown of one world. */
-class Watch {
+class WorldMonitor {
   /** @type {import("./replay.js").Position[]} */
   present = [];
   /** @type {Overview | null} */
@@ -32,33 +32,33 @@ class Watch {
   /** @param {string} world @param {() => number} now */
   constructor(world, now) {
     this.world = world;
-    this.replay = new Replay((name, fields) => this.#query(name, fields), now, report);
+    this.replay = new Replay((name, fields) => this.#query(name, fields), now, showError);
   }
 
   /** @param {string} name @param {object} fields */
   async #query(name, fields) {
-    return (await ask(`/v1/admin/${name}`, { body: { world: this.world, ...fields } })).rows;
+    return (await adminRequest(`/v1/admin/${name}`, { body: { world: this.world, ...fields } })).rows;
   }
 
   /** Only the server that has a world has its figures. */
   async #readMetrics() {
-    const read = async () => readMetrics(await ask("/metrics", { as: "text" }, this.#ownerUrl), this.world);
+    const read = async () => readMetrics(await adminRequest("/metrics", { as: "text" }, this.#ownerUrl), this.world);
     const metrics = await read().catch(() => null);
     if (metrics?.has("waystone_tick_seconds_count")) return metrics;
     /** @type {{worlds: {world: string, url: string | null}[]}} */
-    const { worlds } = await ask("/v1/worlds");
+    const { worlds } = await adminRequest("/v1/worlds");
     this.#ownerUrl = worlds.find(({ world }) => world === this.world)?.url ?? SERVER_URL;
     return read();
   }
 
   async refresh() {
-    this.overview ??= new Overview(await World.load(this.world, ask));
+    this.overview ??= new Overview(await World.load(this.world, adminRequest));
     const [present, metrics] = await Promise.all([this.#query("presence", {}), this.#readMetrics()]);
     this.present = present;
     if (worldChoice.value !== this.world) return;
     for (const chart of this.#charts) chart.add(metrics);
     const count = (/** @type {string} */ name) => metrics.get(`waystone_${name}`)?.toLocaleString() ?? "–";
-    showFacts("counts", [
+    fillDefinitionList("counts", [
       ["present", present.length.toLocaleString()],
       ["moving", count("movers")],
       ["ticks", count("tick_seconds_count")],
@@ -68,8 +68,8 @@ class Watch {
 }
 
 export class Operator {
-  /** @type {Watch | null} */
-  #watch = null;
+  /** @type {WorldMonitor | null} */
+  #monitor = null;
   /** @type {string | undefined} */
   #playedWorld;
   /** @type {number | null} The moment replayed, in Unix seconds; null for live. */
@@ -86,7 +86,7 @@ export class Operator {
     this.#now = now;
     byId("key-form").addEventListener("submit", (event) => {
       event.preventDefault();
-      this.#open().catch((error) => (byId("key-error").textContent = sentence(error)));
+      this.#open().catch((error) => (byId("key-error").textContent = errorSentence(error)));
     });
     worldChoice.addEventListener("change", () => this.#choose());
     slider.addEventListener("input", () => this.#seek(slider.valueAsNumber < 0 ? now() + slider.valueAsNumber : null));
@@ -104,9 +104,9 @@ export class Operator {
 
   async #open() {
     /** @type {{worlds: {world: string}[]}} */
-    const { worlds } = await ask("/v1/worlds");
+    const { worlds } = await adminRequest("/v1/worlds");
     // A blank key gets the guests' list, so it takes an admin route to try it.
-    await ask("/v1/admin/is_open", { body: { world: worlds[0]?.world ?? "demo", x: 0, y: 0 } });
+    await adminRequest("/v1/admin/is_open", { body: { world: worlds[0]?.world ?? "demo", x: 0, y: 0 } });
     const options = worlds.map(({ world }) =>
       Object.assign(element("option", world), { value: world, selected: world === this.#playedWorld }),
     );
@@ -117,15 +117,17 @@ export class Operator {
   }
 
   #choose() {
-    this.#watch = new Watch(worldChoice.value, this.#now);
+    this.#monitor = new WorldMonitor(worldChoice.value, this.#now);
     this.#seek(null);
     void this.#refresh();
   }
 
   async #refresh() {
-    if (!this.#watch || this.#refreshing || byId("operator").hidden || document.hidden) return;
+    if (!this.#monitor || this.#refreshing || byId("operator").hidden || document.hidden) return;
     this.#refreshing = true;
-    await this.#watch.refresh().then(() => this.#time === null && (byId("operator-error").textContent = ""), report);
+    await this.#monitor
+      .refresh()
+      .then(() => this.#time === null && (byId("operator-error").textContent = ""), showError);
     this.#refreshing = false;
   }
 
@@ -140,10 +142,10 @@ export class Operator {
   }
 
   draw() {
-    const watch = this.#watch;
-    if (!watch?.overview) return;
+    const monitor = this.#monitor;
+    if (!monitor?.overview) return;
     const now = this.#now();
-    const positions = this.#time === null ? watch.present : watch.replay.at(this.#time);
+    const positions = this.#time === null ? monitor.present : monitor.replay.at(this.#time);
     if (this.#time !== null && this.#playing && positions) {
       this.#time += Math.max(0, Math.min(0.25, now - this.#drawnAt));
       slider.valueAsNumber = this.#time - now;
@@ -151,6 +153,6 @@ export class Operator {
     this.#drawnAt = now;
     byId("replay-label").textContent = new Date((this.#time ?? now) * 1000).toLocaleTimeString();
     this.positions = positions ?? this.positions;
-    watch.overview.draw(byId("overview", HTMLCanvasElement), this.positions);
+    monitor.overview.draw(byId("overview", HTMLCanvasElement), this.positions);
   }
 }

@@ -6,8 +6,8 @@ import { colorOf, drawTags, Sprites } from "./sprites.js";
 /** @typedef {import("./replay.js").Position} Position */
 
 const PICTURE_PX = 1536;
-const MOST_MAPS = 4096; // Each is a request. Those of a larger world are shown by their extent alone.
-const MOST_NAMES = 30;
+const MAX_MAPS = 4096; // Each is a request. Those of a larger world are shown by their extent alone.
+const MAX_NAMES = 30;
 
 export class Overview {
   /** @type {HTMLCanvasElement | null} */
@@ -33,7 +33,7 @@ export class Overview {
     context.fillStyle = COLORS.wall;
     for (const map of maps) context.fillRect(map.origin_x - x, map.origin_y - y, map.width, map.height);
     this.#picture = context.canvas;
-    if (maps.length > MOST_MAPS) return;
+    if (maps.length > MAX_MAPS) return;
 
     const waiting = maps.values();
     const loadEach = async () => {
@@ -98,7 +98,7 @@ export class Overview {
       context.arc(x, y, radius, 0, 2 * Math.PI);
       context.fill();
       if (positions.length <= 2000) context.stroke();
-      if (positions.length > MOST_NAMES || !display_name) continue;
+      if (positions.length > MAX_NAMES || !display_name) continue;
       names.push({ x, y: y - 1.6 * radius, tag: this.#sprites.tag(display_name, "#ffffff") });
     }
     drawTags(context, names);

@@ -1,7 +1,7 @@
 // Joins a world, and switches between playing, inspecting and operating.
 import { useChat } from "./chat.js";
 import { useKeys, usePointer } from "./controls.js";
-import { byId, element, sentence, SERVER_URL } from "./dom.js";
+import { byId, element, errorSentence, SERVER_URL } from "./dom.js";
 import { useInspector } from "./inspector.js";
 import { Operator } from "./operator.js";
 import { Scene } from "./scene.js";
@@ -30,17 +30,18 @@ function notify(text, ms) {
   if (ms) noticeTimer = setTimeout(notify, ms, "");
 }
 
-const report = (/** @type {unknown} */ error) => game?.client.status === "connected" && notify(sentence(error), 4000);
+const showError = (/** @type {unknown} */ error) =>
+  game?.client.status === "connected" && notify(errorSentence(error), 4000);
 
 /** @param {string} id @param {string | undefined} value */
-function press(id, value) {
+function markPressed(id, value) {
   for (const button of byId(id).querySelectorAll("button")) button.ariaPressed = String(button.value === value);
 }
 
 /** @param {string} name */
 function showView(name) {
   shownView = name;
-  press("views", name);
+  markPressed("views", name);
   byId("inspector").hidden = name !== "inspect";
   byId("play").hidden = name === "operate";
   byId("worlds").hidden = name === "operate" || byId("worlds").children.length < 2;
@@ -57,16 +58,16 @@ function askToJoin(reason) {
 function showStatus({ status, token }, error) {
   byId("status").dataset.status = byId("status").title = status;
   canvas.classList.toggle("stale", status !== "connected");
-  notify(status === "reconnecting" ? `${sentence(error)} Reconnecting…` : "");
+  notify(status === "reconnecting" ? `${errorSentence(error)} Reconnecting…` : "");
   if (status === "connected") sessionStorage.setItem("token", token ?? "");
   if (status !== "closed") return;
   sessionStorage.removeItem("token");
-  askToJoin(sentence(error));
+  askToJoin(errorSentence(error));
 }
 
 /** @param {import("./waystone.js").Description} description */
 function showWorld({ world, free_motion }) {
-  press("worlds", world);
+  markPressed("worlds", world);
   document.title = `${world} · Waystone`;
   byId("hint-run").hidden = !free_motion;
   byId("second-tab", HTMLAnchorElement).search = String(new URLSearchParams({ world }));
@@ -88,9 +89,9 @@ function join({ world, token }) {
   const ending = new AbortController();
   const isForPlay = (/** @type {Event} */ { target }) =>
     shownView !== "operate" && !dialog.open && !(target instanceof HTMLInputElement);
-  usePointer(canvas, client, scene, report, ending.signal);
+  usePointer(canvas, client, scene, showError, ending.signal);
   useKeys(client, scene, isForPlay, ending.signal);
-  useChat(client, report, ending.signal);
+  useChat(client, showError, ending.signal);
   useInspector(client, ending.signal);
 
   const showName = () => (byId("my-name").textContent = client.view.me?.display_name ?? "");
@@ -117,7 +118,7 @@ async function listWorlds() {
     Object.assign(element("button", world), { value: world, title: `${motion} motion` }),
   );
   byId("worlds").replaceChildren(...buttons);
-  press("worlds", game?.client.view.world?.description.world);
+  markPressed("worlds", game?.client.view.world?.description.world);
   showView(shownView);
 }
 
@@ -157,5 +158,5 @@ const givenToken = new URLSearchParams(location.hash.slice(1)).get("token");
 sessionStorage.setItem("address", location.search);
 history.replaceState(null, "", location.pathname + location.search);
 join({ world: query.get("world") ?? undefined, token: givenToken ?? keptToken ?? undefined });
-listWorlds().catch(report);
+listWorlds().catch(showError);
 drawFrame();

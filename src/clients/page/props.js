@@ -39,23 +39,23 @@ function drawPortal(context, time) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context @param {MapObject} object @param {import("./art.js").Rect} seen
+ * @param {CanvasRenderingContext2D} context @param {MapObject} object @param {import("./art.js").Rect} visible
  * @param {boolean} closed @param {number} time
  */
-export function drawObject(context, object, seen, closed, time) {
+export function drawObject(context, object, visible, closed, time) {
   const { kind, world_tile_x: left, world_tile_y: top, width, height } = object;
   if (kind !== "door" && kind !== "portal" && !(kind === "area" && closed)) return;
   const mask = object.mask === null ? null : atob(object.mask);
-  for (let y = Math.max(top, seen.y); y < Math.min(top + height, seen.y + seen.height); y++) {
-    for (let x = Math.max(left, seen.x); x < Math.min(left + width, seen.x + seen.width); x++) {
+  for (let y = Math.max(top, visible.y); y < Math.min(top + height, visible.y + visible.height); y++) {
+    for (let x = Math.max(left, visible.x); x < Math.min(left + width, visible.x + visible.width); x++) {
       const bit = (y - top) * width + x - left;
       if (mask !== null && !((mask.charCodeAt(bit >> 3) >> (bit & 7)) & 1)) continue;
-      context.translate(x - seen.x, y - seen.y);
+      context.translate(x - visible.x, y - visible.y);
       context.fillStyle = "#ef646140";
       if (kind === "door") drawDoor(context, closed);
       else if (kind === "portal") drawPortal(context, time);
       else context.fillRect(0, 0, 1, 1);
-      context.translate(seen.x - x, seen.y - y);
+      context.translate(visible.x - x, visible.y - y);
     }
   }
 }
@@ -66,7 +66,7 @@ export class Flock {
   #states = [];
 
   /** @param {unknown} state @param {number} time */
-  hear(state, time) {
+  addState(state, time) {
     if (!Array.isArray(state)) this.#states = [];
     else this.#states = [...this.#states.slice(-5), { birds: state.filter((bird) => Array.isArray(bird?.At)), time }];
   }

@@ -6,33 +6,33 @@
  * @typedef {(name: string, fields: object) => Promise<any[]>} Query Calls a SQL function on the world.
  */
 
-const STRETCH_SECONDS = 30;
-const MOST_STEPS = 20000;
+const RANGE_SECONDS = 30;
+const MAX_STEPS = 20000;
 
 export class Replay {
   /** @type {{from: number, to: number, start: Position[], steps: Step[]} | null} */
-  #stretch = null;
+  #loadedRange = null;
   #loading = false;
   #query;
-  #report;
+  #showError;
   #now;
 
-  /** @param {Query} query @param {() => number} now Server time. @param {(error: unknown) => void} report */
-  constructor(query, now, report) {
+  /** @param {Query} query @param {() => number} now Server time. @param {(error: unknown) => void} showError */
+  constructor(query, now, showError) {
     this.#now = now;
     this.#query = query;
-    this.#report = report;
+    this.#showError = showError;
   }
 
   /** @param {number} time Unix seconds. @returns {Position[] | null} Null while that moment is being fetched. */
   at(time) {
-    const stretch = this.#stretch;
-    if (!stretch || time < stretch.from || time > stretch.to) {
+    const loadedRange = this.#loadedRange;
+    if (!loadedRange || time < loadedRange.from || time > loadedRange.to) {
       if (!this.#loading) void this.#load(time);
       return null;
     }
-    const positions = new Map(stretch.start.map((position) => [position.character_id, position]));
-    for (const step of stretch.steps) {
+    const positions = new Map(loadedRange.start.map((position) => [position.character_id, position]));
+    for (const step of loadedRange.steps) {
       if (step.committed_at > time) break;
       const display_name = positions.get(step.character_id)?.display_name ?? "";
       positions.set(step.character_id, { ...step, display_name });
@@ -44,15 +44,15 @@ export class Replay {
   async #load(from) {
     this.#loading = true;
     try {
-      const to = Math.max(from, Math.min(from + STRETCH_SECONDS, this.#now()));
+      const to = Math.max(from, Math.min(from + RANGE_SECONDS, this.#now()));
       const [start, steps] = await Promise.all([
         this.#query("positions_at", { time: from }),
-        this.#query("steps_between", { from, to, max_count: MOST_STEPS }),
+        this.#query("steps_between", { from, to, max_count: MAX_STEPS }),
       ]);
-      this.#stretch = { from, to: steps.length < MOST_STEPS ? to : steps.at(-1).committed_at, start, steps };
+      this.#loadedRange = { from, to: steps.length < MAX_STEPS ? to : steps.at(-1).committed_at, start, steps };
     } catch (error) {
-      this.#report(error);
-      this.#stretch = { from, to: from + 1, start: [], steps: [] };
+      this.#showError(error);
+      this.#loadedRange = { from, to: from + 1, start: [], steps: [] };
     }
     this.#loading = false;
   }

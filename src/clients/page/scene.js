@@ -13,7 +13,7 @@ import { drawTags, Sprites } from "./sprites.js";
  * @typedef {{body: Body, x: number, y: number, figure: Figure}} Placed x and y: its middle and top.
  */
 
-const MOST_NAMES = 24; // More would hide the people who bear them.
+const MAX_NAMES = 24; // More would hide the people who bear them.
 const BUBBLE_SECONDS = 6;
 
 export class Scene {
@@ -55,7 +55,7 @@ export class Scene {
       this.#bubbles.set(character_id, { text, until: client.serverTime() + BUBBLE_SECONDS });
     });
     client.on("leave", (body) => this.#bubbles.delete(body.id));
-    client.onStream("birds", (state, time) => this.flock.hear(state, time));
+    client.onStream("birds", (state, time) => this.flock.addState(state, time));
   }
 
   /** @param {number} by Steps closer. */
@@ -94,11 +94,12 @@ export class Scene {
     const ratio = fitCanvas(context.canvas);
     context.clearRect(0, 0, context.canvas.width, context.canvas.height);
     if (!this.#ground || !view.me) return;
-    this.#aim(view.poseOf(view.me, time), ratio, time);
+    this.#aimCamera(view.poseOf(view.me, time), ratio, time);
     this.#ground.draw(context, this.camera, "below");
-    this.#inTiles((seen) => {
-      for (const object of this.#objectsIn(seen)) drawObject(context, object, seen, view.isClosed(object.name), time);
-      this.#drawMarks(seen, time);
+    this.#inTiles((visible) => {
+      for (const object of this.#objectsIn(visible))
+        drawObject(context, object, visible, view.isClosed(object.name), time);
+      this.#drawMarks(visible, time);
     });
     this.#drawBodies(time);
     this.#ground.draw(context, this.camera, "above");
@@ -108,7 +109,7 @@ export class Scene {
   }
 
   /** @param {{x: number, y: number}} me @param {number} ratio @param {number} time */
-  #aim(me, ratio, time) {
+  #aimCamera(me, ratio, time) {
     const { width, height } = this.#context.canvas;
     // Whole multiples of 16 keep pixel art even. Some 30 tiles across stay within the view distance.
     const fitting = Math.max(Math.round(2 * ratio), Math.ceil(Math.max(width, height) / 32 / 16));
@@ -122,38 +123,41 @@ export class Scene {
   }
 
   /** @returns {Rect} */
-  #seen() {
+  #visibleTiles() {
     const { left, top, tilePx } = this.camera;
     const [width, height] = [this.#context.canvas.width, this.#context.canvas.height];
     const [x, y] = [Math.floor(left / tilePx), Math.floor(top / tilePx)];
     return { x, y, width: Math.ceil(width / tilePx) + 1, height: Math.ceil(height / tilePx) + 1 };
   }
 
-  /** Counts from the screen's first tile: a canvas's own floats are too coarse far from 0,0. @param {(seen: Rect) => void} draw */
+  /** Counts from the screen's first tile: a canvas's own floats are too coarse far from 0,0. @param {(visible: Rect) => void} draw */
   #inTiles(draw) {
     const { left, top, tilePx } = this.camera;
-    const seen = this.#seen();
-    this.#context.setTransform(tilePx, 0, 0, tilePx, seen.x * tilePx - left, seen.y * tilePx - top);
-    draw(seen);
+    const visible = this.#visibleTiles();
+    this.#context.setTransform(tilePx, 0, 0, tilePx, visible.x * tilePx - left, visible.y * tilePx - top);
+    draw(visible);
     this.#context.resetTransform();
   }
 
-  /** @param {Rect} seen */
-  #objectsIn(seen) {
+  /** @param {Rect} visible */
+  #objectsIn(visible) {
     return (this.#client.view.world?.description.objects ?? []).filter(
       ({ world_tile_x: x, world_tile_y: y, width, height }) =>
-        x < seen.x + seen.width && y < seen.y + seen.height && x + width > seen.x && y + height > seen.y,
+        x < visible.x + visible.width &&
+        y < visible.y + visible.height &&
+        x + width > visible.x &&
+        y + height > visible.y,
     );
   }
 
-  /** @param {Rect} seen @param {number} time */
-  #drawMarks(seen, time) {
+  /** @param {Rect} visible @param {number} time */
+  #drawMarks(visible, time) {
     const context = this.#context;
     /** @param {{x: number, y: number}} tile @param {string} color @param {number} inset */
     const mark = ({ x, y }, color, inset) => {
       Object.assign(context, { strokeStyle: color, lineWidth: 1 / 16 });
       context.beginPath();
-      context.roundRect(x - seen.x + inset, y - seen.y + inset, 1 - 2 * inset, 1 - 2 * inset, 0.18);
+      context.roundRect(x - visible.x + inset, y - visible.y + inset, 1 - 2 * inset, 1 - 2 * inset, 0.18);
       context.stroke();
     };
     if (this.pointer) mark(this.tileAt(this.pointer), this.usableAt(this.pointer) ? "#a5e8d0" : "#ffffff70", 0.05);
@@ -199,7 +203,7 @@ export class Scene {
     const nearest = this.placed
       .map(({ body, x, y }) => ({ body, x, y, distance: body === me ? -1 : (x - middleX) ** 2 + (y - middleY) ** 2 }))
       .sort((a, b) => a.distance - b.distance)
-      .slice(0, MOST_NAMES);
+      .slice(0, MAX_NAMES);
     const names = nearest.map(({ body, x, y }) => {
       const color = body === me ? "#ffc857" : body.isNpc ? "#a5e8d0" : "#ffffff";
       return { body, x, y: y - this.#sprites.dot, tag: this.#sprites.tag(body.display_name, color) };
@@ -233,7 +237,7 @@ export class Scene {
       outline([map.origin_x, map.origin_y, map.width, map.height], label, "#8fd3ff", false);
     }
     context.setLineDash([4 * ratio, 4 * ratio]);
-    for (const { kind, name, world_tile_x, world_tile_y, width, height } of this.#objectsIn(this.#seen())) {
+    for (const { kind, name, world_tile_x, world_tile_y, width, height } of this.#objectsIn(this.#visibleTiles())) {
       if (kind === "area" || kind === "door" || kind === "portal") {
         outline([world_tile_x, world_tile_y, width, height], `${kind} ${name}`, "#ffb3dc", true);
       }

@@ -37,7 +37,7 @@ const CLOTHES = ["#ef6461", "#4ea5ff", "#ffb03a", "#b084f5", "#2ec4b6", "#ff8fc7
 const HAIR = ["#4a2f24", "#e8c15a", "#23232f", "#b4502c", "#c9ced9"];
 const SKIN = ["#f6cfa8", "#d9a273", "#9a6644"];
 const OUTLINE = "#1b1e2e";
-const TAGS_KEPT = 2000;
+const MAX_CACHED_TAGS = 2000;
 
 /** @param {string} text */
 function hash(text) {
@@ -145,14 +145,14 @@ export class Sprites {
     return figure;
   }
 
-  /** @param {string} text @param {string} color @param {string} background @param {number} [most] Characters. */
-  tag(text, color, background = "#10151fb8", most = 24) {
+  /** @param {string} text @param {string} color @param {string} background @param {number} [maxLength] Characters. */
+  tag(text, color, background = "#10151fb8", maxLength = 24) {
     const key = color + background + text;
     let tag = this.#tags.get(key);
     if (!tag) {
-      if (this.#tags.size >= TAGS_KEPT) this.#tags.clear();
+      if (this.#tags.size >= MAX_CACHED_TAGS) this.#tags.clear();
       const letters = [...text];
-      const shown = letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+      const shown = letters.length > maxLength ? `${letters.slice(0, maxLength - 1).join("")}…` : text;
       this.#tags.set(key, (tag = this.#paintTag(shown, color, background)));
     }
     return tag;

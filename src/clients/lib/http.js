@@ -1,0 +1,59 @@
+// Single HTTP requests, and logging in.
+import { WaystoneError } from "./errors.js";
+
+/** @import { RequestOptions } from "./types.js" */
+
+export const ANSWER_SECONDS = 10;
+
+/**
+ * Sends one request, and throws any failure as a WaystoneError.
+ * @param {string} url @param {string} path @param {RequestOptions} [options] @returns {Promise<any>}
+ */
+export async function request(url, path, { secret, body, as = "json", seconds = ANSWER_SECONDS, signal } = {}) {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = setTimeout(abort, seconds * 1000);
+  signal?.addEventListener("abort", abort);
+  try {
+    signal?.throwIfAborted();
+    const response = await fetch(url.replace(/\/+$/, "") + path, {
+      method: body === undefined ? "GET" : "POST",
+      headers: secret ? { Authorization: `Bearer ${secret}` } : {},
+      body: body === undefined ? undefined : JSON.stringify(body),
+      signal: controller.signal,
+    });
+    if (!response.ok) throw await errorFromResponse(response);
+    return await response[as]();
+  } catch (error) {
+    if (error instanceof WaystoneError) throw error;
+    if (error instanceof SyntaxError) throw new WaystoneError("bad_answer", `${url} did not answer with JSON`);
+    const cause = controller.signal.aborted ? "no answer in time" : /** @type {Error} */ (error).message;
+    throw new WaystoneError("unreachable", `could not reach ${url}: ${cause}`);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** @param {Response} response */
+async function errorFromResponse(response) {
+  const { status } = response;
+  const error = (await response.json().catch(() => null))?.error;
+  const retryAfter = Number(response.headers.get("Retry-After")) || 0;
+  if (typeof error?.code !== "string") {
+    return new WaystoneError("bad_answer", `something other than Waystone answered ${status}`, { status });
+  }
+  return new WaystoneError(error.code, error.message, { status, url: error.url, retryAfter });
+}
+
+/**
+ * Logs in as a new guest or, on a trusted machine that has the admin key, as any character.
+ * @param {string} url
+ * @param {{world?: string, display_name?: string, character_id?: string, world_tile_x?: number,
+ *   world_tile_y?: number}} [fields]
+ * @param {string} [adminKey]
+ * @returns {Promise<{token: string, character_id: string, world: string, url: string}>}
+ */
+export function login(url, fields = {}, adminKey = undefined) {
+  return request(url, "/v1/login", { body: fields, secret: adminKey });
+}
