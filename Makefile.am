@@ -30,7 +30,11 @@ include src/store/local.mk
 include src/wire/local.mk
 include src/feed/local.mk
 include src/net/local.mk
-include src/api/local.mk
+include src/runtime/local.mk
+include src/owner/local.mk
+include src/session/local.mk
+include src/stream_service/local.mk
+include src/routes/local.mk
 include src/server/local.mk
 include src/cli/local.mk
 include src/load/local.mk

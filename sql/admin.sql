@@ -6,19 +6,34 @@ FROM (VALUES
     ('command', ARRAY[
         'move', 'stop', 'teleport', 'follow', 'follow_npc', 'set_display_name', 'set_metadata', 'freeze', 'unfreeze',
         'delete_character', 'spawn_npc', 'remove_npc', 'steer_npc', 'lock_door', 'open_door',
-        'grant_access', 'revoke_access', 'reset_access', 'send_to_character', 'send_to_map', 'send_to_world']),
+        'grant_access', 'revoke_access', 'reset_access', 'send_to_character', 'send_to_map', 'send_to_world',
+        'remove_world', 'set_hidden', 'kick', 'mute', 'set_movement',
+        'move_npc', 'teleport_npc', 'set_npc_target', 'set_npc_metadata']),
     ('change', ARRAY[
         'create_character', 'issue_token', 'revoke_token', 'take_events',
         'define_stream', 'remove_stream', 'set_stream_state', 'clear_stream_state',
-        'set_stream_fast', 'stream_urgent']),
+        'set_stream_fast', 'stream_urgent',
+        'create_world', 'configure_world', 'set_timer', 'cancel_timer', 'set_private_state',
+        'define_terrain', 'set_tiles', 'place_prop', 'set_prop_metadata', 'take_prop', 'define_movement']),
     ('query', ARRAY[
         'characters_near', 'characters_in_area', 'presence', 'is_open', 'map_at',
-        'positions_at', 'steps_between', 'heat_map'])
+        'positions_at', 'steps_between', 'heat_map',
+        'terrain_at', 'props_near', 'can_see', 'npcs_near', 'recent_handler_failures'])
 ) listed (kind, names)
 JOIN pg_catalog.pg_proc p ON p.proname = ANY (listed.names::name[])
 WHERE p.pronamespace = (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspname = 'waystone');
 COMMENT ON VIEW waystone.public_functions IS
     'Internal: what admin routes and game roles may call. Reader roles may call the queries.';
+
+CREATE OR REPLACE VIEW waystone.public_relations AS
+SELECT c.relname::text AS name, c.oid AS relation_oid
+FROM pg_catalog.pg_class c
+WHERE c.relnamespace = (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspname = 'waystone')
+    AND c.relname IN (
+        'characters', 'map_presence', 'steps', 'worlds', 'maps', 'objects', 'npcs', 'gates', 'character_access',
+        'events', 'consumers', 'streams', 'world_owners', 'world_maps', 'world_objects', 'timers', 'private_states',
+        'handler_failures', 'terrains', 'changed_tiles', 'props', 'movements');
+COMMENT ON VIEW waystone.public_relations IS 'Internal: what reader roles and game roles may read.';
 
 -- A JSON argument as a SQL literal of the parameter's type, or null if it is absent.
 CREATE OR REPLACE FUNCTION waystone.argument_literal(name text, type regtype, value jsonb) RETURNS text

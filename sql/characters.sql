@@ -30,7 +30,7 @@ BEGIN
         clock_timestamp(),
         ARRAY[new_character_no],
         ARRAY[(x::bigint << 32) | (y & 4294967295)],
-        ARRAY(SELECT (n.map_no::bigint << 34) | 2 FROM waystone.map_names n
+        ARRAY(SELECT (n.map_no::bigint << @STEP_MAP_SHIFT@) | @STEP_SPAWNED@ FROM waystone.map_names n
               WHERE n.world = map.world AND n.map_id = map.map_id));
     RETURN true;
 END
@@ -97,7 +97,7 @@ BEGIN
     WHERE t.character_no = end_token.character_no AND t.ended IS NULL
     RETURNING t.token_no INTO ended_token_no;
     IF FOUND THEN
-        PERFORM pg_notify('waystone', 't' || ended_token_no);
+        PERFORM waystone.notify_servers(@NOTICE_TOKEN_ENDED@, ended_token_no::text);
     END IF;
     RETURN ended_token_no IS NOT NULL;
 END

@@ -10,7 +10,7 @@ DECLARE
 BEGIN
     INSERT INTO waystone.commands AS q (world, kind, arguments)
     VALUES (world, kind, arguments)
-    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
+    RETURNING q.command_id, waystone.notify_servers(@NOTICE_COMMANDS@, q.world) INTO queued_id, notified;
     RETURN queued_id;
 END
 $$;
@@ -27,7 +27,7 @@ BEGIN
     SELECT c.world, c.character_no, kind, arguments
     FROM waystone.living_characters c
     WHERE c.character_id = enqueue.character_id
-    RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
+    RETURNING q.command_id, waystone.notify_servers(@NOTICE_COMMANDS@, q.world) INTO queued_id, notified;
     IF NOT FOUND THEN
         PERFORM waystone.refuse_character(character_id, purpose);
     END IF;
@@ -81,7 +81,7 @@ BEGIN
             OFFSET 0 -- Keeps it one look-up.
         ) w
         WHERE c.character_id = teleport.character_id
-        RETURNING q.command_id, pg_notify('waystone', 'c' || q.world) INTO queued_id, notified;
+        RETURNING q.command_id, waystone.notify_servers(@NOTICE_COMMANDS@, q.world) INTO queued_id, notified;
         EXIT WHEN FOUND;
         -- These say what was wrong, unless another transaction has just put it right.
         PERFORM waystone.find_character(character_id, 'teleport');
@@ -200,11 +200,21 @@ END
 $$;
 COMMENT ON FUNCTION waystone.reset_access IS 'Command: lets the lock decide for a character again.';
 
+-- Counts the bytes in a setting that ends with the transaction.
 CREATE OR REPLACE FUNCTION waystone.message_arguments(data jsonb) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
+DECLARE
+    most_bytes CONSTANT bigint := 1 << 30;
+    bytes bigint := octet_length(waystone.require_document('data', data, @GAME_MESSAGE_MAX_BYTES@)::text)
+        + coalesce(nullif(current_setting('waystone.message_bytes', true), '')::bigint, 0);
 BEGIN
-    RETURN jsonb_build_object('data', waystone.require_document('data', data, 16384));
+    IF set_config('waystone.message_bytes', bytes::text, true)::bigint > most_bytes THEN
+        RAISE program_limit_exceeded USING MESSAGE = format(
+            'cannot send this message: one transaction may send at most %s bytes; commit, and send the rest in another',
+            most_bytes);
+    END IF;
+    RETURN jsonb_build_object('data', data);
 END
 $$;
 

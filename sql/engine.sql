@@ -5,12 +5,13 @@ CREATE OR REPLACE VIEW waystone.live_servers AS
 SELECT server_id, url, worlds
 FROM waystone.servers
 WHERE expires_at > statement_timestamp()
+    AND migrations = (SELECT v.migrations FROM waystone.schema_version AS v)
     AND server_id IN (
         SELECT classid::bigint << 32 | objid::bigint
         FROM pg_catalog.pg_locks
         WHERE locktype = 'advisory' AND objsubid = 1 AND granted
     );
-COMMENT ON VIEW waystone.live_servers IS 'The servers that are running.';
+COMMENT ON VIEW waystone.live_servers IS 'The servers that are running, unless a migration has fenced them.';
 
 CREATE OR REPLACE VIEW waystone.world_owners AS
 SELECT world, server_id, url
@@ -18,51 +19,90 @@ FROM waystone.world_clocks
 JOIN waystone.live_servers USING (server_id);
 COMMENT ON VIEW waystone.world_owners IS 'The worlds that are being served, and where.';
 
--- Raises the epoch, and only then reads the tick: no commit that was under way can land after that.
--- Returns the world's clock, unchanged if it is another server's or, with only_if_mine, no longer this one's.
-CREATE OR REPLACE FUNCTION waystone.claim_world(world_name text, claimant bigint, only_if_mine boolean)
-RETURNS SETOF waystone.world_clocks
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' AS $$
+-- Part of every migration: the servers that were running can commit no more, and their worlds are free.
+CREATE OR REPLACE FUNCTION waystone.fence_servers() RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    UPDATE waystone.world_clocks SET server_id = NULL, epoch = epoch + 1 WHERE server_id IS NOT NULL;
+    SELECT waystone.notify_servers(@NOTICE_WORLDS@);
+$$;
+
+-- Raises the epochs, and only then reads the ticks: no commit that was under way can land after that.
+-- Returns the worlds' clocks, unchanged where one is another server's or, with only_if_mine, no longer this one's.
+CREATE OR REPLACE FUNCTION waystone.claim_worlds(
+    world_names text[], claimant bigint, only_if_mine boolean, known_migrations integer
+) RETURNS SETOF waystone.world_clocks
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    lock_no integer := (SELECT world_no FROM waystone.worlds WHERE world = world_name);
-    owner bigint := (SELECT server_id FROM waystone.world_clocks WHERE world = world_name);
+    live bigint[] := ARRAY(SELECT server_id FROM waystone.live_servers WHERE NOT only_if_mine);
+    wanted text[];
+    owners bigint[];
+    world_nos integer[];
 BEGIN
-    IF owner IS DISTINCT FROM claimant
-        AND (only_if_mine OR EXISTS (SELECT FROM waystone.live_servers WHERE server_id = owner)) THEN
-        RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = world_name;
-        RETURN;
-    END IF;
+    SELECT array_agg(k.world), array_agg(k.server_id), array_agg(w.world_no ORDER BY w.world_no)
+    INTO wanted, owners, world_nos
+    FROM waystone.world_clocks AS k
+    JOIN waystone.worlds AS w USING (world)
+    WHERE k.world = ANY (world_names)
+        AND (k.server_id = claimant OR (NOT only_if_mine AND (k.server_id = ANY (live)) IS NOT TRUE));
     -- A server that froze or was cut off in mid-tick would hold its locks for ever.
     BEGIN
-        PERFORM pg_terminate_backend(pid)
-        FROM pg_locks
-        WHERE locktype = 'advisory' AND classid = 2002876787 AND objid = lock_no AND objsubid = 2 AND granted
-            AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
+        IF EXISTS (SELECT FROM unnest(world_nos) AS no WHERE NOT pg_try_advisory_xact_lock(@LOCK_CLASS@, no)) THEN
+            PERFORM pg_terminate_backend(pid)
+            FROM pg_locks
+            WHERE locktype = 'advisory' AND classid = @LOCK_CLASS@ AND objid = ANY (world_nos) AND objsubid = 2
+                AND granted AND pid <> pg_backend_pid()
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
+        END IF;
     EXCEPTION WHEN insufficient_privilege THEN
         NULL; -- Another role's: all we can do is wait.
     END;
-    PERFORM pg_advisory_xact_lock(2002876787, lock_no);
-    UPDATE waystone.world_clocks
+    PERFORM pg_advisory_xact_lock(@LOCK_CLASS@, no) FROM unnest(world_nos) AS no;
+    UPDATE waystone.world_clocks AS k
     SET server_id = claimant, epoch = epoch + 1
-    WHERE world = world_name AND server_id IS NOT DISTINCT FROM owner;
-    RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = world_name;
+    FROM unnest(wanted, owners) AS seen (world, owner)
+    WHERE k.world = seen.world AND k.server_id IS NOT DISTINCT FROM seen.owner;
+    -- The lock makes a migration either precede this claim, or fence it.
+    IF known_migrations <> (SELECT migrations FROM waystone.schema_version FOR SHARE) THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE =
+            'the database was upgraded; replace this server with a newer one';
+    END IF;
+    RETURN QUERY SELECT * FROM waystone.world_clocks WHERE world = ANY (world_names);
 END
 $$;
 
--- The first statement of every tick. Locks the world's advisory key, then its clock.
-CREATE OR REPLACE FUNCTION waystone.advance_tick(
-    world_name text, lock_no integer, claimant bigint, own_epoch bigint, previous_tick bigint, new_tick bigint,
-    new_highest_revision bigint, new_placed_version bigint
-) RETURNS void
+CREATE OR REPLACE FUNCTION waystone.release_worlds(world_names text[], claimant bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock_shared(2002876787, lock_no);
-    UPDATE waystone.world_clocks
-    SET tick = new_tick, highest_revision = new_highest_revision, placed_version = new_placed_version,
-        committed_by = claimant, shared_since = NULL
-    WHERE world = world_name AND server_id = claimant AND epoch = own_epoch AND tick = previous_tick;
-    IF NOT FOUND THEN
-        RAISE SQLSTATE 'WS001' USING MESSAGE = 'the world''s epoch or tick is not what this server last committed';
+    PERFORM set_config('lock_timeout', '500ms', true);
+    UPDATE waystone.world_clocks SET server_id = NULL WHERE world = ANY (world_names) AND server_id = claimant;
+    PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
+END
+$$;
+
+-- The first statement of every commit. Locks the worlds' advisory keys, then their clocks.
+CREATE OR REPLACE FUNCTION waystone.advance_ticks(
+    claimant bigint, lock_timeout_ms integer, world_names text[], world_nos integer[], epochs bigint[],
+    old_ticks bigint[], old_commit_nos bigint[], new_ticks bigint[], highest_revisions bigint[],
+    placed_versions bigint[]
+) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    unused text := set_config('lock_timeout', lock_timeout_ms::text, true);
+    advanced integer;
+BEGIN
+    UPDATE waystone.world_clocks AS k
+    SET tick = u.new_tick, commit_no = k.commit_no + 1, highest_revision = u.highest_revision,
+        placed_version = u.placed_version, committed_by = claimant, shared_since = NULL
+    FROM (
+        SELECT given.*, pg_advisory_xact_lock_shared(@LOCK_CLASS@, given.world_no)
+        FROM unnest(world_names, world_nos, epochs, old_ticks, old_commit_nos, new_ticks, highest_revisions, placed_versions)
+            AS given (world, world_no, epoch, old_tick, old_commit_no, new_tick, highest_revision, placed_version)
+    ) AS u
+    WHERE k.world = u.world AND k.server_id = claimant
+        AND (k.epoch, k.tick, k.commit_no) = (u.epoch, u.old_tick, u.old_commit_no);
+    GET DIAGNOSTICS advanced = ROW_COUNT;
+    IF advanced < cardinality(world_names) THEN
+        RAISE SQLSTATE @STATE_FENCED@ USING MESSAGE = 'the world''s epoch or tick is not what this server last committed';
     END IF;
 END
 $$;
@@ -71,10 +111,11 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.join_tick(world_name text, claimant bigint, own_epoch bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock_shared(2002876787, world_no) FROM waystone.worlds WHERE world = world_name;
+    PERFORM set_config('lock_timeout', '500ms', true);
+    PERFORM pg_advisory_xact_lock_shared(@LOCK_CLASS@, world_no) FROM waystone.worlds WHERE world = world_name;
     PERFORM FROM waystone.world_clocks WHERE world = world_name AND server_id = claimant AND epoch = own_epoch;
     IF NOT FOUND THEN
-        RAISE SQLSTATE 'WS001' USING MESSAGE = 'the world''s epoch is not what this server last committed';
+        RAISE SQLSTATE @STATE_FENCED@ USING MESSAGE = 'the world''s epoch is not what this server last committed';
     END IF;
 END
 $$;
@@ -102,7 +143,7 @@ BEGIN
         FROM waystone.step_rows
         WHERE world = world_name AND committed_at >= clock.shared_since AND tick = clock.tick
         GROUP BY character_no
-        HAVING count(*) = 1 AND min(flags) = 0
+        HAVING count(*) = 1 AND min(flags) = @STEP_WALKED@
     ) AS s
     WHERE c.character_no = s.character_no AND c.world = world_name
         AND c.world_tile_x = s.x - s.dx AND c.world_tile_y = s.y - s.dy;
@@ -115,82 +156,6 @@ SELECT history, part
 FROM waystone.history_parts
 WHERE opened_at IS NOT NULL AND closed_at IS NULL;
 COMMENT ON VIEW waystone.open_history_parts IS 'Internal: where new history goes.';
-
--- Deletes the commands that a tick applied, and stores those effects that are the command itself.
-CREATE OR REPLACE FUNCTION waystone.finish_commands(world_name text, command_ids bigint[], accepted boolean[])
-RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    taken_count integer;
-BEGIN
-    WITH taken AS (
-        DELETE FROM waystone.commands AS command
-        USING unnest(command_ids, accepted) WITH ORDINALITY AS applied (command_id, is_accepted, turn)
-        WHERE command.command_id = applied.command_id
-        RETURNING command.command_id, character_no, kind, arguments, is_accepted, turn
-    ), locks AS (
-        INSERT INTO waystone.gate_locks (world, name, locked)
-        SELECT DISTINCT ON (2) world_name, arguments ->> 'name', (arguments -> 'locked')::boolean
-        FROM taken
-        WHERE kind = 'lock' AND is_accepted
-        ORDER BY 2, turn DESC
-        ON CONFLICT (world, name) DO UPDATE SET locked = excluded.locked
-    ), access AS (
-        SELECT DISTINCT ON (1, 2, 3) character_no, coalesce(arguments ->> 'world', world_name) AS world,
-            arguments ->> 'name' AS name, (arguments ->> 'allowed')::boolean AS allowed
-        FROM taken
-        WHERE kind = 'set_access' AND is_accepted
-        ORDER BY 1, 2, 3, turn DESC
-    ), access_set AS (
-        INSERT INTO waystone.gate_access (character_no, world, name, allowed)
-        SELECT character_no, world, name, allowed FROM access WHERE allowed IS NOT NULL
-        ON CONFLICT (character_no, world, name) DO UPDATE SET allowed = excluded.allowed
-    ), access_reset AS (
-        DELETE FROM waystone.gate_access AS stored
-        USING access
-        WHERE access.allowed IS NULL
-            AND (stored.character_no, stored.world, stored.name) = (access.character_no, access.world, access.name)
-    ), deletions AS (
-        INSERT INTO waystone.deletions (character_no, world, command_id)
-        SELECT character_no, world_name, command_id FROM taken WHERE kind = 'delete' AND is_accepted
-        ON CONFLICT DO NOTHING
-    )
-    SELECT count(*) INTO taken_count FROM taken;
-    -- A read can see a commit that no standby has yet, and a failover then takes it away.
-    IF taken_count < cardinality(command_ids) THEN
-        RAISE SQLSTATE 'WS002' USING MESSAGE = 'a command that the tick applied is no longer in the database';
-    END IF;
-END
-$$;
-
--- Moves a row to another world and queues its arrival. `landing` names an object or a tile, else the spawn is used.
-CREATE OR REPLACE FUNCTION waystone.transfer_character(traveller_no bigint, world_name text, landing jsonb)
-RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    UPDATE waystone.characters
-    SET world = map.world, map_id = map.map_id, world_tile_x = choice.x, world_tile_y = choice.y,
-        local_tile_x = choice.x - map.origin_x, local_tile_y = choice.y - map.origin_y, pixel_x = NULL, pixel_y = NULL
-    FROM (
-        SELECT choice.x, choice.y
-        FROM (
-            SELECT 1, world_tile_x + width / 2, world_tile_y + height / 2
-            FROM waystone.objects WHERE world = world_name AND name = landing ->> 'target'
-            UNION ALL
-            SELECT 2, (landing ->> 'tile_x')::numeric::integer, (landing ->> 'tile_y')::numeric::integer
-            UNION ALL
-            SELECT 3, spawn_tile_x, spawn_tile_y FROM waystone.worlds WHERE world = world_name
-        ) AS choice (preference, x, y)
-        WHERE EXISTS (SELECT FROM waystone.map_at(world_name, choice.x, choice.y))
-        ORDER BY preference
-        LIMIT 1
-    ) AS choice, waystone.map_at(world_name, choice.x, choice.y) AS map
-    WHERE character_no = traveller_no;
-
-    INSERT INTO waystone.commands (world, character_no, kind, arguments)
-    VALUES (world_name, traveller_no, 'arrive', landing);
-END
-$$;
 
 -- A tick's distance along an axis, in thousandths of a pixel: walking, diagonally, running, and both.
 CREATE OR REPLACE FUNCTION waystone.motion_steps(settings waystone.worlds) RETURNS bigint[]

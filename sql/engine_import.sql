@@ -71,6 +71,6 @@ BEGIN
         SELECT world, catalog_version FROM waystone.worlds WHERE world = world_name;
         PERFORM waystone.place_npcs(world_name);
     END IF;
-    PERFORM pg_notify('waystone', 'w');
+    PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
 END
 $$;

@@ -9,7 +9,7 @@ DECLARE
     open_part waystone.history_parts;
     has_rows boolean;
 BEGIN
-    IF NOT pg_try_advisory_xact_lock(2002876787, -1) THEN
+    IF NOT pg_try_advisory_xact_lock(@LOCK_CLASS@, @LOCK_RETENTION@) THEN
         RETURN;
     END IF;
     SELECT part INTO aged_part
@@ -86,7 +86,7 @@ BEGIN
         INSERT INTO waystone.commands (world, kind, arguments)
         VALUES (deletion.world, 'report', jsonb_build_object(
             'command_id', deletion.command_id, 'character_id', deletion.character_id, 'outcome', outcome));
-        PERFORM pg_notify('waystone', 'c' || deletion.world);
+        PERFORM waystone.notify_servers(@NOTICE_COMMANDS@, deletion.world);
         finished := finished + 1;
     END LOOP;
     RETURN finished = batch;
@@ -97,7 +97,7 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.forget_aged(token_lifetime interval, step_retention interval) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' AS $$
 BEGIN
-    IF NOT pg_try_advisory_xact_lock(2002876787, -2) THEN
+    IF NOT pg_try_advisory_xact_lock(@LOCK_CLASS@, @LOCK_EXPIRY@) THEN
         RETURN;
     END IF;
     PERFORM waystone.delete_character(character_id)

@@ -28,10 +28,8 @@ BEGIN
             'role %s does not exist; run CREATE ROLE first', waystone.quoted(role));
     END IF;
     EXECUTE format('GRANT USAGE ON SCHEMA waystone TO %I', role);
-    EXECUTE format(
-        'GRANT SELECT ON waystone.characters, waystone.map_presence, waystone.steps, waystone.worlds, waystone.maps, '
-        'waystone.objects, waystone.npcs, waystone.gates, waystone.character_access, waystone.events, '
-        'waystone.consumers, waystone.streams, waystone.world_owners TO %I', role);
+    EXECUTE format('GRANT SELECT ON %s TO %I', (
+        SELECT string_agg(r.relation_oid::regclass::text, ', ') FROM waystone.public_relations r), role);
     PERFORM waystone.grant_functions(role, 'query');
     EXECUTE format('GRANT EXECUTE ON FUNCTION waystone.reader_role_mark TO %I', role);
 END

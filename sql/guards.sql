@@ -27,11 +27,11 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION waystone.announce_world_change() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
     NEW.catalog_version := OLD.catalog_version + 1;
-    PERFORM pg_notify('waystone', 'w');
+    PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
     RETURN NEW;
 END
 $$;

@@ -117,7 +117,7 @@ BEGIN
     RETURN QUERY
     WITH next_steps AS (
         -- The least array is the earliest step: a hashed aggregate, where DISTINCT ON would sort every step.
-        SELECT s.character_no, min(ARRAY[s.tick, s.step_index, s.flags & 7, s.x - s.dx, s.y - s.dy]) AS step
+        SELECT s.character_no, min(ARRAY[s.tick, s.step_index, s.kind, s.x - s.dx, s.y - s.dy]) AS step
         FROM waystone.step_rows s
         WHERE s.world = positions_at.world AND s.committed_at > "time"
         GROUP BY s.character_no
@@ -134,7 +134,7 @@ BEGIN
     FROM everyone e
     LEFT JOIN next_steps n USING (character_no)
     -- Whoever next spawned or arrived was not here yet.
-    WHERE coalesce(n.step[3] NOT IN (2, 3), e.world = positions_at.world);
+    WHERE coalesce(n.step[3] NOT IN (@STEP_SPAWNED@, @STEP_ARRIVED@), e.world = positions_at.world);
 END
 $$;
 COMMENT ON FUNCTION waystone.positions_at IS
@@ -149,7 +149,8 @@ AS $$
 DECLARE
     room integer := waystone.require_between('max_count', max_count, 1, 100000);
     batches NO SCROLL CURSOR FOR
-        SELECT b.committed_at, (SELECT count(*) FROM unnest(b.details) detail WHERE detail & 7 <> 4) AS step_count
+        SELECT b.committed_at,
+            (SELECT count(*) FROM unnest(b.details) detail WHERE detail & @STEP_KIND_MASK@ <> @STEP_DEPARTED@) AS step_count
         FROM waystone.step_batches b
         WHERE b.world = steps_between.world AND b.committed_at > "from" AND b.committed_at <= "to"
         ORDER BY b.committed_at;
@@ -185,7 +186,8 @@ BEGIN
         floor(s.y::double precision / cell_size)::integer * cell_size AS north,
         count(*)
     FROM waystone.step_rows s
-    WHERE s.world = heat_map.world AND s.committed_at > "from" AND s.committed_at <= "to" AND s.flags & 7 = 0
+    WHERE s.world = heat_map.world AND s.committed_at > "from" AND s.committed_at <= "to"
+        AND s.kind = @STEP_WALKED@
     GROUP BY west, north
     ORDER BY north, west;
 END

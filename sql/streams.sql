@@ -31,7 +31,7 @@ CREATE OR REPLACE FUNCTION waystone.begin_stream_change(world text) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
 AS $$
     SELECT pg_advisory_xact_lock('waystone.streams'::regclass::integer, (waystone.find_world(world)).world_no);
-    SELECT pg_notify('waystone', 's' || world);
+    SELECT waystone.notify_servers(@NOTICE_STREAMS@, world);
 $$;
 
 CREATE OR REPLACE FUNCTION waystone.free_stream_index(world text) RETURNS integer
@@ -134,7 +134,7 @@ BEGIN
     END IF;
     INSERT INTO waystone.stream_calls (world, stream_no, character_id, part, value)
     VALUES (target.world, target.stream_no, coalesce(character_id, ''), part, value);
-    PERFORM pg_notify('waystone', 's' || target.world);
+    PERFORM waystone.notify_servers(@NOTICE_STREAMS@, target.world);
 END
 $$;
 
@@ -183,28 +183,28 @@ $$;
 COMMENT ON FUNCTION waystone.stream_urgent IS 'Sends a stream''s state at the next step, changed or not.';
 
 -- One statement, so that the calls and the definitions are of one moment. A value goes as text, to be read apart.
-CREATE OR REPLACE FUNCTION waystone.take_stream_news(world text, server_id bigint, known_version text) RETURNS json
+CREATE OR REPLACE FUNCTION waystone.take_stream_updates(world text, server_id bigint, known_version text) RETURNS json
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
     SET extra_float_digits = 1
 AS $$
 DECLARE
     batch CONSTANT integer := 2000;
-    news json;
+    updates json;
 BEGIN
     WITH defined AS (
         SELECT s.stream AS name, s.index, s.stream_no, s.rate, s.fast, s.keepalive, s.epsilon, s.per_character,
             s.schema, s.xmin::text AS written_by
         FROM waystone.streams s
-        WHERE s.world = take_stream_news.world
+        WHERE s.world = take_stream_updates.world
     ), version AS (
         SELECT coalesce(string_agg(d.stream_no || '.' || d.written_by, ' ' ORDER BY d.index), '') AS version
         FROM defined d
     ), newest AS (
         SELECT max(c.call_id) AS call_id
         FROM waystone.stream_calls c
-        WHERE c.world = take_stream_news.world AND EXISTS (
+        WHERE c.world = take_stream_updates.world AND EXISTS (
             SELECT FROM waystone.world_clocks w
-            WHERE w.world = take_stream_news.world AND w.server_id = take_stream_news.server_id)
+            WHERE w.world = take_stream_updates.world AND w.server_id = take_stream_updates.server_id)
         GROUP BY c.stream_no, c.character_id, c.part
         ORDER BY 1
         LIMIT batch
@@ -213,7 +213,7 @@ BEGIN
         WHERE t.ctid = ANY (ARRAY(
             SELECT c.ctid
             FROM waystone.stream_calls c
-            WHERE c.world = take_stream_news.world AND c.call_id <= (SELECT max(n.call_id) FROM newest n)
+            WHERE c.world = take_stream_updates.world AND c.call_id <= (SELECT max(n.call_id) FROM newest n)
             FOR UPDATE SKIP LOCKED))
         RETURNING t.call_id, t.stream_no, t.character_id, t.part, t.value
     )
@@ -234,10 +234,10 @@ BEGIN
             FROM taken t
             JOIN defined d USING (stream_no)
             WHERE (t.call_id IN (SELECT n.call_id FROM newest n)) IS TRUE)) -- IS TRUE: a hash, never a nested loop.
-    INTO news
+    INTO updates
     FROM version v;
-    RETURN news;
+    RETURN updates;
 END
 $$;
-COMMENT ON FUNCTION waystone.take_stream_news IS
+COMMENT ON FUNCTION waystone.take_stream_updates IS
     'Internal: a world''s definitions if they changed, and for its owner the calls that no later one replaced.';

@@ -25,12 +25,13 @@ COMMENT ON VIEW waystone.character_access IS
 -- The planner takes a bare generate_subscripts for 1,000 rows, and then spends longer compiling than running.
 CREATE OR REPLACE VIEW waystone.step_rows AS
 SELECT world, tick, committed_at, step_index, character_no,
-    (detail >> 34)::integer AS map_no,
+    (detail >> @STEP_MAP_SHIFT@)::integer AS map_no,
     (tile >> 32)::integer AS x,
     (tile << 32 >> 32)::integer AS y,
-    (detail << 30 >> 49)::integer AS dx,
-    (detail << 45 >> 49)::integer AS dy,
-    (detail & 15)::integer AS flags
+    (detail << (64 - @STEP_DX_SHIFT@ - @STEP_DELTA_BITS@) >> (64 - @STEP_DELTA_BITS@))::integer AS dx,
+    (detail << (64 - @STEP_DY_SHIFT@ - @STEP_DELTA_BITS@) >> (64 - @STEP_DELTA_BITS@))::integer AS dy,
+    (detail & (@STEP_KIND_MASK@ | @STEP_CROSSED_BIT@))::integer AS flags,
+    (detail & @STEP_KIND_MASK@)::integer AS kind
 FROM (
     SELECT world, tick, committed_at,
         unnest(ARRAY(SELECT generate_subscripts(details, 1))) AS step_index,
@@ -43,13 +44,13 @@ COMMENT ON VIEW waystone.step_rows IS 'Internal: step_batches, a row a step.';
 
 CREATE OR REPLACE VIEW waystone.steps AS
 SELECT s.world, s.tick, s.committed_at, c.character_id,
-    CASE s.flags & 7 WHEN 0 THEN 'step' WHEN 2 THEN 'spawn' ELSE 'teleport' END AS kind,
+    CASE s.kind WHEN @STEP_WALKED@ THEN 'step' WHEN @STEP_SPAWNED@ THEN 'spawn' ELSE 'teleport' END AS kind,
     m.map_id,
     s.x AS world_tile_x,
     s.y AS world_tile_y,
-    s.flags & 8 <> 0 AS crossed_map_boundary,
-    CASE WHEN s.flags & 7 < 2 THEN s.x - s.dx END AS previous_world_tile_x,
-    CASE WHEN s.flags & 7 < 2 THEN s.y - s.dy END AS previous_world_tile_y,
+    s.flags & @STEP_CROSSED_BIT@ <> 0 AS crossed_map_boundary,
+    CASE WHEN s.kind IN (@STEP_WALKED@, @STEP_TELEPORTED@) THEN s.x - s.dx END AS previous_world_tile_x,
+    CASE WHEN s.kind IN (@STEP_WALKED@, @STEP_TELEPORTED@) THEN s.y - s.dy END AS previous_world_tile_y,
     s.step_index
 FROM waystone.step_rows s
 JOIN (
@@ -58,7 +59,7 @@ JOIN (
     SELECT character_no, character_id FROM waystone.deleted_characters
 ) c USING (character_no)
 LEFT JOIN waystone.map_names m USING (map_no)
-WHERE s.flags & 7 <> 4;
+WHERE s.kind <> @STEP_DEPARTED@;
 COMMENT ON VIEW waystone.steps IS
     'Every step of the retention time. Filter on world and committed_at, which are indexed.';
 COMMENT ON COLUMN waystone.steps.previous_world_tile_x IS 'Null for a spawn and for an arrival from another world.';

@@ -10,7 +10,8 @@ DECLARE
     waypoints jsonb := '[]';
 BEGIN
     PERFORM waystone.require_between(
-        'the number of patrol points', jsonb_array_length(waystone.read_json('patrol', patrol, 'array')), 0, 256);
+        'the number of patrol points', jsonb_array_length(waystone.read_json('patrol', patrol, 'array')),
+        0, @NPC_MAX_PATROL_POINTS@);
     FOR waypoint IN SELECT jsonb_array_elements(patrol) LOOP
         IF NOT waypoint @? 'strict $ ? (@.size() == 2)' THEN
             PERFORM waystone.refuse_value('a patrol point', '[x, y]', waypoint);
@@ -36,11 +37,11 @@ BEGIN
     WHEN 'behavior' THEN
         RETURN to_jsonb(waystone.read_choice(name, value, 'static', 'wander', 'patrol', 'chase'));
     WHEN 'wander_radius' THEN
-        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, 1024));
+        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, @NPC_MAX_WANDER_RADIUS@));
     WHEN 'sight_range' THEN
-        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, 64));
+        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, @NPC_MAX_SIGHT_RANGE@));
     WHEN 'leash_range' THEN
-        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, 16384));
+        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 0, @NPC_MAX_LEASH_RANGE@));
     WHEN 'idle_chance' THEN
         IF NOT value @? 'strict $ ? (@ >= 0 && @ <= 1)' THEN
             PERFORM waystone.refuse_value(name, 'a number between 0 and 1', value);

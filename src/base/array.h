@@ -3,11 +3,15 @@
 #define WAYSTONE_BASE_ARRAY_H
 #include "base/memory.h"
 
+#include <stdint.h>
+
 #define ARRAY(Type)                                                                                          \
     struct {                                                                                                 \
         Type *items; /* NOLINT(bugprone-macro-parentheses): a type. */                                       \
         size_t count, capacity;                                                                              \
     }
+
+typedef ARRAY(int64_t) NumberList;
 
 static inline void *array_with_room(void *items, size_t count, size_t *capacity, size_t size) {
     if (items && count < *capacity)

@@ -31,6 +31,13 @@ static inline void buffer_add_text(Buffer *buffer, const char *text) {
     buffer_add(buffer, text, strlen(text));
 }
 
+/* Adds the text with its NUL, and returns where it starts. */
+static inline size_t buffer_keep_text(Buffer *buffer, const char *text) {
+    size_t at = buffer->size;
+    buffer_add(buffer, text, strlen(text) + 1);
+    return at;
+}
+
 static inline void buffer_add_byte(Buffer *buffer, unsigned byte) {
     *buffer_extend(buffer, 1) = (char)byte;
 }

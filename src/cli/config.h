@@ -2,7 +2,7 @@
 #ifndef WAYSTONE_CLI_CONFIG_H
 #define WAYSTONE_CLI_CONFIG_H
 #include "cli/command.h"
-#include "server/settings.h"
+#include "runtime/settings.h"
 #include "store/database.h"
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "cli/demo_worlds.h"
 
+#include "cli/demo_birds.h"
 #include "import/demo.h"
+#include "import/import.h"
 #include "store/world_import.h"
 
 bool demo_worlds_import(Database *database, Tile *spawn, Error *error) {
@@ -11,8 +13,10 @@ bool demo_worlds_import(Database *database, Tile *spawn, Error *error) {
                      error))
         return false;
     *spawn = import.catalog->spawn;
-    bool stored = world_import(database, "demo", &import, &tiles, error) &&
-                  world_import(database, "demo-free", &import, &pixels, error);
+    bool stored = world_import(database, "demo", import.catalog, &import.assets, &tiles, error) &&
+                  world_import(database, "demo-free", import.catalog, &import.assets, &pixels, error) &&
+                  demo_birds_define(database, "demo", error) &&
+                  demo_birds_define(database, "demo-free", error);
     import_free(&import);
     return stored;
 }

@@ -1,4 +1,5 @@
 #include "cli/config.h"
+#include "cli/demo_birds.h"
 #include "cli/demo_worlds.h"
 #include "cli/import_flags.h"
 #include "cli/private_postgres.h"
@@ -88,9 +89,9 @@ static char *open_world_database(const PrivatePostgres *postgres, const char *wo
 
 static bool store_worlds(Dev *dev, Error *error) {
     Database *database = config_open_database(&dev->config, error);
-    bool stored =
-        database && (dev->world ? world_import(database, dev->world, &dev->import, &dev->options, error)
-                                : demo_worlds_import(database, &dev->spawn, error));
+    bool stored = database && (dev->world ? world_import(database, dev->world, dev->import.catalog,
+                                                         &dev->import.assets, &dev->options, error)
+                                          : demo_worlds_import(database, &dev->spawn, error));
     database_close(database);
     return stored;
 }
@@ -107,7 +108,9 @@ static bool serve_in(Dev *dev, const DataFolder *folder, Error *error) {
     settings->database_url = url;
     settings->guests = true;
     settings->demo = !dev->world;
-    bool served = url && store_worlds(dev, error) && server_run(settings, announce, dev, error);
+    bool served =
+        url && store_worlds(dev, error) &&
+        server_run(settings, (ServerHooks){announce, dev, settings->demo ? &DEMO_BIRDS : NULL}, error);
     free(url);
     private_postgres_stop(postgres);
     return served;

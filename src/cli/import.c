@@ -33,7 +33,8 @@ static int import_world(const char *path, const ImportOptions *reading, const Re
     fputs(buffer_text(&import.summary), stderr);
 
     Database *database = config_open_database(config, &error);
-    bool stored = database && world_import(database, request->world, &import, &request->options, &error);
+    bool stored = database && world_import(database, request->world, import.catalog, &import.assets,
+                                           &request->options, &error);
     database_close(database);
     import_free(&import);
     if (!stored)

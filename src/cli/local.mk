@@ -4,6 +4,7 @@ waystone_SOURCES = \
 	src/cli/config.c src/cli/config.h \
 	src/cli/config_file.c src/cli/config_file.h \
 	src/cli/data_folder.c src/cli/data_folder.h \
+	src/cli/demo_birds.c src/cli/demo_birds.h \
 	src/cli/demo_worlds.c src/cli/demo_worlds.h \
 	src/cli/dev.c \
 	src/cli/flags.c src/cli/flags.h \

@@ -1,4 +1,5 @@
 #include "cli/config.h"
+#include "cli/demo_birds.h"
 #include "cli/demo_worlds.h"
 #include "server/server.h"
 
@@ -30,7 +31,9 @@ static int run(int argc, char **argv) {
 
     Error error;
     if (status == EXIT_SUCCESS &&
-        !(prepare_database(&config, &error) && server_run(&config.settings, announce, NULL, &error)))
+        !(prepare_database(&config, &error) &&
+          server_run(&config.settings,
+                     (ServerHooks){announce, NULL, config.settings.demo ? &DEMO_BIRDS : NULL}, &error)))
         status = command_failed(&error);
     config_free(&config);
     return status;

@@ -8,7 +8,7 @@ Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision)
     const Catalog *catalog = navigator_catalog(navigator);
     feed->navigator = navigator_retain(navigator);
     feed->rules = *rules;
-    feed->atlas = atlas_new(catalog);
+    feed->map_names = map_names_new(catalog);
     feed->gates.catalog = catalog;
     feed->feed_id = (uint64_t)randombytes_random() + 1;
     feed->maps = memory_zeroed(catalog->maps.count, sizeof(MapView));
@@ -32,10 +32,10 @@ void feed_free(Feed *feed) {
     ARRAY_FREE(&feed->own_items);
     ARRAY_FREE(&feed->changes);
     ARRAY_FREE(&feed->sources);
-    ARRAY_FREE(&feed->sightings);
+    ARRAY_FREE(&feed->visible_actors);
     free(feed->maps);
     buffer_free(&feed->message);
-    atlas_free(&feed->atlas);
+    map_names_free(&feed->map_names);
     navigator_release(feed->navigator);
     free(feed);
 }

@@ -1,8 +1,8 @@
 /* What each client of one world is owed, made from committed ticks alone. For the network thread. */
 #ifndef WAYSTONE_FEED_FEED_H
 #define WAYSTONE_FEED_FEED_H
+#include "sim/committed_tick.h"
 #include "sim/rules.h"
-#include "store/committed_tick.h"
 #include "wire/batch.h"
 #include "world/navigator.h"
 
@@ -14,8 +14,8 @@ typedef struct Feed Feed;
 Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision);
 void feed_free(Feed *feed); /* Accepts NULL. */
 
-void feed_publish(Feed *feed, CommittedTick *committed,
-                  double now);            /* Borrows it, but takes texts out of it. */
+void feed_log_movement(Feed *feed); /* From now on, every step that is published is logged. */
+void feed_publish(Feed *feed, const CommittedTick *tick, double now);
 void feed_forget(Feed *feed, double now); /* Drops the backlog and the viewers that have aged. */
 
 const Rules *feed_rules(const Feed *feed);
@@ -30,16 +30,16 @@ typedef struct {
     Facing facing;
     bool frozen, busy;
     const AccessList *access;
-} Standing;
+} CharacterState;
 
 MUST_CHECK bool feed_find(const Feed *feed, int64_t character_no,
-                          Standing *standing);                         /* False unless present. */
+                          CharacterState *state);                      /* False unless present. */
 int64_t feed_character_no(const Feed *feed, const char *character_id); /* 0 unless present. */
 bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id);
 
 /* The movement_applied that answers an intent. It takes no revision. */
-void feed_write_receipt(const Feed *feed, Buffer *out, const Standing *standing, Status status, Reason reason,
-                        Tile requested, Tile resolved);
+void feed_write_receipt(const Feed *feed, Buffer *out, const CharacterState *state, Status status,
+                        Reason reason, Tile requested, Tile resolved);
 
 typedef struct {
     int64_t character_no, last_sequence;

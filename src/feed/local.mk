@@ -2,6 +2,7 @@ EXTRA_DIST += src/feed/README
 
 libwaystone_a_SOURCES += \
 	src/feed/feed.c src/feed/feed.h \
+	src/feed/movement_log.c \
 	src/feed/page.c src/feed/page.h \
 	src/feed/publish.c \
 	src/feed/read.c \

@@ -5,7 +5,8 @@
 
 /* A change that someone may ask for. The backlog is mostly these: keep it small. */
 typedef struct {
-    Change change;
+    Change change;          /* Its text is in the page's texts. */
+    Profile *profile;       /* NULL if it is about nobody, or on no map. */
     int64_t since_revision; /* In full detail. */
     /* If it is about a viewer: that viewer's item before it, and where the viewer was. */
     uint32_t previous_own_pages_back, previous_own_at;
@@ -37,8 +38,8 @@ typedef struct {
     /* Its state after the tick, if it came into someone's view. */
     bool has_state;
     int64_t state_revision;
-    Sightings state;
-} MapNews;
+    VisibleActors state;
+} MapChanges;
 
 typedef struct {
     uint64_t serial;
@@ -46,14 +47,14 @@ typedef struct {
     double tick_time, stored_at;
     Item *items;
     size_t item_count;
-    ARRAY(MapNews) news; /* By map. */
+    ARRAY(MapChanges) maps; /* By rising index. */
     ItemList for_everyone;
     uint32_t *indexes;
-    Buffer encoded;
+    Buffer texts, encoded;
     ARRAY(Slice) slices;
 } Page;
 
-MapNews *page_find(const Page *page, uint32_t map);
+MapChanges *page_find(const Page *page, uint32_t map);
 void page_drop_encodings(Page *page);
 void page_free(Page *page);
 #endif

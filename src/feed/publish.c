@@ -4,61 +4,65 @@
 /* An item's place in one of a map's lists, or with NO_MAP in the list for everyone. */
 typedef struct {
     uint32_t item, map, list;
-} Filing;
+} ListEntry;
 
 typedef struct {
     Feed *feed;
+    const CommittedTick *tick;
     Page *page;
+    Profile *profile; /* Of whom the change at hand is about. */
     ARRAY(Item) items;
     ARRAY(Viewer *) owners; /* For each item: whom it is about, or NULL. */
-    ARRAY(Filing) filings;
+    ARRAY(ListEntry) entries;
 } Publisher;
 
-static MapNews *news_of(Publisher *publisher, uint32_t map) {
+static MapChanges *changes_of(Publisher *publisher, uint32_t map) {
     MapView *view = &publisher->feed->maps[map];
     Page *page = publisher->page;
-    if (view->news_serial != page->serial) {
-        view->news_serial = page->serial;
-        view->news_at = (uint32_t)page->news.count;
-        *ARRAY_ADD(&page->news) = (MapNews){
+    if (view->changed_serial != page->serial) {
+        view->changed_serial = page->serial;
+        view->changes_at = (uint32_t)page->maps.count;
+        *ARRAY_ADD(&page->maps) = (MapChanges){
             .map = map, .since_revision = view->told[DETAIL_RECORDS], .revision = view->told[DETAIL_RECORDS]};
     }
-    return &page->news.items[view->news_at];
+    return &page->maps.items[view->changes_at];
 }
 
-static ItemList *list_of(Publisher *publisher, Filing filing) {
-    return filing.map == NO_MAP ? &publisher->page->for_everyone
-                                : &news_of(publisher, filing.map)->lists[filing.list];
+static ItemList *list_of(Publisher *publisher, ListEntry entry) {
+    return entry.map == NO_MAP ? &publisher->page->for_everyone
+                               : &changes_of(publisher, entry.map)->lists[entry.list];
 }
 
-static void file(Publisher *publisher, Filing filing) {
-    *ARRAY_ADD(&publisher->filings) = filing;
-    list_of(publisher, filing)->count++;
+static void file(Publisher *publisher, ListEntry entry) {
+    *ARRAY_ADD(&publisher->entries) = entry;
+    list_of(publisher, entry)->count++;
 }
 
 /* All lists share one array, now that their sizes are known. Each is filled from its end. */
 static void lay_out_lists(Publisher *publisher) {
     Page *page = publisher->page;
     uint32_t end = page->for_everyone.first = page->for_everyone.count;
-    ARRAY_EACH (news, &page->news)
+    ARRAY_EACH (changed, &page->maps)
         for (size_t list = 0; list < LISTS_A_MAP; list++)
-            news->lists[list].first = end += news->lists[list].count;
+            changed->lists[list].first = end += changed->lists[list].count;
     page->indexes = memory_resize(NULL, end, sizeof *page->indexes);
-    for (size_t i = publisher->filings.count; i--;) {
-        Filing filing = publisher->filings.items[i];
-        page->indexes[--list_of(publisher, filing)->first] = filing.item;
+    for (size_t i = publisher->entries.count; i--;) {
+        ListEntry entry = publisher->entries.items[i];
+        page->indexes[--list_of(publisher, entry)->first] = entry.item;
     }
-    ARRAY_FREE(&publisher->filings);
+    ARRAY_FREE(&publisher->entries);
 }
 
-static uint32_t keep(Publisher *publisher, Change *change, Viewer *owner, int64_t since_revision) {
-    *ARRAY_ADD(&publisher->items) = (Item){.change = *change, .since_revision = since_revision};
+static uint32_t keep(Publisher *publisher, const Change *change, Viewer *owner, int64_t since_revision) {
+    Item *item = ARRAY_ADD(&publisher->items);
+    *item = (Item){
+        .change = *change, .profile = profile_retain(publisher->profile), .since_revision = since_revision};
     *ARRAY_ADD(&publisher->owners) = owner;
     if (owner)
         owner->kept_serial = publisher->page->serial;
-    profile_retain(change->profile);
     if (change_has_text(change))
-        change->text = NULL;
+        item->change.text_at =
+            buffer_keep_text(&publisher->page->texts, publisher->tick->texts.data + change->text_at);
     return (uint32_t)publisher->items.count - 1;
 }
 
@@ -72,7 +76,7 @@ static bool leaves_view_alone(Feed *feed, const Viewer *viewer, Tile tile) {
            memcmp(maps->items, viewer->maps.items, maps->count * sizeof *maps->items) == 0;
 }
 
-static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
+static void file_on_map(Publisher *publisher, const Change *change, Viewer *owner) {
     MapView *view = &publisher->feed->maps[change->map];
     bool is_movement = change->kind == CHANGE_MOVED || change->kind == CHANGE_RECORD;
     bool in_full = change->kind != CHANGE_RECORD && !publisher->feed->rules.free_motion;
@@ -81,14 +85,14 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
         leaves_view_alone(publisher->feed, owner, change->tile))
         return;
     if (owner || (view->watcher_count && (in_full || in_records))) {
-        MapNews *news = news_of(publisher, change->map);
+        MapChanges *changed = changes_of(publisher, change->map);
         uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
         if (in_full)
-            file(publisher, (Filing){item, change->map, DETAIL_FULL});
+            file(publisher, (ListEntry){item, change->map, DETAIL_FULL});
         if (in_records) {
-            file(publisher, (Filing){item, change->map, is_movement ? LIST_OF_RECORDS : DETAIL_RECORDS});
-            news->revision = change->revision;
-            news->has_implied |= change->implied;
+            file(publisher, (ListEntry){item, change->map, is_movement ? LIST_OF_RECORDS : DETAIL_RECORDS});
+            changed->revision = change->revision;
+            changed->has_implied |= change->implied;
         }
     }
     for (Detail detail = DETAIL_FULL; detail < DETAIL_COUNT; detail++) {
@@ -99,33 +103,35 @@ static void file_on_map(Publisher *publisher, Change *change, Viewer *owner) {
     }
 }
 
-static void file_change(Publisher *publisher, Change *change) {
+static void file_change(Publisher *publisher, const Change *change) {
     Feed *feed = publisher->feed;
-    const Occupant *occupant = view_apply(feed, change);
-    Viewer *owner = occupant ? occupant->viewer : NULL;
-    if (!occupant && change->profile)
-        owner = table_get(&feed->viewers, VALUE_KEY(change->profile->character_no));
+    const Occupant *occupant = view_apply(feed, publisher->tick, change);
+    Viewer *owner = occupant ? occupant->viewer : table_get(&feed->viewers, VALUE_KEY(change->character_no));
+    publisher->profile = occupant ? occupant->visible.profile : NULL;
+    if (feed->logs_movement && occupant)
+        movement_log(feed, change, publisher->profile);
     if (change_has_map(change))
         file_on_map(publisher, change, owner);
-    else if (!change->profile)
-        file(publisher, (Filing){keep(publisher, change, NULL, 0), NO_MAP, 0});
+    else if (change->record_id == NO_RECORD)
+        file(publisher, (ListEntry){keep(publisher, change, NULL, 0), NO_MAP, 0});
     else if (owner)
         keep(publisher, change, owner, 0);
+    view_finish_change(feed, change);
 }
 
 static void keep_state(Publisher *publisher, uint32_t map) {
-    MapNews *news = news_of(publisher, map);
-    if (news->has_state)
+    MapChanges *changed = changes_of(publisher, map);
+    if (changed->has_state)
         return;
-    news->has_state = true;
-    news->state_revision = publisher->feed->maps[map].revision;
-    Sightings *listed = &publisher->feed->sightings;
+    changed->has_state = true;
+    changed->state_revision = publisher->feed->maps[map].revision;
+    VisibleActors *listed = &publisher->feed->visible_actors;
     view_list(publisher->feed, map, listed);
     if (listed->count)
-        news->state = (Sightings){memory_copy(listed->items, listed->count * sizeof(Sighting)), listed->count,
-                                  listed->count};
-    ARRAY_EACH (sighting, &news->state)
-        profile_retain(sighting->profile);
+        changed->state = (VisibleActors){memory_copy(listed->items, listed->count * sizeof(VisibleActor)),
+                                         listed->count, listed->count};
+    ARRAY_EACH (visible, &changed->state)
+        profile_retain(visible->profile);
 }
 
 static void move_viewers(Publisher *publisher) {
@@ -156,36 +162,35 @@ static void move_viewers(Publisher *publisher) {
     }
 }
 
-static int compare_news(const void *a, const void *b) {
-    uint32_t first = ((const MapNews *)a)->map, second = ((const MapNews *)b)->map;
+static int compare_maps(const void *a, const void *b) {
+    uint32_t first = ((const MapChanges *)a)->map, second = ((const MapChanges *)b)->map;
     return (first > second) - (first < second);
 }
 
-void feed_publish(Feed *feed, CommittedTick *committed, double now) {
-    Tick *tick = committed_tick_contents(committed);
+void feed_publish(Feed *feed, const CommittedTick *tick, double now) {
     Page *page = NEW(Page);
     *page = (Page){.serial = ++feed->serial, .tick = tick->number, .tick_time = tick->time, .stored_at = now};
     feed->tick = tick->number;
     feed->tick_time = tick->time;
     feed->last_input_number = tick->last_input_number;
 
-    Publisher publisher = {.feed = feed, .page = page};
+    Publisher publisher = {.feed = feed, .tick = tick, .page = page};
     ARRAY_EACH (change, &tick->changes)
         file_change(&publisher, change);
-    ARRAY_EACH (row, &tick->rows)
-        view_apply_row(feed, row);
+    ARRAY_EACH (status, &tick->statuses)
+        view_apply_status(feed, tick, status);
     page->item_count = publisher.items.count;
     page->items = memory_resize(publisher.items.items, page->item_count, sizeof(Item));
     lay_out_lists(&publisher);
     move_viewers(&publisher);
     ARRAY_FREE(&publisher.owners);
-    if (page->news.count) {
-        page->news.capacity = page->news.count;
-        page->news.items = memory_resize(page->news.items, page->news.count, sizeof(MapNews));
-        qsort(page->news.items, page->news.count, sizeof(MapNews), compare_news);
+    if (page->maps.count) {
+        page->maps.capacity = page->maps.count;
+        page->maps.items = memory_resize(page->maps.items, page->maps.count, sizeof(MapChanges));
+        qsort(page->maps.items, page->maps.count, sizeof(MapChanges), compare_maps);
     }
-    for (uint32_t i = 0; i < page->news.count; i++)
-        feed->maps[page->news.items[i].map].news_at = i;
+    for (uint32_t i = 0; i < page->maps.count; i++)
+        feed->maps[page->maps.items[i].map].changes_at = i;
     *ARRAY_ADD(&feed->pages) = page;
     feed_forget(feed, now);
 }

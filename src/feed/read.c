@@ -23,18 +23,19 @@ static void end_message(const Reader *reader) {
     batch_add(reader->batch, reader->feed->message.data, reader->feed->message.size);
 }
 
-static MapNews *find_news(const Reader *reader, uint32_t map) {
+static MapChanges *find_changes(const Reader *reader, uint32_t map) {
     const MapView *view = &reader->feed->maps[map];
-    if (view->news_serial > reader->page->serial)
+    if (view->changed_serial > reader->page->serial)
         return page_find(reader->page, map);
-    return view->news_serial == reader->page->serial ? &reader->page->news.items[view->news_at] : NULL;
+    return view->changed_serial == reader->page->serial ? &reader->page->maps.items[view->changes_at] : NULL;
 }
 
 static void write_item(const Reader *reader, Buffer *out, const Item *item, bool own) {
-    Telling telling = {reader->page->tick, item->since_revision, reader->detail, own};
+    MessageContext context = {reader->page->tick, item->since_revision,    reader->detail, own,
+                              item->profile,      reader->page->texts.data};
     if (reader->detail == DETAIL_RECORDS && change_has_map(&item->change))
-        telling.since_revision = find_news(reader, item->change.map)->since_revision;
-    wire_change(out, &reader->feed->atlas, &item->change, telling);
+        context.since_revision = find_changes(reader, item->change.map)->since_revision;
+    wire_change(out, &reader->feed->map_names, &item->change, context);
 }
 
 static void add_own(const Reader *reader, const Item *item) {
@@ -100,41 +101,42 @@ static bool is_own_step(const Reader *reader, const Item *item) {
            !(reader->feed->rules.free_motion && item->change.status == STATUS_STEPPING);
 }
 
-static RecordSet list_records(const Reader *reader, const MapNews *news, const Item *left_out) {
+static RecordSet list_records(const Reader *reader, const MapChanges *changed, const Item *left_out) {
     Feed *feed = reader->feed;
     const Page *page = reader->page;
     feed->changes.count = 0;
-    const ItemList *list = &news->lists[LIST_OF_RECORDS];
+    const ItemList *list = &changed->lists[LIST_OF_RECORDS];
     for (size_t i = 0; i < list->count; i++) {
         const Item *item = &page->items[page->indexes[list->first + i]];
         if (item != left_out)
             *ARRAY_ADD(&feed->changes) = &item->change;
     }
-    return (RecordSet){news->map,       news->since_revision, news->revision,     page->tick,
-                       page->tick_time, feed->changes.items,  feed->changes.count};
+    return (RecordSet){changed->map,    changed->since_revision, changed->revision,  page->tick,
+                       page->tick_time, feed->changes.items,     feed->changes.count};
 }
 
-static void add_records(const Reader *reader, MapNews *news) {
+static void add_records(const Reader *reader, MapChanges *changed) {
     Page *page = reader->page;
     Batch *batch = reader->batch;
     /* With no records, a binary batch still owes the revisions of the crossings that it left out. */
-    if (!news->lists[LIST_OF_RECORDS].count && !(batch->binary && news->has_implied))
+    if (!changed->lists[LIST_OF_RECORDS].count && !(batch->binary && changed->has_implied))
         return;
     const Item *own = reader->own_count ? reader->own[reader->own_count - 1] : NULL;
-    if (own && own->change.new_record && own->change.map == news->map && !reader->feed->rules.free_motion) {
-        RecordSet others = list_records(reader, news, own);
+    if (own && own->change.new_record && own->change.map == changed->map &&
+        !reader->feed->rules.free_motion) {
+        RecordSet others = list_records(reader, changed, own);
         if (!others.count && own->change.kind == CHANGE_MOVED)
             return;
-        records_write(begin_message(reader), &reader->feed->atlas, &others, batch->binary);
+        records_write(begin_message(reader), &reader->feed->map_names, &others, batch->binary);
         batch_add_records(batch, page->tick, page->tick_time, reader->feed->message.data,
                           reader->feed->message.size);
         return;
     }
-    Slice *slice = &news->encoded_records[batch->binary];
+    Slice *slice = &changed->encoded_records[batch->binary];
     if (!slice->size) {
-        RecordSet all = list_records(reader, news, NULL);
+        RecordSet all = list_records(reader, changed, NULL);
         slice->at = (uint32_t)page->encoded.size;
-        records_write(&page->encoded, &reader->feed->atlas, &all, batch->binary);
+        records_write(&page->encoded, &reader->feed->map_names, &all, batch->binary);
         slice->size = (uint32_t)page->encoded.size - slice->at;
     }
     batch_add_records(batch, page->tick, page->tick_time, page->encoded.data + slice->at, slice->size);
@@ -143,18 +145,18 @@ static void add_records(const Reader *reader, MapNews *news) {
 static void add_changes_of_interest(const Reader *reader, const IndexList *after) {
     ARRAY_EACH (map, reader->watched) {
         if (!index_list_has(after, *map)) {
-            wire_map_left(begin_message(reader), &reader->feed->atlas, *map);
+            wire_map_left(begin_message(reader), &reader->feed->map_names, *map);
             end_message(reader);
         }
     }
     ARRAY_EACH (map, after) {
         if (index_list_has(reader->watched, *map))
             continue;
-        const MapNews *news = find_news(reader, *map);
+        const MapChanges *changed = find_changes(reader, *map);
         Buffer *out = begin_message(reader);
         WIRE_OPEN(out, "map_entered");
-        wire_map(out, &reader->feed->atlas, *map, news->state_revision, news->state.items, news->state.count,
-                 reader->detail);
+        wire_map(out, &reader->feed->map_names, *map, changed->state_revision, changed->state.items,
+                 changed->state.count, reader->detail);
         WIRE_CLOSE(out);
         end_message(reader);
     }
@@ -186,15 +188,15 @@ static void read_page(const Reader *reader, const IndexList *after) {
         *ARRAY_ADD(&feed->sources) = (Source){.next = extras->items, .end = extras->items + extras->count};
     add_source(reader, &reader->page->for_everyone);
     ARRAY_EACH (map, reader->watched) {
-        MapNews *news = find_news(reader, *map);
-        if (news)
-            add_source(reader, &news->lists[reader->detail]);
+        MapChanges *changed = find_changes(reader, *map);
+        if (changed)
+            add_source(reader, &changed->lists[reader->detail]);
     }
     merge_sources(reader);
     ARRAY_EACH (map, reader->watched) {
-        MapNews *news = reader->detail == DETAIL_RECORDS ? find_news(reader, *map) : NULL;
-        if (news)
-            add_records(reader, news);
+        MapChanges *changed = reader->detail == DETAIL_RECORDS ? find_changes(reader, *map) : NULL;
+        if (changed)
+            add_records(reader, changed);
     }
     if (after != reader->watched)
         add_changes_of_interest(reader, after);
@@ -269,7 +271,7 @@ ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
         read_page(&reader, after);
         reader.watched = after;
         if (reader.own_count && own[next_own - 1]->change.kind == CHANGE_WORLD_CHANGED) {
-            reading->new_world = own[next_own - 1]->change.text;
+            reading->new_world = reader.page->texts.data + own[next_own - 1]->change.text_at;
             return READ_DEPARTED;
         }
     }

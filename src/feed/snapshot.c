@@ -9,7 +9,7 @@ static void write_gates(const Feed *feed, Buffer *out, const AccessList *access)
     ARRAY_EACH (index, &feed->gates.locked) {
         if (index != feed->gates.locked.items)
             buffer_add_byte(out, ',');
-        buffer_add_quoted(out, feed->atlas.catalog->objects.items[*index].name);
+        buffer_add_quoted(out, feed->map_names.catalog->objects.items[*index].name);
     }
     buffer_add_text(out, "],\"access\":{");
     ARRAY_EACH (exception, access) {
@@ -29,7 +29,7 @@ Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *reque
                      feed_detail(feed, request->detail)};
 
     WIRE_OPEN(out, "world_snapshot");
-    buffer_add_text(out, occupant->sighting.profile->id_json);
+    buffer_add_text(out, occupant->visible.profile->id_json);
     buffer_add_text(out, ",\"world\":");
     buffer_add_quoted(out, rules->world);
     WIRE_INTEGER(out, "catalog_version", rules->catalog_version);
@@ -47,9 +47,9 @@ Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *reque
     buffer_add_text(out, ",\"maps\":[");
     ARRAY_EACH (map, &viewer->maps) {
         buffer_add_text(out, map == viewer->maps.items ? "{" : ",{");
-        view_list(feed, *map, &feed->sightings);
-        wire_map(out, &feed->atlas, *map, feed->maps[*map].revision, feed->sightings.items,
-                 feed->sightings.count, cursor.detail);
+        view_list(feed, *map, &feed->visible_actors);
+        wire_map(out, &feed->map_names, *map, feed->maps[*map].revision, feed->visible_actors.items,
+                 feed->visible_actors.count, cursor.detail);
         buffer_add_byte(out, '}');
     }
     buffer_add_byte(out, ']');
@@ -63,26 +63,26 @@ bool feed_write_missed_ending(const Feed *feed, Buffer *out, int64_t character_n
     if (!ending || cursor.world_no != (uint64_t)feed->rules.world_no ||
         (cursor.feed_id == feed->feed_id && cursor.serial >= ending->serial))
         return false;
-    Change change = ending->change;
-    change.profile = occupant->sighting.profile;
-    wire_change(out, &feed->atlas, &change, (Telling){ending->tick, change.revision, DETAIL_FULL, true});
+    wire_change(out, &feed->map_names, &ending->change,
+                (MessageContext){ending->tick, ending->change.revision, DETAIL_FULL, true,
+                                 occupant->visible.profile, NULL});
     return true;
 }
 
-void feed_write_receipt(const Feed *feed, Buffer *out, const Standing *standing, Status status, Reason reason,
-                        Tile requested, Tile resolved) {
-    uint32_t map = catalog_map_at(feed->atlas.catalog, standing->tile);
+void feed_write_receipt(const Feed *feed, Buffer *out, const CharacterState *state, Status status,
+                        Reason reason, Tile requested, Tile resolved) {
+    uint32_t map = catalog_map_at(feed->map_names.catalog, state->tile);
     Change change = {.kind = CHANGE_MOVED,
-                     .profile = standing->profile,
                      .revision = feed->maps[map].revision,
                      .map = map,
                      .other_map = map,
-                     .tile = standing->tile,
-                     .previous = standing->tile,
+                     .tile = state->tile,
+                     .previous = state->tile,
                      .requested = requested,
                      .resolved = resolved,
-                     .facing = standing->facing,
+                     .facing = state->facing,
                      .status = status,
                      .reason = reason};
-    wire_change(out, &feed->atlas, &change, (Telling){feed->tick, change.revision, DETAIL_FULL, true});
+    wire_change(out, &feed->map_names, &change,
+                (MessageContext){feed->tick, change.revision, DETAIL_FULL, true, state->profile, NULL});
 }

@@ -13,10 +13,11 @@ typedef struct {
 struct Feed {
     Navigator *navigator;
     Rules rules;
-    Atlas atlas;
+    MapNames map_names;
     uint64_t feed_id, serial;
     int64_t tick, last_input_number;
     double tick_time, viewers_checked_at;
+    bool logs_movement;
 
     MapView *maps;
     ARRAY(Occupant *) occupants; /* By record_id. */
@@ -30,8 +31,10 @@ struct Feed {
     ARRAY(const Item *) own_items;
     ARRAY(const Change *) changes;
     ARRAY(Source) sources;
-    Sightings sightings;
+    VisibleActors visible_actors;
 };
+
+void movement_log(const Feed *feed, const Change *change, const Profile *profile);
 
 static inline Page *feed_page(const Feed *feed, uint64_t serial) {
     return feed->pages.items[feed->pages.count - 1 - (feed->serial - serial)];

@@ -6,9 +6,9 @@ static Table *table_of_ids(Feed *feed, const Profile *profile) {
     return profile_is_npc(profile) ? &feed->npcs_by_id : &feed->characters_by_id;
 }
 
-/* The tables borrow their keys from the profile. */
+/* Takes the profile, from which the tables borrow their keys. */
 static void set_profile(Feed *feed, Occupant *occupant, Profile *profile) {
-    Profile *old = occupant->sighting.profile;
+    Profile *old = occupant->visible.profile;
     if (profile) {
         table_put(table_of_ids(feed, profile), TEXT_KEY(profile->id), occupant);
         if (profile->character_no)
@@ -17,7 +17,7 @@ static void set_profile(Feed *feed, Occupant *occupant, Profile *profile) {
         table_remove(table_of_ids(feed, old), TEXT_KEY(old->id));
         table_remove(&feed->characters_by_no, VALUE_KEY(old->character_no));
     }
-    occupant->sighting.profile = profile_retain(profile);
+    occupant->visible.profile = profile;
     profile_release(old);
 }
 
@@ -37,32 +37,30 @@ static void note_move(const Feed *feed, Occupant *occupant, const Change *move) 
     if (move->status == STATUS_STEPPING || move->teleported)
         return;
     occupant->ending = memory_copy(&(Ending){*move, feed->serial, feed->tick}, sizeof(Ending));
-    occupant->ending->change.profile = NULL;
 }
 
-Occupant *view_apply(Feed *feed, const Change *change) {
+Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change) {
     if (change->kind == CHANGE_LOCK)
-        gates_set_locked(&feed->gates, gates_find(&feed->gates, change->text), change->setting);
+        gates_set_locked(&feed->gates, gates_find(&feed->gates, tick->texts.data + change->text_at),
+                         change->setting);
     if (!change_has_map(change))
         return NULL;
     feed->maps[change->map].revision = change->revision;
-    if (!change->profile)
+    if (change->record_id == NO_RECORD)
         return NULL;
     while (feed->occupants.count <= change->record_id)
         *ARRAY_ADD(&feed->occupants) = NULL;
     Occupant **slot = &feed->occupants.items[change->record_id];
-    if (change->kind == CHANGE_LEFT && change->other_map == NO_MAP) {
-        remove_occupant(feed, slot);
-        return NULL;
-    }
     if (!*slot) {
+        assert(change_has_profile(change));
         *slot = NEW(Occupant);
-        (*slot)->viewer = table_get(&feed->viewers, VALUE_KEY(change->profile->character_no));
+        (*slot)->viewer = table_get(&feed->viewers, VALUE_KEY(change->character_no));
     }
     Occupant *occupant = *slot;
-    if (occupant->sighting.profile != change->profile)
-        set_profile(feed, occupant, change->profile);
-    occupant->sighting = sighting_of(change);
+    if (change_has_profile(change))
+        set_profile(feed, occupant,
+                    profile_read(change->character_no, tick->texts.data + change->profile_at));
+    occupant->visible = visible_actor_of(change, occupant->visible.profile);
     if (change->kind == CHANGE_MOVED)
         note_move(feed, occupant, change);
     if (change->kind == CHANGE_ENTERED) {
@@ -72,21 +70,29 @@ Occupant *view_apply(Feed *feed, const Change *change) {
     return occupant;
 }
 
-void view_apply_row(Feed *feed, CharacterRow *row) {
-    Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(row->profile->character_no));
-    if (!occupant)
-        return;
-    occupant->frozen = row->frozen;
-    occupant->busy = row->busy;
-    access_free(&occupant->access);
-    occupant->access = row->access;
-    row->access = (AccessList){0};
+void view_finish_change(Feed *feed, const Change *change) {
+    if (change->kind == CHANGE_LEFT && change->other_map == NO_MAP)
+        remove_occupant(feed, &feed->occupants.items[change->record_id]);
 }
 
-void view_list(const Feed *feed, uint32_t map, Sightings *sightings) {
-    sightings->count = 0;
+void view_apply_status(Feed *feed, const CommittedTick *tick, const CharacterStatus *status) {
+    Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(status->character_no));
+    if (!occupant)
+        return;
+    occupant->frozen = status->frozen;
+    occupant->busy = status->busy;
+    access_free(&occupant->access);
+    for (uint32_t i = 0; i < status->access_count; i++) {
+        const CommittedAccess *access = &tick->access.items[status->first_access + i];
+        *ARRAY_ADD(&occupant->access) =
+            (Access){text_copy(tick->texts.data + access->gate_at), access->allowed};
+    }
+}
+
+void view_list(const Feed *feed, uint32_t map, VisibleActors *visible_actors) {
+    visible_actors->count = 0;
     LIST_EACH (Occupant, occupant, &feed->maps[map].occupants, in_map)
-        *ARRAY_ADD(sightings) = occupant->sighting;
+        *ARRAY_ADD(visible_actors) = occupant->visible;
 }
 
 void view_free(Feed *feed) {
@@ -100,21 +106,21 @@ void view_free(Feed *feed) {
     table_free(&feed->npcs_by_id);
 }
 
-bool feed_find(const Feed *feed, int64_t character_no, Standing *standing) {
+bool feed_find(const Feed *feed, int64_t character_no, CharacterState *state) {
     const Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(character_no));
     if (occupant)
-        *standing = (Standing){occupant->sighting.profile, occupant->sighting.tile, occupant->sighting.facing,
-                               occupant->frozen,           occupant->busy,          &occupant->access};
+        *state = (CharacterState){occupant->visible.profile, occupant->visible.tile, occupant->visible.facing,
+                                  occupant->frozen,          occupant->busy,         &occupant->access};
     return occupant != NULL;
 }
 
 int64_t feed_character_no(const Feed *feed, const char *character_id) {
     const Occupant *occupant = table_get(&feed->characters_by_id, TEXT_KEY(character_id));
-    return occupant ? occupant->sighting.profile->character_no : 0;
+    return occupant ? occupant->visible.profile->character_no : 0;
 }
 
 bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id) {
     const Occupant *other = table_get(is_npc ? &feed->npcs_by_id : &feed->characters_by_id, TEXT_KEY(id));
-    return other && rect_overlaps(feed->atlas.catalog->maps.items[other->map].rect,
+    return other && rect_overlaps(feed->map_names.catalog->maps.items[other->map].rect,
                                   rect_within(from, feed->rules.view_distance));
 }

@@ -6,13 +6,13 @@
 
 /* How a character's walk ended, kept until it next moves. */
 typedef struct {
-    Change change; /* Without its profile. */
+    Change change;
     uint64_t serial;
     int64_t tick;
 } Ending;
 
 typedef struct Occupant {
-    Sighting sighting;
+    VisibleActor visible;
     Ending *ending;
     uint32_t map;
     Link in_map;
@@ -26,13 +26,15 @@ typedef struct {
     int64_t revision;
     int64_t told[DETAIL_COUNT];         /* The last revision that watchers of each detail heard of. */
     uint64_t told_serial[DETAIL_COUNT]; /* And its page. */
-    uint64_t news_serial;               /* Of the last page with news of it, */
-    uint32_t news_at;                   /* and its place in that page's news. */
+    uint64_t changed_serial;            /* Of the last page that has changes of it, */
+    uint32_t changes_at;                /* and its place in that page's maps. */
     uint32_t watcher_count;
 } MapView;
 
-Occupant *view_apply(Feed *feed, const Change *change); /* Who it is about, if they are present after it. */
-void view_apply_row(Feed *feed, CharacterRow *row);
-void view_list(const Feed *feed, uint32_t map, Sightings *sightings); /* Borrows the profiles. */
+/* Returns whom a change on a map is about, or NULL. One who leaves stays until view_finish_change. */
+Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change);
+void view_finish_change(Feed *feed, const Change *change);
+void view_apply_status(Feed *feed, const CommittedTick *tick, const CharacterStatus *status);
+void view_list(const Feed *feed, uint32_t map, VisibleActors *visible_actors); /* Borrows the profiles. */
 void view_free(Feed *feed);
 #endif

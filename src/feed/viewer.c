@@ -1,7 +1,7 @@
 #include "feed/state.h"
 
 void viewer_maps_at(const Feed *feed, Tile tile, IndexList *maps) {
-    catalog_maps_in(feed->atlas.catalog, rect_within(tile, feed->rules.view_distance), maps);
+    catalog_maps_in(feed->map_names.catalog, rect_within(tile, feed->rules.view_distance), maps);
 }
 
 void viewer_watch(Feed *feed, Viewer *viewer, const IndexList *maps) {
@@ -17,8 +17,8 @@ void viewer_watch(Feed *feed, Viewer *viewer, const IndexList *maps) {
 Viewer *viewer_of(Feed *feed, Occupant *occupant, double now) {
     if (!occupant->viewer) {
         Viewer *viewer = occupant->viewer = NEW(Viewer);
-        *viewer = (Viewer){.character_no = occupant->sighting.profile->character_no,
-                           .tile = occupant->sighting.tile,
+        *viewer = (Viewer){.character_no = occupant->visible.profile->character_no,
+                           .tile = occupant->visible.tile,
                            .first_serial = feed->serial};
         table_put(&feed->viewers, VALUE_KEY(viewer->character_no), viewer);
         viewer_maps_at(feed, viewer->tile, &feed->maps_after);

@@ -106,7 +106,8 @@ void load_begin(Load *load);
 PRINTF_LIKE(2) void load_fail(Load *load, const char *format, ...); /* Ends the run. */
 void load_count_error(Load *load, int status, const char *text, size_t size);
 
-/* request.c: short requests, over a few connections that all players share. Copies the path and the body. */
+/* request_queue.c: short requests, over a few connections that all players share. Copies the path and the
+ * body. */
 void request_queue_start(Load *load);
 void request_queue_cancel(Load *load); /* Those that are waiting. */
 void request_queue_free(Load *load);

@@ -1,21 +1,28 @@
 #include "server/server.h"
 
+#include "base/clock.h"
 #include "base/log.h"
-#include "server/coordinator.h"
+#include "owner/coordinator.h"
+#include "routes/router.h"
+#include "store/lease.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
-#include <sodium.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 typedef struct {
-    Api *api;
+    ServerHooks hooks;
+    StreamFeeder feeder;
+    Runtime *runtime;
+    Clients *clients;
+    Router *router;
+    Housekeeping *housekeeping;
     Coordinator *coordinator;
     Watch signal_watch;
     int signal_fd;
-    ServerReady *ready;
-    void *ready_context;
+    double longest_wait; /* For the loop's next turn. */
     bool stopped;
 } Server;
 
@@ -36,38 +43,68 @@ static void take_signal(Watch *watch, uint32_t events) {
     if (read(server->signal_fd, &signal, sizeof signal) != sizeof signal)
         return;
     log_info("stopping");
-    api_begin_stop(server->api);
+    server->runtime->stopping = true;
     coordinator_request_stop(server->coordinator);
 }
 
 static void take_ready(void *context) {
     Server *server = context;
-    server->ready(api_listen_url(server->api), server->ready_context);
+    server->hooks.ready(server->runtime->listen_url, server->hooks.context);
 }
 
 static void take_stopped(void *server) {
     ((Server *)server)->stopped = true;
 }
 
+static void turn(Server *server) {
+    loop_turn(server->runtime->loop, list_is_empty(&server->clients->due) ? server->longest_wait : 0);
+    clients_deliver_slice(server->clients);
+    server->longest_wait = http_run(server->router->http);
+}
+
+static void finish_requests(Server *server) {
+    /* Longer than a closing socket waits. Every request is answered at once by now. */
+    double until = clock_seconds() + 1.5;
+    do {
+        server->longest_wait = fmin(server->longest_wait, 0.01);
+        turn(server);
+    } while (http_request_count(server->router->http) && clock_seconds() < until);
+}
+
+static void shut_down(Server *server) {
+    server->runtime->stopping = true;
+    runtime_stop_pools(server->runtime);
+    clients_dismiss(server->clients);
+    if (server->router) {
+        server->router->closed = true;
+        finish_requests(server);
+        router_free(server->router);
+    }
+    loop_turn(server->runtime->loop, 0);
+    housekeeping_free(server->housekeeping);
+    clients_free(server->clients);
+    runtime_free(server->runtime);
+}
+
 static bool serve(Server *server, Loop *loop, const Settings *settings, Error *error) {
-    uint64_t random;
-    randombytes_buf(&random, sizeof random);
-    int64_t server_id = (int64_t)(random >> 2 | 1);
-    server->api = api_new(loop, settings, server_id, error);
-    if (!server->api)
-        return false;
-    server->coordinator = coordinator_start(loop, server->api, settings, server_id,
-                                            (CoordinatorCalls){take_ready, take_stopped, server}, error);
+    server->runtime = runtime_new(loop, settings);
+    server->clients = clients_new(server->runtime, stream_runner_hooks(&server->feeder));
+    server->housekeeping = housekeeping_start(server->runtime);
+    server->router = router_new(server->clients, error);
+    if (server->router)
+        server->coordinator = coordinator_start(
+            server->runtime, (Outbox){loop, clients_receive, server->clients}, server->housekeeping,
+            (CoordinatorCalls){take_ready, take_stopped, server}, error);
     while (server->coordinator && !server->stopped)
-        api_turn(server->api);
+        turn(server);
     loop_unwatch(loop, &server->signal_watch, server->signal_fd);
     if (server->coordinator)
         coordinator_join(server->coordinator);
-    api_free(server->api);
+    shut_down(server);
     return server->stopped;
 }
 
-bool server_run(const Settings *settings, ServerReady *ready, void *context, Error *error) {
+bool server_run(const Settings *settings, ServerHooks hooks, Error *error) {
     if (!check_database(settings, error))
         return false;
     /* Blocked before any thread starts, so that all inherit it. */
@@ -78,8 +115,8 @@ bool server_run(const Settings *settings, ServerReady *ready, void *context, Err
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     Server server = {.signal_watch = {.ready = take_signal},
                      .signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
-                     .ready = ready,
-                     .ready_context = context};
+                     .hooks = hooks,
+                     .feeder = hooks.feeder ? *hooks.feeder : (StreamFeeder){0}};
     Loop *loop = loop_new(error);
     bool served = loop &&
                   (loop_watch(loop, &server.signal_watch, server.signal_fd, EPOLLIN) ||

@@ -44,7 +44,7 @@ void actor_free(Sim *sim, Actor *actor) {
     link_remove(&actor->in_map);
     errand_free(&actor->errand);
     access_free(&actor->access);
-    brain_free(actor->brain);
+    npc_free(actor->npc);
     profile_release(actor->profile);
     free(actor->route.steps);
     free(actor);
@@ -77,11 +77,16 @@ static Change *add_change(Sim *sim, Change change) {
 }
 
 Change *sim_announce(Sim *sim, ChangeKind kind, uint32_t map) {
-    return add_change(sim, (Change){.kind = kind, .map = map, .other_map = NO_MAP});
+    return add_change(sim, (Change){.kind = kind, .record_id = NO_RECORD, .map = map, .other_map = NO_MAP});
+}
+
+void change_set_text(Sim *sim, Change *change, const char *text) {
+    change->text_at = buffer_keep_text(&sim->tick->texts, text);
 }
 
 static Change describe(const Actor *actor, ChangeKind kind) {
     return (Change){.kind = kind,
+                    .character_no = actor->character_no,
                     .record_id = actor->record_id,
                     .map = actor->map,
                     .other_map = NO_MAP,
@@ -92,9 +97,10 @@ static Change describe(const Actor *actor, ChangeKind kind) {
 
 /* The profile, the state and the record are those of the moment at which a change takes its revision. */
 static Change *add_change_of(Sim *sim, const Actor *actor, Change change) {
-    change.profile = profile_retain(actor->profile);
+    if (change_has_profile(&change))
+        change.profile_at = profile_write(actor->profile, &sim->tick->texts);
     change.record = actor->record;
-    change.npc_state = actor->brain ? npc_state(actor) : NPC_IDLE;
+    change.npc_state = actor->npc ? npc_state(actor) : NPC_IDLE;
     return add_change(sim, change);
 }
 
@@ -123,9 +129,12 @@ Change *actor_announce_move(Sim *sim, Actor *actor, Status status) {
 }
 
 static void enter_map(Sim *sim, Actor *actor, uint32_t from_map) {
-    if (!actor->brain)
+    if (!actor->npc)
         list_append(&sim->maps[actor->map].characters, &actor->in_map);
-    actor_announce(sim, actor, CHANGE_ENTERED)->other_map = from_map;
+    actor_flush_move(sim, actor);
+    Change entered = describe(actor, CHANGE_ENTERED);
+    entered.other_map = from_map;
+    add_change_of(sim, actor, entered);
 }
 
 void actor_appear(Sim *sim, Actor *actor) {
@@ -152,7 +161,7 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
     actor->tile = tile;
     actor->map = map;
     actor->unsaved |= kind == STEP_WALKED ? UNSAVED_STEP : UNSAVED_POSITION;
-    actor->unsaved |= crossed && !actor->brain ? UNSAVED_ROW : 0;
+    actor->unsaved |= crossed && !actor->npc ? UNSAVED_ROW : 0;
     actor->record_forced |= crossed || kind == STEP_TELEPORTED;
     if (kind == STEP_TELEPORTED)
         record_reset(sim, actor, (Direction){0});
@@ -166,7 +175,7 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
         move->teleported = kind == STEP_TELEPORTED;
         actor->crossing_at = crossing_at;
     }
-    if (actor->brain)
+    if (actor->npc)
         return;
     character_add_step(sim, actor, kind, previous, crossed);
     if (crossed)

@@ -16,4 +16,5 @@ void actor_step(Sim *sim, Actor *actor, Tile tile);
 void actor_teleport(Sim *sim, Actor *actor, Tile tile);
 bool actor_may_enter(Sim *sim, const Actor *actor, Tile tile);
 Change *sim_announce(Sim *sim, ChangeKind kind, uint32_t map);
+void change_set_text(Sim *sim, Change *change, const char *text);
 #endif

@@ -8,20 +8,20 @@
 #include "sim/places.h"
 #include "sim/planner.h"
 
-typedef const char *Handler(Sim *sim, Actor *actor, const Command *command);
+typedef const char *Handler(Sim *sim, Actor *actor, const GameCommand *command);
 
 static const char DONE[] = "done", NOT_FOUND[] = "not_found";
 
-static const char *text_of(const Command *command, const char *key) {
+static const char *text_of(const GameCommand *command, const char *key) {
     const char *text = json_text_field(command->arguments, key);
     return text ? text : "";
 }
 
-static bool flag_of(const Command *command, const char *key) {
+static bool flag_of(const GameCommand *command, const char *key) {
     return json_is_true(json_object_get(command->arguments, key));
 }
 
-static Tile tile_of(const Command *command) {
+static Tile tile_of(const GameCommand *command) {
     int64_t x = 0, y = 0;
     json_whole_number(json_object_get(command->arguments, "x"), -TARGET_MAX_COORDINATE, TARGET_MAX_COORDINATE,
                       &x);
@@ -30,11 +30,11 @@ static Tile tile_of(const Command *command) {
     return (Tile){(int32_t)x, (int32_t)y};
 }
 
-static bool names_another_world(const Sim *sim, const Command *command) {
+static bool names_another_world(const Sim *sim, const GameCommand *command) {
     return *text_of(command, "world") && strcmp(text_of(command, "world"), sim->rules.world) != 0;
 }
 
-static const char *move(Sim *sim, Actor *actor, const Command *command) {
+static const char *move(Sim *sim, Actor *actor, const GameCommand *command) {
     character_arrive(sim, actor);
     errand_start(sim, actor,
                  (Errand){.kind = ERRAND_WALK,
@@ -44,13 +44,13 @@ static const char *move(Sim *sim, Actor *actor, const Command *command) {
     return NULL;
 }
 
-static const char *stop(Sim *sim, Actor *actor, const Command *command) {
+static const char *stop(Sim *sim, Actor *actor, const GameCommand *command) {
     (void)command;
     errand_halt(sim, actor, REASON_STOPPED);
     return DONE;
 }
 
-static const char *teleport(Sim *sim, Actor *actor, const Command *command) {
+static const char *teleport(Sim *sim, Actor *actor, const GameCommand *command) {
     Tile tile = tile_of(command);
     if (!names_another_world(sim, command)) {
         actor_teleport(sim, actor, tile);
@@ -63,7 +63,7 @@ static const char *teleport(Sim *sim, Actor *actor, const Command *command) {
 }
 
 /* The second half of a change of world: the row is already here. */
-static const char *arrive(Sim *sim, Actor *actor, const Command *command) {
+static const char *arrive(Sim *sim, Actor *actor, const GameCommand *command) {
     if (flag_of(command, "present"))
         character_arrive(sim, actor);
     if (actor->present)
@@ -76,7 +76,7 @@ static const char *arrive(Sim *sim, Actor *actor, const Command *command) {
     return NULL;
 }
 
-static const char *follow(Sim *sim, Actor *actor, const Command *command) {
+static const char *follow(Sim *sim, Actor *actor, const GameCommand *command) {
     Errand errand = {
         .kind = ERRAND_FOLLOW, .requested = actor->tile, .target = target_from(command->arguments)};
     if (!errand.target.kind || !actor_find(sim, errand.target)) {
@@ -88,7 +88,7 @@ static const char *follow(Sim *sim, Actor *actor, const Command *command) {
     return actor->frozen ? "frozen" : DONE;
 }
 
-static const char *describe(Sim *sim, Actor *actor, const Command *command) {
+static const char *describe(Sim *sim, Actor *actor, const GameCommand *command) {
     const Profile *old = actor->profile;
     const char *name = json_text_field(command->arguments, "display_name");
     actor_set_profile(sim, actor,
@@ -97,7 +97,7 @@ static const char *describe(Sim *sim, Actor *actor, const Command *command) {
     return DONE;
 }
 
-static const char *freeze(Sim *sim, Actor *actor, const Command *command) {
+static const char *freeze(Sim *sim, Actor *actor, const GameCommand *command) {
     actor->frozen = flag_of(command, "frozen");
     actor->unsaved |= UNSAVED_ROW;
     if (actor->frozen)
@@ -105,7 +105,7 @@ static const char *freeze(Sim *sim, Actor *actor, const Command *command) {
     return DONE;
 }
 
-static const char *set_access(Sim *sim, Actor *actor, const Command *command) {
+static const char *set_access(Sim *sim, Actor *actor, const GameCommand *command) {
     if (names_another_world(sim, command))
         return DONE;
     const MapObject *gate = gates_find(&sim->gates, text_of(command, "name"));
@@ -117,13 +117,13 @@ static const char *set_access(Sim *sim, Actor *actor, const Command *command) {
     access_set(&actor->access, gate->name, rule);
     actor->unsaved |= UNSAVED_ROW;
     Change *change = actor_announce(sim, actor, CHANGE_ACCESS);
-    change->text = text_copy(gate->name);
+    change_set_text(sim, change, gate->name);
     change->setting = rule;
     planner_review_gate(sim, actor, gate);
     return DONE;
 }
 
-static const char *delete_character(Sim *sim, Actor *actor, const Command *command) {
+static const char *delete_character(Sim *sim, Actor *actor, const GameCommand *command) {
     (void)command;
     character_leave(sim, actor);
     actor->removed = true;
@@ -131,7 +131,7 @@ static const char *delete_character(Sim *sim, Actor *actor, const Command *comma
     return NULL;
 }
 
-static const char *send_message(Sim *sim, Actor *actor, const Command *command) {
+static const char *send_message(Sim *sim, Actor *actor, const GameCommand *command) {
     const Map *map = catalog_find_map(sim->catalog, text_of(command, "map_id"));
     Change *change;
     if (actor)
@@ -142,15 +142,15 @@ static const char *send_message(Sim *sim, Actor *actor, const Command *command) 
         return NOT_FOUND;
     else
         change = sim_announce(sim, CHANGE_WORLD_MESSAGE, NO_MAP);
-    change->text = text_copy(command->payload ? command->payload : "null");
+    change_set_text(sim, change, command->payload ? command->payload : "null");
     return DONE;
 }
 
-static Actor *find_npc(const Sim *sim, const Command *command) {
+static Actor *find_npc(const Sim *sim, const GameCommand *command) {
     return actor_find(sim, (Target){TARGET_NPC, (char *)text_of(command, "npc_id")});
 }
 
-static const char *spawn_npc(Sim *sim, Actor *actor, const Command *command) {
+static const char *spawn_npc(Sim *sim, Actor *actor, const GameCommand *command) {
     if (find_npc(sim, command))
         return "exists";
     if (sim->npcs_by_id.count >= WORLD_MAX_NPCS)
@@ -166,7 +166,7 @@ static const char *spawn_npc(Sim *sim, Actor *actor, const Command *command) {
     return DONE;
 }
 
-static const char *remove_npc(Sim *sim, Actor *actor, const Command *command) {
+static const char *remove_npc(Sim *sim, Actor *actor, const GameCommand *command) {
     actor = find_npc(sim, command);
     if (!actor)
         return NOT_FOUND;
@@ -175,7 +175,7 @@ static const char *remove_npc(Sim *sim, Actor *actor, const Command *command) {
     return DONE;
 }
 
-static const char *steer_npc(Sim *sim, Actor *actor, const Command *command) {
+static const char *steer_npc(Sim *sim, Actor *actor, const GameCommand *command) {
     actor = find_npc(sim, command);
     if (!actor)
         return NOT_FOUND;
@@ -185,7 +185,7 @@ static const char *steer_npc(Sim *sim, Actor *actor, const Command *command) {
     return DONE;
 }
 
-static const char *lock(Sim *sim, Actor *actor, const Command *command) {
+static const char *lock(Sim *sim, Actor *actor, const GameCommand *command) {
     (void)actor;
     if (!gates_find(&sim->gates, text_of(command, "name")))
         return NOT_FOUND;
@@ -194,7 +194,7 @@ static const char *lock(Sim *sim, Actor *actor, const Command *command) {
 }
 
 /* The outcome of a deletion, which ran on another connection. */
-static const char *report(Sim *sim, Actor *actor, const Command *command) {
+static const char *report(Sim *sim, Actor *actor, const GameCommand *command) {
     (void)actor;
     event_command_done(sim, json_whole_field(command->arguments, "command_id", 0),
                        text_of(command, "character_id"), text_of(command, "outcome"));
@@ -224,7 +224,7 @@ static const struct {
     {"report", report, false},
 };
 
-static const char *dispatch(Sim *sim, Actor *actor, const Command *command) {
+static const char *dispatch(Sim *sim, Actor *actor, const GameCommand *command) {
     if (command->character_no && (!actor || actor->removed))
         return NOT_FOUND;
     for (size_t i = 0; i < COUNT_OF(HANDLERS); i++)
@@ -234,7 +234,7 @@ static const char *dispatch(Sim *sim, Actor *actor, const Command *command) {
     return "invalid";
 }
 
-void sim_apply_command(Sim *sim, const Command *command) {
+void sim_apply_command(Sim *sim, const GameCommand *command) {
     Actor *actor = table_get(&sim->characters_by_no, VALUE_KEY(command->character_no));
     if (actor && actor->departed)
         return; /* It stays in the table, for the character's new world. */

@@ -23,7 +23,7 @@ static void close_errand(Sim *sim, Actor *actor, const char *outcome, ReceiptKin
         *ARRAY_ADD(&sim->tick->receipts) = (Receipt){actor->character_no, errand->input_number, receipt};
     if (errand_has_destination(errand))
         actor->present_until_tick = sim->tick->number + sim->grace_ticks;
-    if (errand->kind != ERRAND_NONE && !actor->brain)
+    if (errand->kind != ERRAND_NONE && !actor->npc)
         actor->unsaved |= UNSAVED_ROW;
     errand_free(errand);
 }
@@ -37,7 +37,7 @@ void errand_start(Sim *sim, Actor *actor, Errand errand) {
     close_errand(sim, actor, "replaced", RECEIPT_REPLACED);
     actor->errand = errand;
     actor->held = actor->tapped = (Direction){0};
-    if (!actor->brain)
+    if (!actor->npc)
         actor->unsaved |= UNSAVED_ROW;
     if (actor->frozen)
         errand_end(sim, actor, STATUS_BLOCKED, REASON_FROZEN);
@@ -62,7 +62,7 @@ static void announce_end(Sim *sim, Actor *actor, Status status, Reason reason) {
 }
 
 void errand_end(Sim *sim, Actor *actor, Status status, Reason reason) {
-    if (!actor->brain && actor->errand.kind != ERRAND_NONE)
+    if (!actor->npc && actor->errand.kind != ERRAND_NONE)
         announce_end(sim, actor, status, reason);
     if (actor->errand.kind == ERRAND_ACTION && status == STATUS_REACHED) {
         buffer_format(event_begin(sim, "action", actor), ",%s", actor->errand.action);
@@ -82,19 +82,19 @@ void errand_halt(Sim *sim, Actor *actor, Reason reason) {
 
 static void check_pursuit(Sim *sim, Actor *actor) {
     Errand *errand = &actor->errand;
-    const Actor *quarry = actor_find(sim, errand->target);
+    const Actor *target = actor_find(sim, errand->target);
     bool arrived = !route_left(&actor->route) && !actor_is_planning(actor);
-    if (!quarry) {
+    if (!target) {
         errand_end(sim, actor, STATUS_BLOCKED, REASON_NO_PATH);
-    } else if (tile_distance(actor->tile, quarry->tile) <= 1) {
+    } else if (tile_distance(actor->tile, target->tile) <= 1) {
         if (errand->kind == ERRAND_ACTION)
             errand_end(sim, actor, STATUS_REACHED, REASON_NONE);
         else
             planner_cancel(sim, actor);
     } else if (!actor_is_planning(actor)) {
-        /* With no way to its quarry, it looks again once a second: a door may have opened. */
+        /* With no way to its target, it looks again once a second: a door may have opened. */
         bool waited = (sim->tick->number + actor->record_id) % sim->ticks_a_second == 0;
-        if (!tile_equal(quarry->tile, errand->requested) || (arrived && waited))
+        if (!tile_equal(target->tile, errand->requested) || (arrived && waited))
             planner_request(sim, actor, true);
     }
 }

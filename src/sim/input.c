@@ -25,3 +25,13 @@ void input_list_clear(InputList *inputs) {
         input_free(input);
     inputs->count = 0;
 }
+
+void command_list_free(CommandList *commands) {
+    ARRAY_EACH (command, commands) {
+        free(command->character_id);
+        free(command->kind);
+        json_decref(command->arguments);
+        free(command->payload);
+    }
+    ARRAY_FREE(commands);
+}

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-enum { TARGET_MAX_COORDINATE = 1000000000 };
+enum { TARGET_MAX_COORDINATE = 1000000000, GAME_MESSAGE_MAX_BYTES = 16 << 10 };
 
 typedef enum { TARGET_NONE, TARGET_CHARACTER, TARGET_NPC, TARGET_OBJECT } TargetKind;
 
@@ -31,7 +31,7 @@ typedef enum {
 } InputKind;
 
 /* What the client was told about an intent. */
-typedef enum { TOLD_STARTED, TOLD_ARRIVED, TOLD_BLOCKED } Told;
+typedef enum { ANSWER_STARTED, ANSWER_ARRIVED, ANSWER_BLOCKED } IntentAnswer;
 
 typedef struct {
     InputKind kind;
@@ -40,7 +40,7 @@ typedef struct {
     int64_t number;             /* Rises with each input to a world. */
     Tile requested;
     bool nearest;
-    Told told;
+    IntentAnswer answer;
     Direction direction;
     Target target;
     char *text; /* A chat's text, or an action's members, as JSON. */
@@ -53,8 +53,12 @@ void input_list_clear(InputList *inputs); /* Keeps the array. */
 
 typedef struct {
     int64_t command_id, character_no; /* character_no is 0 for a command to the world. */
-    const char *character_id, *kind;
-    const json_t *arguments; /* Without data and metadata. */
-    const char *payload;     /* Either of those two, as JSON. */
-} Command;
+    char *character_id, *kind;
+    json_t *arguments; /* Without data and metadata. */
+    char *payload;     /* Either of those two, as JSON. */
+} GameCommand;
+
+typedef ARRAY(GameCommand) CommandList;
+
+void command_list_free(CommandList *commands);
 #endif

@@ -30,9 +30,9 @@ static void detach(Sim *sim, Actor *actor) {
 
 static void apply_intent(Sim *sim, Actor *actor, const Input *input) {
     bool is_standing = actor->errand.kind == ERRAND_NONE && !direction_moves(actor->held);
-    if (input->told == TOLD_BLOCKED)
+    if (input->answer == ANSWER_BLOCKED)
         errand_halt(sim, actor, REASON_NO_PATH);
-    else if (input->told == TOLD_STARTED || !is_standing)
+    else if (input->answer == ANSWER_STARTED || !is_standing)
         errand_start(sim, actor,
                      (Errand){.kind = ERRAND_WALK, .requested = input->requested, .nearest = input->nearest});
 }
@@ -116,7 +116,7 @@ void sim_apply_input(Sim *sim, const Input *input) {
         pursue(sim, actor, input, ERRAND_FOLLOW);
         break;
     case INPUT_CHAT:
-        actor_announce(sim, actor, CHANGE_CHAT)->text = text_copy(input->text);
+        change_set_text(sim, actor_announce(sim, actor, CHANGE_CHAT), input->text);
         break;
     case INPUT_ACTION:
         act(sim, actor, input);

@@ -2,6 +2,8 @@ libwaystone_a_SOURCES += \
 	src/sim/actor.c src/sim/actor.h \
 	src/sim/character.c src/sim/character.h \
 	src/sim/commands.c \
+	src/sim/committed_tick.c src/sim/committed_tick.h \
+	src/sim/committed_tick_new.h \
 	src/sim/errand.c src/sim/errand.h \
 	src/sim/events.c src/sim/events.h \
 	src/sim/free_walk.c src/sim/free_walk.h \

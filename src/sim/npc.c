@@ -10,7 +10,7 @@
 
 typedef enum { BEHAVIOR_STATIC, BEHAVIOR_WANDER, BEHAVIOR_PATROL, BEHAVIOR_CHASE } Behavior;
 
-struct Brain {
+struct Npc {
     Behavior behavior;
     NpcState state;
     Tile home;
@@ -23,16 +23,16 @@ struct Brain {
     char *settings;
 };
 
-void brain_free(Brain *brain) {
-    if (!brain)
+void npc_free(Npc *npc) {
+    if (!npc)
         return;
-    ARRAY_FREE(&brain->patrol);
-    free(brain->settings);
-    free(brain);
+    ARRAY_FREE(&npc->patrol);
+    free(npc->settings);
+    free(npc);
 }
 
 NpcState npc_state(const Actor *actor) {
-    return actor->brain->state;
+    return actor->npc->state;
 }
 
 static int32_t read_range(const json_t *value, int32_t least, int32_t most, int32_t otherwise) {
@@ -41,30 +41,28 @@ static int32_t read_range(const json_t *value, int32_t least, int32_t most, int3
     return (int32_t)number;
 }
 
-static void read_settings(Brain *brain, const json_t *settings) {
+static void read_settings(Npc *npc, const json_t *settings) {
     static const char *const behaviors[] = {"static", "wander", "patrol", "chase"};
     const char *behavior = json_text_field(settings, "behavior");
     const json_t *idle_chance = json_object_get(settings, "idle_chance"), *point;
-    brain->behavior = BEHAVIOR_STATIC;
+    npc->behavior = BEHAVIOR_STATIC;
     for (size_t i = 0; behavior && i < COUNT_OF(behaviors); i++)
         if (strcmp(behavior, behaviors[i]) == 0)
-            brain->behavior = (Behavior)i;
-    brain->wander_radius =
-        read_range(json_object_get(settings, "wander_radius"), 0, NPC_MAX_WANDER_RADIUS, 3);
-    brain->sight_range = read_range(json_object_get(settings, "sight_range"), 0, NPC_MAX_SIGHT_RANGE, 6);
-    brain->leash_range = read_range(json_object_get(settings, "leash_range"), 0, NPC_MAX_LEASH_RANGE, 12);
-    brain->idle_chance = json_is_number(idle_chance) ? json_number_value(idle_chance) : 0.5;
-    brain->patrol.count = brain->next_waypoint = 0;
+            npc->behavior = (Behavior)i;
+    npc->wander_radius = read_range(json_object_get(settings, "wander_radius"), 0, NPC_MAX_WANDER_RADIUS, 3);
+    npc->sight_range = read_range(json_object_get(settings, "sight_range"), 0, NPC_MAX_SIGHT_RANGE, 6);
+    npc->leash_range = read_range(json_object_get(settings, "leash_range"), 0, NPC_MAX_LEASH_RANGE, 12);
+    npc->idle_chance = json_is_number(idle_chance) ? json_number_value(idle_chance) : 0.5;
+    npc->patrol.count = npc->next_waypoint = 0;
     size_t index;
     json_array_foreach (json_object_get(settings, "patrol"), index, point)
-        *ARRAY_ADD(&brain->patrol) = (Tile){read_range(json_array_get(point, 0), -TARGET_MAX_COORDINATE,
-                                                       TARGET_MAX_COORDINATE, brain->home.x),
-                                            read_range(json_array_get(point, 1), -TARGET_MAX_COORDINATE,
-                                                       TARGET_MAX_COORDINATE, brain->home.y)};
+        *ARRAY_ADD(&npc->patrol) = (Tile){
+            read_range(json_array_get(point, 0), -TARGET_MAX_COORDINATE, TARGET_MAX_COORDINATE, npc->home.x),
+            read_range(json_array_get(point, 1), -TARGET_MAX_COORDINATE, TARGET_MAX_COORDINATE, npc->home.y)};
     Buffer text = {0};
     buffer_add_json(&text, settings);
-    free(brain->settings);
-    brain->settings = buffer_take(&text);
+    free(npc->settings);
+    npc->settings = buffer_take(&text);
 }
 
 static Profile *profile_of(const char *id, const json_t *settings) {
@@ -76,10 +74,10 @@ static Profile *profile_of(const char *id, const json_t *settings) {
     return profile;
 }
 
-static NpcState usual_state(const Brain *brain) {
-    if (brain->behavior == BEHAVIOR_PATROL && brain->patrol.count)
+static NpcState usual_state(const Npc *npc) {
+    if (npc->behavior == BEHAVIOR_PATROL && npc->patrol.count)
         return NPC_PATROLLING;
-    return brain->behavior == BEHAVIOR_WANDER ? NPC_WANDERING : NPC_IDLE;
+    return npc->behavior == BEHAVIOR_WANDER ? NPC_WANDERING : NPC_IDLE;
 }
 
 void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, const char *settings) {
@@ -87,30 +85,30 @@ void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, 
     if (!parsed)
         parsed = json_object();
     Actor *actor = actor_new(sim, profile_of(id, parsed), tile, facing);
-    Brain *brain = actor->brain = NEW(Brain);
-    brain->home = navigator_closest_open(sim->navigator, home);
-    read_settings(brain, parsed);
+    Npc *npc = actor->npc = NEW(Npc);
+    npc->home = navigator_closest_open(sim->navigator, home);
+    read_settings(npc, parsed);
     json_decref(parsed);
-    brain->state = usual_state(brain);
-    if (brain->state == NPC_IDLE && !tile_equal(actor->tile, brain->home))
-        brain->state = NPC_RETURNING;
+    npc->state = usual_state(npc);
+    if (npc->state == NPC_IDLE && !tile_equal(actor->tile, npc->home))
+        npc->state = NPC_RETURNING;
     if (!tile_equal(actor->tile, tile))
         actor->unsaved |= UNSAVED_ROW;
     actor_appear(sim, actor);
 }
 
 NpcRow npc_save(Actor *actor) {
-    const Brain *brain = actor->brain;
-    char *settings = actor->unsaved & UNSAVED_SETTINGS ? text_copy(brain->settings) : NULL;
+    const Npc *npc = actor->npc;
+    char *settings = actor->unsaved & UNSAVED_SETTINGS ? text_copy(npc->settings) : NULL;
     actor->unsaved = 0;
     return (NpcRow){
-        profile_retain(actor->profile), actor->tile, brain->home, actor->facing, brain->state, settings};
+        profile_retain(actor->profile), actor->tile, npc->home, actor->facing, npc->state, settings};
 }
 
 static void set_state(Sim *sim, Actor *actor, NpcState state) {
-    if (actor->brain->state == state)
+    if (actor->npc->state == state)
         return;
-    actor->brain->state = state;
+    actor->npc->state = state;
     actor->unsaved |= UNSAVED_POSITION;
     actor_announce(sim, actor, CHANGE_UPDATED);
 }
@@ -126,18 +124,18 @@ static void walk_to(Sim *sim, Actor *actor, Tile tile) {
 
 static void go_home(Sim *sim, Actor *actor) {
     set_state(sim, actor, NPC_RETURNING);
-    walk_to(sim, actor, actor->brain->home);
+    walk_to(sim, actor, actor->npc->home);
 }
 
 void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings) {
-    Brain *brain = actor->brain;
+    Npc *npc = actor->npc;
     if (home)
-        brain->home = navigator_closest_open(sim->navigator, *home);
+        npc->home = navigator_closest_open(sim->navigator, *home);
     errand_drop(sim, actor);
     if (json_is_object(settings)) {
-        json_t *merged = json_loads(brain->settings, 0, NULL);
+        json_t *merged = json_loads(npc->settings, 0, NULL);
         json_object_update(merged, (json_t *)settings);
-        read_settings(brain, merged);
+        read_settings(npc, merged);
         if (json_text_field(settings, "facing"))
             actor->facing = facing_from_name(json_text_field(settings, "facing"));
         actor_set_profile(sim, actor, profile_of(actor->profile->id, merged));
@@ -145,52 +143,52 @@ void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings)
         json_decref(merged);
     }
     actor->unsaved |= UNSAVED_ROW | UNSAVED_SETTINGS;
-    if (home || (usual_state(brain) == NPC_IDLE && !tile_equal(actor->tile, brain->home)))
+    if (home || (usual_state(npc) == NPC_IDLE && !tile_equal(actor->tile, npc->home)))
         go_home(sim, actor);
     else
-        set_state(sim, actor, usual_state(brain));
+        set_state(sim, actor, usual_state(npc));
 }
 
-static void rest(Sim *sim, Brain *brain) {
-    brain->rest_until_tick = sim->tick->number + (sim->rules.free_motion ? sim->ticks_a_second : 1);
+static void rest(Sim *sim, Npc *npc) {
+    npc->rest_until_tick = sim->tick->number + (sim->rules.free_motion ? sim->ticks_a_second : 1);
 }
 
 static void wander(Sim *sim, Actor *actor) {
-    Brain *brain = actor->brain;
-    if (tile_distance(actor->tile, brain->home) > brain->wander_radius) {
-        if (can_reach(sim, actor, brain->home))
+    Npc *npc = actor->npc;
+    if (tile_distance(actor->tile, npc->home) > npc->wander_radius) {
+        if (can_reach(sim, actor, npc->home))
             go_home(sim, actor);
         return;
     }
     uint8_t facing = (uint8_t)random_below(&sim->random, 4);
     Tile next = tile_step(actor->tile, facing);
-    if (random_fraction(&sim->random) >= brain->idle_chance &&
-        tile_distance(next, brain->home) <= brain->wander_radius && actor_may_enter(sim, actor, next))
+    if (random_fraction(&sim->random) >= npc->idle_chance &&
+        tile_distance(next, npc->home) <= npc->wander_radius && actor_may_enter(sim, actor, next))
         route_append(&actor->route, &facing, 1, next);
     else
-        rest(sim, brain);
+        rest(sim, npc);
 }
 
 static void patrol(Sim *sim, Actor *actor) {
-    Brain *brain = actor->brain;
-    if (tile_equal(actor->tile, brain->patrol.items[brain->next_waypoint]))
-        brain->next_waypoint = (brain->next_waypoint + 1) % brain->patrol.count;
-    walk_to(sim, actor, brain->patrol.items[brain->next_waypoint]);
-    brain->next_waypoint = (brain->next_waypoint + 1) % brain->patrol.count;
+    Npc *npc = actor->npc;
+    if (tile_equal(actor->tile, npc->patrol.items[npc->next_waypoint]))
+        npc->next_waypoint = (npc->next_waypoint + 1) % npc->patrol.count;
+    walk_to(sim, actor, npc->patrol.items[npc->next_waypoint]);
+    npc->next_waypoint = (npc->next_waypoint + 1) % npc->patrol.count;
 }
 
-static bool may_chase(Sim *sim, const Actor *actor, const Actor *quarry, int32_t within) {
-    return tile_distance(actor->tile, quarry->tile) <= within && can_reach(sim, actor, quarry->tile);
+static bool may_chase(Sim *sim, const Actor *actor, const Actor *target, int32_t within) {
+    return tile_distance(actor->tile, target->tile) <= within && can_reach(sim, actor, target->tile);
 }
 
 static void look_around(Sim *sim, Actor *actor) {
-    const Brain *brain = actor->brain;
-    int32_t range = brain->sight_range;
+    const Npc *npc = actor->npc;
+    int32_t range = npc->sight_range;
     const Actor *nearest = NULL;
     catalog_maps_in(sim->catalog, rect_within(actor->tile, range), &sim->nearby);
     ARRAY_EACH (map, &sim->nearby) {
         LIST_EACH (Actor, character, &sim->maps[*map].characters, in_map) {
-            if (tile_distance(character->tile, brain->home) <= brain->leash_range &&
+            if (tile_distance(character->tile, npc->home) <= npc->leash_range &&
                 may_chase(sim, actor, character, range)) {
                 nearest = character;
                 range = tile_distance(actor->tile, character->tile) - 1;
@@ -206,41 +204,41 @@ static void look_around(Sim *sim, Actor *actor) {
 }
 
 static void chase(Sim *sim, Actor *actor) {
-    Brain *brain = actor->brain;
-    Actor *quarry = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
-    int64_t caught = quarry && tile_distance(actor->tile, quarry->tile) <= 1 ? quarry->character_no : 0;
-    if (caught && caught != brain->caught_character_no) {
-        event_add(sim, "npc_caught", quarry, "npc_id", actor->profile->id);
+    Npc *npc = actor->npc;
+    Actor *target = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
+    int64_t caught = target && tile_distance(actor->tile, target->tile) <= 1 ? target->character_no : 0;
+    if (caught && caught != npc->caught_character_no) {
+        event_add(sim, "npc_caught", target, "npc_id", actor->profile->id);
         actor->unsaved |= UNSAVED_ROW;
     }
-    brain->caught_character_no = caught;
-    /* Twice the sight range: a quarry at the edge of it is not lost by one step. */
-    if (!caught && (!quarry || tile_distance(actor->tile, brain->home) >= brain->leash_range ||
-                    !may_chase(sim, actor, quarry, 2 * brain->sight_range))) {
+    npc->caught_character_no = caught;
+    /* Twice the sight range: a target at the edge of it is not lost by one step. */
+    if (!caught && (!target || tile_distance(actor->tile, npc->home) >= npc->leash_range ||
+                    !may_chase(sim, actor, target, 2 * npc->sight_range))) {
         planner_cancel(sim, actor);
         go_home(sim, actor);
     }
 }
 
 void npc_think(Sim *sim, Actor *actor) {
-    Brain *brain = actor->brain;
-    if (brain->state == NPC_CHASING) {
+    Npc *npc = actor->npc;
+    if (npc->state == NPC_CHASING) {
         chase(sim, actor);
         return;
     }
     if (actor->errand.kind != ERRAND_NONE || route_left(&actor->route) ||
-        sim->tick->number < brain->rest_until_tick)
+        sim->tick->number < npc->rest_until_tick)
         return;
-    if (brain->state == NPC_RETURNING) {
-        if (!tile_equal(actor->tile, brain->home) && can_reach(sim, actor, brain->home))
-            walk_to(sim, actor, brain->home);
+    if (npc->state == NPC_RETURNING) {
+        if (!tile_equal(actor->tile, npc->home) && can_reach(sim, actor, npc->home))
+            walk_to(sim, actor, npc->home);
         else
-            set_state(sim, actor, usual_state(brain));
-    } else if (brain->state == NPC_WANDERING) {
+            set_state(sim, actor, usual_state(npc));
+    } else if (npc->state == NPC_WANDERING) {
         wander(sim, actor);
-    } else if (brain->state == NPC_PATROLLING) {
+    } else if (npc->state == NPC_PATROLLING) {
         patrol(sim, actor);
-    } else if (brain->behavior == BEHAVIOR_CHASE) {
+    } else if (npc->behavior == BEHAVIOR_CHASE) {
         look_around(sim, actor);
     }
 }

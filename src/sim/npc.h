@@ -7,5 +7,5 @@ void npc_think(Sim *sim, Actor *actor);
 void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings);
 NpcState npc_state(const Actor *actor);
 NpcRow npc_save(Actor *actor);
-void brain_free(Brain *brain);
+void npc_free(Npc *npc);
 #endif

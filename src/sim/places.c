@@ -29,7 +29,7 @@ void places_depart(Sim *sim, Actor *actor, const char *world, json_t *arguments)
     places_note_areas(sim, actor, &actor->tile, NULL);
     character_add_step(sim, actor, STEP_DEPARTED, actor->tile, false);
     character_leave(sim, actor);
-    actor_announce(sim, actor, CHANGE_WORLD_CHANGED)->text = text_copy(world);
+    change_set_text(sim, actor_announce(sim, actor, CHANGE_WORLD_CHANGED), world);
     actor->departed = true;
 
     Buffer text = {0};
@@ -73,7 +73,7 @@ static void pass_through(Sim *sim, Actor *actor, const MapObject *portal) {
 
 /* Only a step from outside enters a portal, so two that point at each other cannot loop. */
 void places_use_portal(Sim *sim, Actor *actor, Tile previous) {
-    if (actor->brain)
+    if (actor->npc)
         return;
     catalog_objects_at(sim->catalog, actor->tile, &sim->nearby);
     ARRAY_EACH (index, &sim->nearby) {

@@ -82,9 +82,9 @@ static void list_goals(Sim *sim, Actor *actor) {
                        &planner->goals);
         return;
     }
-    const Actor *quarry = errand->target.kind == TARGET_OBJECT ? NULL : actor_find(sim, errand->target);
-    MapObject stand_in = {.rect = {quarry ? quarry->tile.x : 0, quarry ? quarry->tile.y : 0, 1, 1}};
-    const MapObject *object = quarry ? &stand_in : NULL;
+    const Actor *target = errand->target.kind == TARGET_OBJECT ? NULL : actor_find(sim, errand->target);
+    MapObject stand_in = {.rect = {target ? target->tile.x : 0, target ? target->tile.y : 0, 1, 1}};
+    const MapObject *object = target ? &stand_in : NULL;
     if (errand->target.kind == TARGET_OBJECT)
         object = catalog_find_object(sim->catalog, errand->target.id);
     if (!object)
@@ -92,8 +92,8 @@ static void list_goals(Sim *sim, Actor *actor) {
     errand->requested = rect_clamp(object->rect, start);
     if (goal_is_beside(object, start))
         *ARRAY_ADD(&planner->goals) = start;
-    else if (quarry && navigator_can_reach(sim->navigator, &planner->barred, start, quarry->tile))
-        *ARRAY_ADD(&planner->goals) = quarry->tile;
+    else if (target && navigator_can_reach(sim->navigator, &planner->barred, start, target->tile))
+        *ARRAY_ADD(&planner->goals) = target->tile;
     else
         goals_beside(sim->navigator, &planner->barred, start, object, &planner->goals);
 }
@@ -118,6 +118,10 @@ static bool finish_search(Sim *sim, Actor *actor, PathFinder *finder) {
         errand_end(sim, actor, STATUS_BLOCKED, REASON_NO_PATH);
     }
     return true;
+}
+
+bool sim_has_plans(const Sim *sim) {
+    return !list_is_empty(&sim->planner.unseen) || !list_is_empty(&sim->planner.slow);
 }
 
 bool sim_has_unseen_plans(const Sim *sim) {

@@ -45,3 +45,15 @@ void profile_release(Profile *profile) {
     if (profile && atomic_fetch_sub_explicit(&profile->references, 1, memory_order_acq_rel) == 1)
         free(profile);
 }
+
+size_t profile_write(const Profile *profile, Buffer *out) {
+    size_t at = buffer_keep_text(out, profile->id);
+    buffer_keep_text(out, profile->display_name);
+    buffer_keep_text(out, profile->detail);
+    return at;
+}
+
+Profile *profile_read(int64_t character_no, const char *bytes) {
+    const char *display_name = bytes + strlen(bytes) + 1;
+    return profile_new(character_no, bytes, display_name, display_name + strlen(display_name) + 1);
+}

@@ -1,6 +1,8 @@
 /* Who a character or an NPC is. Never changed once made, so threads share it by counting references. */
 #ifndef WAYSTONE_SIM_PROFILE_H
 #define WAYSTONE_SIM_PROFILE_H
+#include "base/buffer.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +20,10 @@ typedef struct {
 Profile *profile_new(int64_t character_no, const char *id, const char *display_name, const char *detail);
 Profile *profile_retain(Profile *profile); /* Accepts NULL. */
 void profile_release(Profile *profile);    /* Accepts NULL. */
+
+/* As plain bytes, for a tick. The first returns where they start. */
+size_t profile_write(const Profile *profile, Buffer *out);
+Profile *profile_read(int64_t character_no, const char *bytes);
 
 static inline bool profile_is_npc(const Profile *profile) {
     return profile->character_no == 0;

@@ -7,7 +7,7 @@
 enum { MOST_DRIFT = 3 * PIXEL / 2, STILL = 1 << 2 | 1 << 4, DIRECTION_BITS = 15 << 2 };
 
 static uint8_t pack(const Sim *sim, const Actor *actor, Direction direction) {
-    /* In tiles an actor turns with its step. Told then, a turn would cost a second record. */
+    /* In tiles an actor turns with its step. IntentAnswer then, a turn would cost a second record. */
     Facing facing = sim->rules.free_motion ? actor->facing : direction_facing(direction, actor->facing);
     return (uint8_t)(facing | (direction.dx + 1) << 2 | (direction.dy + 1) << 4 | direction.run << 6);
 }

@@ -29,7 +29,7 @@ Sim *sim_new(Navigator *navigator, const Rules *rules, SimStart start) {
     sim->tick = NEW(Tick);
     sim->tick->number = start.tick + 1;
     /* Every map starts above all that any has used, so no revision ever has two meanings. */
-    sim->tick->highest_revision = start.highest_revision + 1;
+    sim->tick->highest_revision = sim->first_revision = start.highest_revision + 1;
     sim->maps = memory_zeroed(sim->catalog->maps.count, sizeof(MapState));
     for (size_t map = 0; map < sim->catalog->maps.count; map++)
         sim->maps[map].revision = sim->tick->highest_revision;
@@ -66,6 +66,10 @@ void sim_free(Sim *sim) {
     free(sim);
 }
 
+int64_t sim_first_revision(const Sim *sim) {
+    return sim->first_revision;
+}
+
 void sim_add_world(Sim *sim, const char *world) {
     if (table_get(&sim->worlds, TEXT_KEY(world)))
         return;
@@ -78,7 +82,7 @@ void sim_set_locked(Sim *sim, const char *gate, bool locked) {
     if (!object || !gates_set_locked(&sim->gates, object, locked))
         return;
     Change *change = sim_announce(sim, CHANGE_LOCK, NO_MAP);
-    change->text = text_copy(gate);
+    change_set_text(sim, change, gate);
     change->setting = locked;
     ARRAY_EACH (actor, &sim->actors)
         if (*actor && locked)
@@ -97,8 +101,6 @@ __attribute__((always_inline)) static inline void prefetch_after(const Sim *sim,
         __builtin_prefetch(far + at);
     if (near && route_left(&near->route))
         __builtin_prefetch(&near->route.steps[near->route.next]);
-    if (near)
-        __builtin_prefetch(near->profile);
 }
 
 void sim_advance(Sim *sim) {
@@ -112,11 +114,11 @@ void sim_advance(Sim *sim) {
             free_walk_advance(sim, actor);
         else
             tile_walk_advance(sim, actor);
-        if (actor->brain)
+        if (actor->npc)
             npc_think(sim, actor);
         if (sim->rules.free_motion && actor->present)
             free_walk_steer(sim, actor);
-        if (!actor->brain)
+        if (!actor->npc)
             character_check_presence(sim, actor);
     }
 }
@@ -124,7 +126,7 @@ void sim_advance(Sim *sim) {
 static void finish_actor(Sim *sim, Actor *actor) {
     if (actor->present)
         record_finish_tick(sim, actor);
-    if (!actor->brain) {
+    if (!actor->npc) {
         character_save(sim, actor);
         sim->tick->present_count += actor->present;
     } else if (actor->unsaved & UNSAVED_ROW && actor->present) {
@@ -166,7 +168,7 @@ void sim_save_everything(Sim *sim) {
     ARRAY_EACH (slot, &sim->actors) {
         Actor *actor = *slot;
         /* Every NPC, since a batch that the save worker still holds may never be written. */
-        if (actor && (actor->brain || direction_moves(actor->direction)))
+        if (actor && (actor->npc || direction_moves(actor->direction)))
             actor->unsaved |= UNSAVED_ROW;
     }
 }

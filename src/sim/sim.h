@@ -20,6 +20,8 @@ typedef struct {
 Sim *sim_new(Navigator *navigator, const Rules *rules, SimStart start); /* Retains the navigator. */
 void sim_free(Sim *sim);                                                /* Accepts NULL. */
 
+int64_t sim_first_revision(const Sim *sim); /* That every map starts at. */
+
 void sim_add_world(Sim *sim, const char *world); /* A portal to any other is inert. */
 void sim_set_locked(Sim *sim, const char *gate, bool locked);
 void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, const char *settings);
@@ -30,10 +32,11 @@ bool sim_has_character(const Sim *sim, int64_t character_no);
 void sim_add_character(Sim *sim, const CharacterRow *row);
 
 void sim_apply_input(Sim *sim, const Input *input);
-void sim_apply_command(Sim *sim, const Command *command);
+void sim_apply_command(Sim *sim, const GameCommand *command);
 
 /* Does a fraction of a millisecond of path search. False if no walk is waiting for one. */
 bool sim_plan(Sim *sim);
+bool sim_has_plans(const Sim *sim);
 bool sim_has_unseen_plans(const Sim *sim); /* Whether some walk has had no search at all yet. */
 
 void sim_advance(Sim *sim);      /* Moves everyone by one tick. */

@@ -25,7 +25,7 @@ typedef struct {
     int64_t command_id, input_number; /* Whom to tell how it ended. */
 } Errand;
 
-typedef struct Brain Brain;
+typedef struct Npc Npc;
 
 typedef enum {
     UNSAVED_STEP = 1,
@@ -37,7 +37,7 @@ typedef enum {
 
 typedef struct {
     Profile *profile;
-    Brain *brain; /* NULL for a character. */
+    Npc *npc; /* NULL for a character. */
     int64_t character_no;
     Tile tile;
     uint32_t map, record_id;
@@ -80,7 +80,7 @@ struct Sim {
     Navigator *navigator;
     const Catalog *catalog;
     Rules rules;
-    int64_t grace_ticks, ticks_a_second;
+    int64_t first_revision, grace_ticks, ticks_a_second;
     Random random;
     Gates gates;
     Table worlds;

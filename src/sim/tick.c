@@ -15,17 +15,17 @@ const char *npc_state_name(NpcState state) {
     return names[state];
 }
 
-void change_free(Change *change) {
-    profile_release(change->profile);
-    if (change_has_text(change))
-        free(change->text);
-}
-
 void character_row_free(CharacterRow *row) {
     profile_release(row->profile);
     free(row->errand);
     access_free(&row->access);
     *row = (CharacterRow){0};
+}
+
+void character_rows_free(CharacterRows *rows) {
+    ARRAY_EACH (row, rows)
+        character_row_free(row);
+    ARRAY_FREE(rows);
 }
 
 void npc_rows_free(NpcRows *rows) {
@@ -41,13 +41,15 @@ bool tick_is_empty(const Tick *tick) {
              tick->events.count || tick->commands.count || tick->npcs.count);
 }
 
+size_t tick_row_count(const Tick *tick) {
+    return tick->moves.count + tick->rows.count + tick->events.count + tick->commands.count +
+           2 * tick->transfers.count + tick->npcs.count + tick->removed_npcs.count;
+}
+
 void tick_free(Tick *tick) {
     if (!tick)
         return;
-    ARRAY_EACH (change, &tick->changes)
-        change_free(change);
-    ARRAY_EACH (row, &tick->rows)
-        character_row_free(row);
+    character_rows_free(&tick->rows);
     ARRAY_EACH (transfer, &tick->transfers) {
         free(transfer->world);
         free(transfer->arguments);
@@ -57,7 +59,7 @@ void tick_free(Tick *tick) {
     ARRAY_FREE(&tick->changes);
     ARRAY_FREE(&tick->receipts);
     ARRAY_FREE(&tick->moves);
-    ARRAY_FREE(&tick->rows);
+    buffer_free(&tick->texts);
     ARRAY_FREE(&tick->steps);
     ARRAY_FREE(&tick->events);
     ARRAY_FREE(&tick->commands);

@@ -38,16 +38,21 @@ typedef enum {
     CHANGE_LOCK,
 } ChangeKind;
 
+#define NO_RECORD UINT32_MAX
+
 /* In a tick's list, those that have a new record come after all that are not movement. */
 typedef struct {
-    Profile *profile; /* NULL if it is about nobody. */
+    int64_t character_no; /* 0 for an NPC, or if it is about nobody. */
     union {
-        char *text; /* From CHANGE_CHAT on: JSON for a chat or a message; else a gate's or a world's name. */
-        Tile resolved; /* For the kinds before that. */
+        /* In the tick's texts. From CHANGE_CHAT on: JSON for a chat or a message; else a gate's or a world's
+         * name. */
+        size_t text_at;
+        size_t profile_at; /* The same, as profile_write leaves it. */
+        Tile resolved;     /* For movement. */
     };
     int64_t revision;
     Record record;
-    uint32_t record_id;
+    uint32_t record_id;      /* NO_RECORD if it is about nobody. */
     uint32_t map, other_map; /* The other is where it came from, or for CHANGE_LEFT where it went. */
     Tile tile, previous, requested;
     uint8_t kind, facing, status, reason, npc_state;
@@ -56,7 +61,12 @@ typedef struct {
     bool implied : 1; /* Half of a crossing that this tick's record shows too. */
 } Change;
 
-void change_free(Change *change);
+typedef ARRAY(Change) Changes;
+
+/* Any other change is about someone whom an earlier one introduced. */
+static inline bool change_has_profile(const Change *change) {
+    return change->kind == CHANGE_UPDATED || (change->kind == CHANGE_ENTERED && change->other_map == NO_MAP);
+}
 
 static inline bool change_has_text(const Change *change) {
     return change->kind >= CHANGE_CHAT;
@@ -80,7 +90,10 @@ typedef struct {
     AccessList access;
 } CharacterRow;
 
+typedef ARRAY(CharacterRow) CharacterRows;
+
 void character_row_free(CharacterRow *row);
+void character_rows_free(CharacterRows *rows);
 
 typedef struct {
     Profile *profile;
@@ -91,6 +104,13 @@ typedef struct {
 } NpcRow;
 
 typedef ARRAY(NpcRow) NpcRows;
+
+/* A row of waystone.npcs, as it is loaded. */
+typedef struct {
+    char *id, *settings;
+    Tile tile, home;
+    Facing facing;
+} StoredNpc;
 
 void npc_rows_free(NpcRows *rows);
 
@@ -105,7 +125,7 @@ typedef struct {
 
 typedef ARRAY(Move) Moves;
 
-/* Numbered as in step_batches.details. */
+/* These numbers are stored. */
 typedef enum { STEP_WALKED, STEP_TELEPORTED, STEP_SPAWNED, STEP_ARRIVED, STEP_DEPARTED } StepKind;
 
 typedef struct {
@@ -129,7 +149,7 @@ typedef struct {
 typedef struct {
     int64_t character_no;
     char *world;
-    char *arguments; /* JSON, for waystone.transfer_character. */
+    char *arguments; /* JSON, for waystone.transfer_characters. */
 } Transfer;
 
 typedef enum {
@@ -146,17 +166,20 @@ typedef struct {
     ReceiptKind kind;
 } Receipt;
 
+typedef ARRAY(Receipt) Receipts;
+
 typedef struct {
     int64_t number, highest_revision;
     int64_t last_input_number;
     double time; /* Unix seconds at which it was due. */
     size_t mover_count, present_count;
 
-    ARRAY(Change) changes;
-    ARRAY(Receipt) receipts;
+    Changes changes;
+    Receipts receipts;
+    Buffer texts;
 
     Moves moves;
-    ARRAY(CharacterRow) rows;
+    CharacterRows rows;
     ARRAY(Step) steps;
     ARRAY(Event) events;
     Buffer event_texts;
@@ -168,5 +191,6 @@ typedef struct {
 } Tick;
 
 bool tick_is_empty(const Tick *tick);
-void tick_free(Tick *tick); /* Accepts NULL. */
+size_t tick_row_count(const Tick *tick); /* About how many rows it writes. */
+void tick_free(Tick *tick);              /* Accepts NULL. */
 #endif

@@ -11,11 +11,16 @@
 #include <poll.h>
 #include <stdio.h>
 
+typedef struct {
+    const char *sql;
+    uint64_t signature;
+} Prepared;
+
 struct Database {
     PGconn *connection;
-    double timeout_seconds, deadline;
+    double timeout_seconds, extra_seconds, deadline;
     bool broken, commit_unconfirmed;
-    ARRAY(const char *) prepared;
+    ARRAY(Prepared) prepared;
 };
 
 /* synchronous_commit is pinned, so that a later reload of the configuration cannot turn it off. The checks
@@ -116,6 +121,10 @@ bool database_error_is_a_lock(const Error *error) {
     return strcmp(error->sqlstate, "55P03") == 0 || strcmp(error->sqlstate, "40P01") == 0;
 }
 
+void database_set_extra_time(Database *database, double seconds) {
+    database->extra_seconds = seconds;
+}
+
 PGconn *database_connection(Database *database) {
     return database->connection;
 }
@@ -145,7 +154,8 @@ static bool await_result(Database *database, Error *error) {
         double left = database->deadline - clock_seconds();
         if (database->timeout_seconds > 0 && left <= 0) {
             database->broken = true;
-            return FAIL(error, "the database did not answer within %g s", database->timeout_seconds);
+            return FAIL(error, "the database did not answer within %g s",
+                        database->timeout_seconds + database->extra_seconds);
         }
         struct pollfd socket = {PQsocket(connection), (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0};
         int ready = poll(&socket, 1, database->timeout_seconds > 0 ? (int)(left * 1000) + 1 : -1);
@@ -170,7 +180,7 @@ static void note_failure(Database *database, const PGresult *result, Error *erro
 /* Reads to the end of a pipeline or a script. Keeps the first error, and `count` statements' results. */
 static bool collect(Database *database, Statement *statements, size_t count, Error *error) {
     bool pipelined = PQpipelineStatus(database->connection) != PQ_PIPELINE_OFF, done = true;
-    database->deadline = clock_seconds() + database->timeout_seconds;
+    database->deadline = clock_seconds() + database->timeout_seconds + database->extra_seconds;
     for (size_t next = 0; !database->broken;) {
         if (!await_result(database, error))
             return false;
@@ -211,50 +221,59 @@ typedef struct {
     char text[24];
 } StatementName;
 
-static size_t find_prepared(const Database *database, const char *sql, StatementName *name) {
+static size_t find_prepared(const Database *database, const Statement *statement, StatementName *name) {
+    const Prepared *prepared = database->prepared.items;
+    uint64_t signature = statement_signature(statement);
     size_t number = 0;
-    while (number < database->prepared.count && database->prepared.items[number] != sql)
+    while (number < database->prepared.count &&
+           (prepared[number].sql != statement->sql || prepared[number].signature != signature))
         number++;
     snprintf(name->text, sizeof name->text, "s%zu", number);
     return number;
 }
 
-static bool prepare(Database *database, const char *sql, Error *error) {
+static bool prepare(Database *database, const Statement *statement, Error *error) {
     StatementName name;
-    if (find_prepared(database, sql, &name) < database->prepared.count)
+    if (find_prepared(database, statement, &name) < database->prepared.count)
         return true;
+    char *sql = statement_numbered_sql(statement, error);
+    if (!sql)
+        return false;
+    Oid types[STATEMENT_MAX_PARAMETERS];
+    for (int i = 0; i < statement->count; i++)
+        types[i] = statement->parameters[i].type;
     bool sent = PQenterPipelineMode(database->connection) &&
-                PQsendPrepare(database->connection, name.text, sql, 0, NULL);
+                PQsendPrepare(database->connection, name.text, sql, statement->count, types);
+    free(sql);
     if (!end_pipeline(database, sent, NULL, 0, error))
         return false;
-    *ARRAY_ADD(&database->prepared) = sql;
+    *ARRAY_ADD(&database->prepared) = (Prepared){statement->sql, statement_signature(statement)};
     return true;
 }
 
 static bool send_statement(Database *database, Statement *statement) {
-    enum { ARRAY_LENGTH_AT = 12 };
     const char *values[STATEMENT_MAX_PARAMETERS];
-    int sizes[STATEMENT_MAX_PARAMETERS];
-    uint32_t length = htobe32(statement->row_count);
+    int sizes[STATEMENT_MAX_PARAMETERS], formats[STATEMENT_MAX_PARAMETERS];
     for (int i = 0; i < statement->count; i++) {
-        if (statement->column_types && i >= statement->first_column)
-            memcpy(statement->values[i].data + ARRAY_LENGTH_AT, &length, sizeof length);
-        values[i] = statement->values[i].data;
-        sizes[i] = (int)statement->values[i].size;
+        Parameter *parameter = &statement->parameters[i];
+        parameter_finish(parameter);
+        values[i] = parameter->value.data;
+        sizes[i] = (int)parameter->value.size;
+        formats[i] = parameter->is_binary;
     }
     StatementName name;
-    find_prepared(database, statement->sql, &name);
+    find_prepared(database, statement, &name);
     PQclear(statement->result);
     statement->result = NULL;
-    return PQsendQueryPrepared(database->connection, name.text, statement->count, values, sizes,
-                               statement->formats, statement->binary_result);
+    return PQsendQueryPrepared(database->connection, name.text, statement->count, values, sizes, formats,
+                               statement->binary_result);
 }
 
 bool database_run(Database *database, Statement *statements, size_t count, Error *error) {
     if (database->broken)
         return FAIL(error, "lost the database connection");
     for (size_t i = 0; i < count; i++)
-        if (!prepare(database, statements[i].sql, error))
+        if (!prepare(database, &statements[i], error))
             return false;
     bool sent = PQenterPipelineMode(database->connection);
     for (size_t i = 0; sent && i < count; i++)
@@ -275,6 +294,12 @@ PGresult *database_query(Database *database, Statement *statement, Error *error)
 bool database_execute_all(Database *database, Statement *statements, size_t count, Error *error) {
     bool done = database_run(database, statements, count, error);
     statements_free(statements, count);
+    return done;
+}
+
+bool database_execute_list(Database *database, Statements *list, Error *error) {
+    bool done = database_execute_all(database, list->items, list->count, error);
+    ARRAY_FREE(list);
     return done;
 }
 

@@ -7,26 +7,25 @@
 
 enum { ETAG, CONTENT_TYPE, CONTENT, EXTENT };
 
-/* $1 is the world, $2 the name and $3 the known ETags. Results are in binary form, in which text and bytea
- * are their own bytes. */
+/* Results are in binary form, in which text and bytea are their own bytes. */
 #define FROM_WORLD                                                                                           \
     "FROM waystone.worlds AS w, "                                                                            \
     "format('\"%s-%s\"', extract(epoch FROM w.created_at), w.catalog_version) AS etag "
 
 static const char READ_WORLD[] =
     "SELECT etag, 'application/json', "
-    "  CASE WHEN strpos($3, etag) = 0 THEN waystone.describe_world(w) END " FROM_WORLD
-    "WHERE w.world = $1 AND $2::text IS NOT NULL";
+    "  CASE WHEN strpos($known_etags, etag) = 0 THEN waystone.describe_world(w) END " FROM_WORLD
+    "WHERE w.world = $world AND w.world = $name";
 
 static const char READ_MAP[] =
-    "SELECT etag, 'application/json', CASE WHEN strpos($3, etag) = 0 THEN m.open_tiles END, "
+    "SELECT etag, 'application/json', CASE WHEN strpos($known_etags, etag) = 0 THEN m.open_tiles END, "
     "  m.origin_x::text, m.origin_y::text, m.width::text, m.height::text " FROM_WORLD ", waystone.maps AS m "
-    "WHERE w.world = $1 AND m.world = $1 AND m.map_id = $2";
+    "WHERE w.world = $world AND m.world = $world AND m.map_id = $name";
 
 static const char READ_ASSET[] =
-    "SELECT etag, a.content_type, CASE WHEN strpos($3, etag) = 0 THEN a.content END " FROM_WORLD
+    "SELECT etag, a.content_type, CASE WHEN strpos($known_etags, etag) = 0 THEN a.content END " FROM_WORLD
     ", waystone.assets AS a "
-    "WHERE w.world = $1 AND a.world = $1 AND a.name = $2";
+    "WHERE w.world = $world AND a.world = $world AND a.name = $name";
 
 static const struct {
     const char *what, *sql;
@@ -64,9 +63,9 @@ static bool check_found(const PGresult *result, const char *what, const char *na
 bool document_read(Database *database, DocumentKind kind, const char *world, const char *name,
                    const char *known_etags, Document *document, Error *error) {
     Statement query = {.sql = QUERIES[kind].sql, .binary_result = true};
-    statement_text(&query, world);
-    statement_text(&query, name);
-    statement_text(&query, known_etags ? known_etags : "");
+    bind_text(&query, "world", world);
+    bind_text(&query, "name", name);
+    bind_text(&query, "known_etags", known_etags ? known_etags : "");
     PGresult *result = database_query(database, &query, error);
     bool found = result && check_found(result, QUERIES[kind].what, name, error);
     if (found) {
@@ -98,15 +97,15 @@ bool document_read_character(Database *database, int64_t character_no, Buffer *j
         .sql = "SELECT row_to_json(c) FROM ("
                "SELECT character_id, world, display_name, map_id, local_tile_x, local_tile_y, world_tile_x, "
                "world_tile_y, facing, pixel_x, pixel_y, destination_tile_x, destination_tile_y, metadata, "
-               "present, frozen FROM waystone.characters WHERE character_no = $1) AS c"};
-    statement_integer(&query, character_no);
+               "present, frozen FROM waystone.characters WHERE character_no = $character_no) AS c"};
+    bind_int64(&query, "character_no", character_no);
     return read_value(database, &query, json, error);
 }
 
 bool document_call(Database *database, const char *function, const char *arguments, Buffer *json,
                    Error *error) {
-    Statement call = {.sql = "SELECT waystone.admin_call($1, $2)"};
-    statement_text(&call, function);
-    statement_text(&call, arguments);
+    Statement call = {.sql = "SELECT waystone.admin_call($function, $arguments)"};
+    bind_text(&call, "function", function);
+    bind_json(&call, "arguments", arguments);
     return read_value(database, &call, json, error);
 }

@@ -1,64 +1,25 @@
 #include "store/lease.h"
 
 #include "base/clock.h"
+#include "store/migrate.h"
+#include "store/notice.h"
 #include "store/statement.h"
-
-Directory *directory_retain(Directory *directory) {
-    atomic_fetch_add(&directory->references, 1);
-    return directory;
-}
-
-void directory_release(Directory *directory) {
-    if (!directory || atomic_fetch_sub(&directory->references, 1) != 1)
-        return;
-    ARRAY_EACH (entry, &directory->worlds) {
-        free(entry->world);
-        free(entry->owner_url);
-    }
-    ARRAY_FREE(&directory->worlds);
-    free(directory);
-}
-
-const WorldEntry *directory_find(const Directory *directory, const char *world) {
-    ARRAY_EACH (entry, &directory->worlds)
-        if (strcmp(entry->world, world) == 0)
-            return entry;
-    return NULL;
-}
 
 bool lease_begin(const Lease *lease, Database *database, Error *error) {
     /* The lock is shared, since a backend that the network cut off may still hold it. A lease need not wait
      * for a standby: it decides only when a takeover is tried, and the epoch makes any takeover safe. */
     Statement lock = {
         .sql =
-            "SELECT pg_advisory_lock_shared($1::bigint), set_config('synchronous_commit', 'local', false)"};
+            "SELECT pg_advisory_lock_shared($server_id), set_config('synchronous_commit', 'local', false)"};
     /* One that was cut off in the middle of a renewal would keep the server's row locked. */
     Statement evict = {.sql = "SELECT pg_terminate_backend(pid) FROM pg_locks "
                               "WHERE locktype = 'advisory' AND objsubid = 1 AND pid <> pg_backend_pid() "
-                              "AND classid::bigint << 32 | objid::bigint = $1"};
-    statement_integer(&lock, lease->server_id);
+                              "AND classid::bigint << 32 | objid::bigint = $server_id"};
+    bind_int64(&lock, "server_id", lease->server_id);
     if (!database_execute(database, &lock, error))
         return false;
-    statement_integer(&evict, lease->server_id);
-    return database_execute(database, &evict, error) && database_script(database, "LISTEN waystone", error);
-}
-
-int lease_socket(Database *database) {
-    return PQsocket(database_connection(database));
-}
-
-char *lease_next_notice(Database *database) {
-    PGconn *connection = database_connection(database);
-    PGnotify *notice = PQnotifies(connection);
-    if (!notice && PQconsumeInput(connection))
-        notice = PQnotifies(connection);
-    char *payload = notice ? text_copy(notice->extra) : NULL;
-    PQfreemem(notice);
-    return payload;
-}
-
-bool lease_announce(Database *database, Error *error) {
-    return database_script(database, "NOTIFY waystone, 'w'", error);
+    bind_int64(&evict, "server_id", lease->server_id);
+    return database_execute(database, &evict, error) && notices_listen(database, error);
 }
 
 bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error) {
@@ -72,25 +33,22 @@ bool lease_is_durable(Database *database, bool *fsync_is_on, Error *error) {
 }
 
 static const char RENEW[] =
-    "INSERT INTO waystone.servers (server_id, url, expires_at, worlds) "
-    "VALUES ($1, $2, clock_timestamp() + make_interval(secs => $4), "
-    "  CASE WHEN $3 THEN '{}' ELSE nullif($5::text[], '{}') END) "
+    "INSERT INTO waystone.servers (server_id, url, expires_at, worlds, migrations) "
+    "VALUES ($server_id, $url, clock_timestamp() + make_interval(secs => $seconds), "
+    "  CASE WHEN $leaving THEN '{}' ELSE nullif($worlds, '{}') END, $migrations) "
     "ON CONFLICT (server_id) DO UPDATE SET expires_at = excluded.expires_at, worlds = excluded.worlds";
 
 static const char LIST_WORLDS[] =
     "WITH live AS MATERIALIZED ("
     "  SELECT s.*, (SELECT count(*) FROM waystone.world_clocks AS k WHERE k.server_id = s.server_id) AS load "
-    "  FROM waystone.live_servers AS s), "
-    "commanded AS MATERIALIZED ("
-    "  SELECT DISTINCT coalesce("
-    "    (SELECT c.world FROM waystone.characters AS c WHERE c.character_no = k.character_no), "
-    "    k.world) AS world "
-    "  FROM waystone.commands AS k) "
+    "  FROM waystone.live_servers AS s) "
     "SELECT w.world, w.world_no, w.catalog_version, w.motion = 'free', "
-    "  coalesce(w.guests, w.world_no = min(w.world_no) OVER ()), w.world IN (SELECT world FROM commanded), "
+    "  coalesce(w.guests, w.world_no = min(w.world_no) OVER ()), "
+    "  (SELECT true FROM waystone.commands AS c WHERE c.world = w.world ORDER BY c.transaction_id LIMIT 1), "
     "  live.server_id, live.url, "
     "  (SELECT coalesce(min(o.load), -1) FROM live AS o "
-    "   WHERE o.server_id <> $1 AND (o.worlds IS NULL OR w.world = ANY (o.worlds))), k.server_id, k.epoch "
+    "   WHERE o.server_id <> $server_id AND (o.worlds IS NULL OR w.world = ANY (o.worlds))), k.server_id, "
+    "k.epoch "
     "FROM waystone.worlds AS w "
     "JOIN waystone.world_clocks AS k USING (world) "
     "LEFT JOIN live USING (server_id) "
@@ -104,14 +62,15 @@ static const char OLDEST_TRANSACTION[] =
 
 Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
     Statement statements[] = {{.sql = RENEW}, {.sql = LIST_WORLDS}, {.sql = OLDEST_TRANSACTION}};
-    statement_integer(&statements[0], lease->server_id);
-    statement_text(&statements[0], lease->url);
-    statement_integer(&statements[0], lease->leaving);
-    statement_integer(&statements[0], LEASE_SECONDS);
-    statement_columns(&statements[0], "t");
+    bind_int64(&statements[0], "server_id", lease->server_id);
+    bind_text(&statements[0], "url", lease->url);
+    bind_boolean(&statements[0], "leaving", lease->leaving);
+    bind_real(&statements[0], "seconds", LEASE_SECONDS);
+    bind_int32(&statements[0], "migrations", migration_count());
+    TextArray worlds = bind_texts(&statements[0], "worlds");
     for (size_t i = 0; i < lease->world_count; i++)
-        cell_text(&statements[0], lease->worlds[i]);
-    statement_integer(&statements[1], lease->server_id);
+        add_text(worlds, lease->worlds[i]);
+    bind_int64(&statements[1], "server_id", lease->server_id);
 
     Directory *directory = NULL;
     double asked_at = clock_seconds();
@@ -129,6 +88,8 @@ Directory *lease_renew(const Lease *lease, Database *database, Error *error) {
                              field_integer(result, row, 6),         text_copy(field_text(result, row, 7)),
                              field_integer(result, row, 8),         field_integer(result, row, 9),
                              field_integer(result, row, 10)};
+        ARRAY_EACH (entry, &directory->worlds)
+            table_put(&directory->by_name, TEXT_KEY(entry->world), entry);
     }
     statements_free(statements, COUNT_OF(statements));
     return directory;

@@ -1,22 +1,25 @@
 EXTRA_DIST += src/store/README
 
 libwaystone_a_SOURCES += \
-	src/store/catalog_load.c \
 	src/store/character_row.c src/store/character_row.h \
-	src/store/command_load.c \
-	src/store/committed_tick.h \
+	src/store/commands.c src/store/commands.h \
 	src/store/database.c src/store/database.h \
 	src/store/database_create.c src/store/database_create.h \
 	src/store/database_url.c src/store/database_url.h \
+	src/store/directory.c src/store/directory.h \
 	src/store/documents.c src/store/documents.h \
 	src/store/lease.c src/store/lease.h \
 	src/store/migrate.c src/store/migrate.h \
-	src/store/npc_save.c \
+	src/store/notice.c src/store/notice.h \
+	src/store/npc_save.c src/store/npc_save.h \
+	src/store/ownership.c src/store/ownership.h \
 	src/store/pooler.c src/store/pooler.h \
-	src/store/population_load.c \
+	src/store/population.c src/store/population.h \
+	src/store/sql_constants.c src/store/sql_constants.h \
 	src/store/statement.c src/store/statement.h \
-	src/store/stream_news.c src/store/stream_news.h \
-	src/store/tenure.c src/store/tenure.h \
+	src/store/step_layout.h \
+	src/store/stored_catalog.c src/store/stored_catalog.h \
+	src/store/stream_updates.c src/store/stream_updates.h \
 	src/store/tick_commit.c src/store/tick_commit.h \
 	src/store/tick_sharing.c src/store/tick_sharing.h \
 	src/store/tick_statements.c src/store/tick_statements.h \
@@ -27,9 +30,13 @@ libwaystone_a_SOURCES += \
 # Applied in this order.
 MIGRATION_FILES = \
 	migrations/001_tables.sql \
-	migrations/002_streams.sql
+	migrations/002_streams.sql \
+	migrations/003_commits.sql
 SQL_FILES = \
+	sql/notices.sql \
 	sql/engine.sql \
+	sql/engine_commands.sql \
+	sql/first_release.sql \
 	sql/engine_import.sql \
 	sql/engine_upkeep.sql \
 	sql/arguments.sql \

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/log.h"
+#include "store/sql_constants.h"
 #include "store/statement.h"
 
 #include <sodium.h>
@@ -10,22 +11,30 @@
 extern const EmbeddedFile migration_files[], sql_files[];
 
 /* Raise it with each release that changes sql/, so that an older server never puts its functions back. */
-enum { FUNCTIONS_VERSION = 1 };
+enum { FUNCTIONS_VERSION = 2 };
 
 typedef struct {
-    int64_t migrations, functions_version;
+    int32_t migrations, functions_version;
     char functions_hash[2 * crypto_generichash_BYTES + 1];
 } SchemaVersion;
 
+int migration_count(void) {
+    int count = 0;
+    while (migration_files[count].name)
+        count++;
+    return count;
+}
+
 static SchemaVersion own_version(void) {
-    SchemaVersion version = {.functions_version = FUNCTIONS_VERSION};
-    while (migration_files[version.migrations].name)
-        version.migrations++;
+    SchemaVersion version = {.migrations = migration_count(), .functions_version = FUNCTIONS_VERSION};
     crypto_generichash_state state;
     unsigned char hash[crypto_generichash_BYTES];
     crypto_generichash_init(&state, NULL, 0, sizeof hash);
-    for (const EmbeddedFile *file = sql_files; file->name; file++)
-        crypto_generichash_update(&state, (const unsigned char *)file->data, file->size);
+    for (const EmbeddedFile *file = sql_files; file->name; file++) {
+        char *sql = sql_with_constants(file->data);
+        crypto_generichash_update(&state, (const unsigned char *)sql, strlen(sql));
+        free(sql);
+    }
     crypto_generichash_final(&state, hash, sizeof hash);
     sodium_bin2hex(version.functions_hash, sizeof version.functions_hash, hash, sizeof hash);
     return version;
@@ -34,7 +43,7 @@ static SchemaVersion own_version(void) {
 /* Defaults, checks and views bind their names when created, so a game's functions must be out of sight. */
 static const char BEGIN_MIGRATION[] = "BEGIN;"
                                       "SET LOCAL search_path = pg_catalog, pg_temp;"
-                                      "SELECT pg_advisory_xact_lock(2002876787, 0);"
+                                      "SELECT pg_advisory_xact_lock(@LOCK_CLASS@, @LOCK_MIGRATION@);"
                                       "SET LOCAL lock_timeout = '200ms'";
 
 /* Creates only what is absent: a role that was given the schema may lack the right to make one. */
@@ -56,16 +65,23 @@ static bool read_version(Database *database, SchemaVersion *version, Error *erro
         return false;
     bool found = PQntuples(result) == 1 || FAIL(error, "waystone.schema_version must have one row");
     if (found) {
-        *version = (SchemaVersion){field_integer(result, 0, 0), field_integer(result, 0, 1), ""};
+        *version = (SchemaVersion){field_int32(result, 0, 0), field_int32(result, 0, 1), ""};
         snprintf(version->functions_hash, sizeof version->functions_hash, "%s", PQgetvalue(result, 0, 2));
     }
     PQclear(result);
     return found;
 }
 
+static bool apply(Database *database, const char *text, Error *error) {
+    char *sql = sql_with_constants(text);
+    bool done = database_script(database, sql, error);
+    free(sql);
+    return done;
+}
+
 static bool apply_files(Database *database, const EmbeddedFile *file, Error *error) {
     for (; file->name; file++) {
-        if (!database_script(database, file->data, error)) {
+        if (!apply(database, file->data, error)) {
             error_prefix(error, "%s", file->name);
             return false;
         }
@@ -84,21 +100,22 @@ static bool upgrade(Database *database, Error *error) {
     if (stored.migrations == own.migrations && strcmp(stored.functions_hash, own.functions_hash) == 0)
         return true;
     if (!apply_files(database, &migration_files[stored.migrations], error) ||
-        !apply_files(database, sql_files, error))
+        !apply_files(database, sql_files, error) ||
+        (stored.migrations < own.migrations && !apply(database, "SELECT waystone.fence_servers()", error)))
         return false;
     log_info("migrating the schema to version %d.%d", (int)own.migrations, (int)own.functions_version);
-    Statement write = {.sql = "UPDATE waystone.schema_version SET migrations = $1, functions_version = $2, "
-                              "functions_hash = $3"};
-    statement_integer(&write, own.migrations);
-    statement_integer(&write, own.functions_version);
-    statement_text(&write, own.functions_hash);
+    Statement write = {.sql = "UPDATE waystone.schema_version SET migrations = $migrations, "
+                              "functions_version = $version, functions_hash = $hash"};
+    bind_int32(&write, "migrations", own.migrations);
+    bind_int32(&write, "version", own.functions_version);
+    bind_text(&write, "hash", own.functions_hash);
     return database_execute(database, &write, error);
 }
 
 static bool try_upgrade(Database *database, Error *error) {
-    /* The lock makes servers that start together take turns. Its first key spells "ways". Running servers'
+    /* The lock makes servers that start together take turns. Running servers'
      * ticks queue behind each later lock, so an upgrade lets go of them all rather than wait for one. */
-    bool done = database_script(database, BEGIN_MIGRATION, error) && upgrade(database, error);
+    bool done = apply(database, BEGIN_MIGRATION, error) && upgrade(database, error);
     return database_finish(database, done, error);
 }
 

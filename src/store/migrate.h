@@ -5,4 +5,7 @@
 /* Applies pending migrations, and replaces the functions and views if they changed, in one transaction.
  * Refuses a schema that is newer than this program. */
 MUST_CHECK bool migrate(Database *database, Error *error);
+
+int migration_count(
+    void); /* That this program knows. A server works only while the database has just those. */
 #endif

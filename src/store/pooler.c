@@ -1,7 +1,7 @@
 #include "store/pooler.h"
 
 #include "base/clock.h"
-#include "store/lease.h"
+#include "store/notice.h"
 #include "store/statement.h"
 
 #include <poll.h>
@@ -10,12 +10,12 @@ enum { LISTEN_SECONDS = 3 };
 
 static bool hears_a_notice(Database *listener) {
     for (double deadline = clock_seconds() + LISTEN_SECONDS; clock_seconds() < deadline;) {
-        char *notice = lease_next_notice(listener);
-        bool heard = notice != NULL;
-        free(notice);
-        if (heard)
+        Notice notice;
+        if (notice_next(listener, &notice)) {
+            free(notice.subject);
             return true;
-        poll(&(struct pollfd){lease_socket(listener), POLLIN, 0}, 1, 100);
+        }
+        poll(&(struct pollfd){notices_socket(listener), POLLIN, 0}, 1, 100);
     }
     return false;
 }

@@ -1,32 +1,41 @@
-/* Commits a tick: in one round trip and one transaction, unless it is heavy. */
+/* Commits ticks: in one round trip and one transaction, unless a tick is heavy. */
 #ifndef WAYSTONE_STORE_TICK_COMMIT_H
 #define WAYSTONE_STORE_TICK_COMMIT_H
-#include "store/committed_tick.h"
-#include "store/tenure.h"
+#include "sim/committed_tick.h"
+#include "store/ownership.h"
 
 typedef enum {
     COMMIT_DONE,
-    COMMIT_AGAIN,        /* Try the same commit again, on this connection or another. */
+    COMMIT_AGAIN,        /* Try the same commit again, alone, on this connection or another. */
     COMMIT_REPLACED,     /* Another server has had the world. */
     COMMIT_PAST_IS_LOST, /* The database no longer holds the last tick that was committed. */
     COMMIT_DIVERGED,     /* It no longer holds what this tick was made from. */
 } CommitResult;
 
+/* One world's tick, through as many tries as it takes. */
+typedef struct {
+    Ownership *ownership;
+    Tick *tick;
+    bool outcome_unknown;           /* An earlier try may have landed. */
+    const CommittedTick *committed; /* After COMMIT_DONE, for the caller to take. */
+} Commit;
+
 typedef ARRAY(Database *) Spares;
 
 typedef struct {
-    Tick *tick;    /* Taken on COMMIT_DONE. */
-    bool in_doubt; /* An earlier try may have landed. */
-    CommittedTick *committed;
-} Commit;
+    Database *database;
+    Spares spares; /* More connections, for one heavy tick. */
+    int lock_timeout_ms;
+} CommitMeans;
 
 /* Whether one connection would need much of the tick's time for it, and spare ones can help. */
-bool tick_is_heavy(const Tenure *tenure, const Tick *tick);
+bool tick_is_heavy(const Commit *commit);
 
-MUST_CHECK CommitResult tick_commit(Tenure *tenure, Database *database, const Spares *spares, Commit *commit,
-                                    Error *error);
+/* The ticks of several worlds commit or fail together. One whose outcome is unknown must come alone. */
+MUST_CHECK CommitResult ticks_commit(const CommitMeans *means, Commit *const *commits, size_t count,
+                                     Error *error);
 
-/* Wakes consumers of events and other worlds. Apart from the commit, because NOTIFY takes a lock that the
- * whole cluster shares; a wake-up that fails is made up for by polling. */
-void tick_notify(const Tenure *tenure, Database *database, bool has_events, bool has_transfers);
+/* Wakes consumers of events, and the worlds that characters went to. Apart from the commit, because NOTIFY
+ * takes a lock that the whole cluster shares; a wake-up that fails is made up for by polling. */
+void ticks_notify(Database *database, Commit *const *commits, size_t count);
 #endif

@@ -10,7 +10,7 @@ enum { MOVES_A_SHARE = 2048 };
 
 /* The plain steps in the table's order, so that two connections seldom want the same page. */
 typedef struct {
-    const Tenure *tenure;
+    const Ownership *ownership;
     Moves moves;
     atomic_size_t next;
 } Shares;
@@ -46,48 +46,55 @@ static bool give_up(Shares *shares) {
 static bool take_shares(Shares *shares, Database *database, Error *error) {
     for (size_t first; (first = atomic_fetch_add(&shares->next, MOVES_A_SHARE)) < shares->moves.count;) {
         size_t left = shares->moves.count - first;
-        Moves share = {.items = shares->moves.items + first,
-                       .count = left < MOVES_A_SHARE ? left : MOVES_A_SHARE};
-        Statement statements[MOVES_MAX_STATEMENTS] = {0};
-        size_t count = moves_statements(shares->tenure, &share, statements);
-        if (!database_execute_all(database, statements, count, error))
+        Tick share = {.moves = {.items = shares->moves.items + first,
+                                .count = left < MOVES_A_SHARE ? left : MOVES_A_SHARE}};
+        Statements statements = {0};
+        add_content_statements(&statements,
+                               &(TickWrites){.items = &(TickWrite){shares->ownership, &share}, .count = 1});
+        if (!database_execute_list(database, &statements, error))
             return give_up(shares);
     }
     return true;
 }
 
-static Statement join_tick(const Tenure *tenure) {
-    Statement join = {.sql = "SELECT waystone.join_tick($1, $2, $3)"};
-    statement_text(&join, tenure->world);
-    statement_integer(&join, tenure->server_id);
-    statement_integer(&join, tenure->epoch);
+static Statement join_tick(const Ownership *ownership) {
+    Statement join = {
+        .sql =
+            "SELECT waystone.join_tick(world_name => $world, claimant => $server_id, own_epoch => $epoch)"};
+    bind_text(&join, "world", ownership->world);
+    bind_int64(&join, "server_id", ownership->server_id);
+    bind_int64(&join, "epoch", ownership->epoch);
     return join;
 }
 
 static void *write_on_spare(void *context) {
     Writer *writer = context;
-    Statement opening[] = {{.sql = "BEGIN"}, join_tick(writer->shares->tenure)};
+    Statement opening[] = {{.sql = "BEGIN"}, join_tick(writer->shares->ownership)};
     writer->done = database_execute_all(writer->database, opening, COUNT_OF(opening), &writer->error)
                        ? take_shares(writer->shares, writer->database, &writer->error)
                        : give_up(writer->shares);
     return NULL;
 }
 
-static bool write_all_but_plain_steps(const Tenure *tenure, Database *database, const Tick *tick,
-                                      Error *error) {
-    Tick rest = *tick;
-    rest.moves = select_moves(tick, false);
-    Statement statements[2 + TICK_MAX_STATEMENTS] = {{.sql = "BEGIN"}};
-    size_t count = 1 + tick_statements(tenure, &rest, statements + 1);
-    statements[count].sql = "UPDATE waystone.world_clocks SET shared_since = now() WHERE world = $1";
-    statement_text(&statements[count++], tenure->world);
+static bool write_all_but_plain_steps(const CommitMeans *means, const Commit *commit, Error *error) {
+    Tick rest = *commit->tick;
+    rest.moves = select_moves(commit->tick, false);
+    const TickWrites writes = {.items = &(TickWrite){commit->ownership, &rest}, .count = 1};
+    Statements statements = {0};
+    statements_add(&statements, "BEGIN");
+    add_clock_statement(&statements, &writes, means->lock_timeout_ms);
+    add_content_statements(&statements, &writes);
+    bind_text(statements_add(&statements,
+                             "UPDATE waystone.world_clocks SET shared_since = now() WHERE world = $world"),
+              "world", commit->ownership->world);
     ARRAY_FREE(&rest.moves);
-    return database_execute_all(database, statements, count, error);
+    return database_execute_list(means->database, &statements, error);
 }
 
-bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *spares, const Tick *tick,
-                       bool *in_doubt, Error *error) {
-    Shares shares = {.tenure = tenure, .moves = select_moves(tick, true)};
+bool tick_write_shared(const CommitMeans *means, Commit *commit, Error *error) {
+    Database *database = means->database;
+    const Spares *spares = &means->spares;
+    Shares shares = {.ownership = commit->ownership, .moves = select_moves(commit->tick, true)};
     Writer *writers = memory_zeroed(spares->count, sizeof(Writer));
     size_t count = 0;
     for (; count < spares->count; count++) {
@@ -95,9 +102,8 @@ bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *s
         if (pthread_create(&writers[count].thread, NULL, write_on_spare, &writers[count]) != 0)
             break;
     }
-    bool done = write_all_but_plain_steps(tenure, database, tick, error)
-                    ? take_shares(&shares, database, error)
-                    : give_up(&shares);
+    bool done = write_all_but_plain_steps(means, commit, error) ? take_shares(&shares, database, error)
+                                                                : give_up(&shares);
     for (size_t i = 0; i < count; i++) {
         pthread_join(writers[i].thread, NULL);
         if (done && !writers[i].done)
@@ -107,19 +113,19 @@ bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *s
     ARRAY_FREE(&shares.moves);
 
     done = database_finish(database, done, error);
-    *in_doubt = done; /* The tick has happened, whatever becomes of the spares. */
+    commit->outcome_unknown = done; /* The tick has happened, whatever becomes of the spares. */
     for (size_t i = 0; i < count; i++) {
         done = database_finish(writers[i].database, done, error);
         /* Its backend may still hold rows, until a claim ends it. */
-        *in_doubt |= database_is_broken(writers[i].database);
+        commit->outcome_unknown |= database_is_broken(writers[i].database);
     }
     free(writers);
     return done;
 }
 
-bool tick_finish_shared(const Tenure *tenure, Database *database, bool *is_whole, Error *error) {
-    Statement statements[] = {join_tick(tenure), {.sql = "SELECT waystone.finish_shared_tick($1)"}};
-    statement_text(&statements[1], tenure->world);
+bool tick_finish_shared(const Ownership *ownership, Database *database, bool *is_whole, Error *error) {
+    Statement statements[] = {join_tick(ownership), {.sql = "SELECT waystone.finish_shared_tick($world)"}};
+    bind_text(&statements[1], "world", ownership->world);
     bool done = database_run(database, statements, COUNT_OF(statements), error);
     *is_whole = done && field_boolean(statements[1].result, 0, 0);
     statements_free(statements, COUNT_OF(statements));

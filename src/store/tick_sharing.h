@@ -4,11 +4,11 @@
 #define WAYSTONE_STORE_TICK_SHARING_H
 #include "store/tick_commit.h"
 
-/* The tick commits on `database`, and then the spares commit their shares of its plain steps' rows. After a
- * failure the tick may be stored without those, but only if *in_doubt was set. */
-MUST_CHECK bool tick_write_shared(const Tenure *tenure, Database *database, const Spares *spares,
-                                  const Tick *tick, bool *in_doubt, Error *error);
+/* The tick commits on the main connection, and then the spares commit their shares of its plain steps' rows.
+ * After a failure the tick may be stored without those, but only if its outcome is marked unknown. */
+MUST_CHECK bool tick_write_shared(const CommitMeans *means, Commit *commit, Error *error);
 
 /* After a claim: writes the rows that a stored tick may lack. *is_whole is false if its history has aged. */
-MUST_CHECK bool tick_finish_shared(const Tenure *tenure, Database *database, bool *is_whole, Error *error);
+MUST_CHECK bool tick_finish_shared(const Ownership *ownership, Database *database, bool *is_whole,
+                                   Error *error);
 #endif

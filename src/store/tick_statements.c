@@ -1,44 +1,80 @@
-/* Locks, in order: the world's clock, characters, then rows that only ticks write. No statement changes a
+/* Locks, in order: the worlds' clocks, characters, then rows that only ticks write. No statement changes a
  * uniquely indexed column of characters, so a game's foreign key never blocks one. */
 #include "store/tick_statements.h"
+
+#include "store/step_layout.h"
 
 #define FACING_NAMES "('[0:3]={south,west,east,north}'::text[])"
 #define OPEN_PART "SELECT part FROM waystone.open_history_parts WHERE history = "
 /* In a select list it streams its rows; in FROM it would store them first. A game may have an unnest too. */
 #define EACH "pg_catalog.unnest"
 
-static const Map *map_of(const Tenure *tenure, uint32_t index) {
-    return &navigator_catalog(tenure->navigator)->maps.items[index];
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declared name and a member. */
+#define EACH_IN_TICKS(item, writes, member)                                                                  \
+    ARRAY_EACH (write, writes)                                                                               \
+        ARRAY_EACH (item, &write->tick->member)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static TileArrays bind_tiles(Statement *statement, const char *x, const char *y) {
+    Int32Array xs = bind_int32s(statement, x);
+    return (TileArrays){xs, bind_int32s(statement, y)};
 }
 
-static void cell_tile(Statement *statement, Tile tile) {
-    cell_integer(statement, tile.x);
-    cell_integer(statement, tile.y);
+static void add_tile(TileArrays arrays, const Tile *tile) {
+    if (tile) {
+        add_int32(arrays.x, tile->x);
+        add_int32(arrays.y, tile->y);
+    } else {
+        ADD_NULL(arrays.x);
+        ADD_NULL(arrays.y);
+    }
 }
 
-static void cell_position(Statement *statement, PixelPosition position) {
-    cell_real(statement, (double)position.x / PIXEL);
-    cell_real(statement, (double)position.y / PIXEL);
+typedef struct {
+    RealArray x, y;
+} PositionArrays;
+
+static PositionArrays bind_positions(Statement *statement) {
+    RealArray xs = bind_reals(statement, "pixel_xs");
+    return (PositionArrays){xs, bind_reals(statement, "pixel_ys")};
 }
 
-static void cell_two_nulls(Statement *statement) {
-    cell_text(statement, NULL);
-    cell_text(statement, NULL);
+static void add_position(PositionArrays arrays, const PixelPosition *position) {
+    if (position) {
+        add_real(arrays.x, (double)position->x / PIXEL);
+        add_real(arrays.y, (double)position->y / PIXEL);
+    } else {
+        ADD_NULL(arrays.x);
+        ADD_NULL(arrays.y);
+    }
 }
 
-static void name_tick(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement_text(statement, tenure->world);
-    statement_integer(statement, tick->number);
-}
-
-static void advance(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    const int64_t numbers[] = {tenure->rules.world_no, tenure->server_id, tenure->epoch,
-                               tenure->tick,           tick->number,      tick->highest_revision,
-                               tenure->placed_version};
-    statement->sql = "SELECT waystone.advance_tick($1, $2, $3, $4, $5, $6, $7, $8)";
-    statement_text(statement, tenure->world);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        statement_integer(statement, numbers[i]);
+void add_clock_statement(Statements *list, const TickWrites *writes, int lock_timeout_ms) {
+    Statement *statement = statements_add(
+        list, "SELECT waystone.advance_ticks(claimant => $server_id, lock_timeout_ms => $lock_timeout_ms, "
+              "world_names => $worlds, world_nos => $world_nos, epochs => $epochs, old_ticks => $old_ticks, "
+              "old_commit_nos => $old_commit_nos, new_ticks => $new_ticks, highest_revisions => $revisions, "
+              "placed_versions => $placed_versions)");
+    bind_int64(statement, "server_id", writes->items[0].ownership->server_id);
+    bind_int32(statement, "lock_timeout_ms", lock_timeout_ms);
+    TextArray worlds = bind_texts(statement, "worlds");
+    Int32Array world_nos = bind_int32s(statement, "world_nos");
+    Int64Array epochs = bind_int64s(statement, "epochs"), old_ticks = bind_int64s(statement, "old_ticks"),
+               old_commit_nos = bind_int64s(statement, "old_commit_nos"),
+               new_ticks = bind_int64s(statement, "new_ticks"),
+               revisions = bind_int64s(statement, "revisions"),
+               placed_versions = bind_int64s(statement, "placed_versions");
+    ARRAY_EACH (write, writes) {
+        const Ownership *ownership = write->ownership;
+        add_text(worlds, ownership->world);
+        add_int32(world_nos, ownership->rules.world_no);
+        add_int64(epochs, ownership->epoch);
+        add_int64(old_ticks, ownership->tick);
+        add_int64(old_commit_nos, ownership->commit_no);
+        add_int64(new_ticks, write->tick->number);
+        add_int64(revisions, write->tick->highest_revision);
+        add_int64(placed_versions, ownership->placed_version);
+    }
 }
 
 /* Reading an array costs PostgreSQL by the element, so small numbers share one. */
@@ -51,211 +87,247 @@ static int64_t pack_halves(int32_t high, int32_t low) {
     "SET world_tile_x = x, world_tile_y = y, local_tile_x = local_tile_x + x - world_tile_x, "               \
     "local_tile_y = local_tile_y + y - world_tile_y, facing = " FACING_NAMES "[place & 3]" more_assignments  \
     " FROM (SELECT *, (place >> 32)::int AS x, (place << 32 >> 34)::int AS y "                               \
-    "FROM (SELECT " EACH "($3::bigint[]) AS no, " EACH "($4::bigint[]) AS place" more_columns                \
-    ") AS p) AS u "                                                                                          \
-    "WHERE c.character_no = u.no AND " bounded " BETWEEN $1 AND $2"
+    "FROM (SELECT " EACH "($numbers) AS no, " EACH "($places) AS place" more_columns ") AS p) AS u "         \
+    "WHERE c.character_no = u.no AND " bounded " BETWEEN $lowest AND $highest"
 #define MOVES_IN_TILES(bounded) UPDATE_MOVES("", "", bounded)
 #define MOVES_IN_PIXELS(bounded)                                                                             \
-    UPDATE_MOVES(", pixel_x = px, pixel_y = py",                                                             \
-                 ", " EACH "($5::float8[]) AS px, " EACH "($6::float8[]) AS py", bounded)
+    UPDATE_MOVES(", pixel_x = px, pixel_y = py", ", " EACH "($pixel_xs) AS px, " EACH "($pixel_ys) AS py",   \
+                 bounded)
 
 typedef struct {
-    int64_t lowest, highest;
+    int64_t count, lowest, highest;
 } Span;
 
-static Span span_of(const Moves *moves) {
-    Span span = {INT64_MAX, 0};
-    ARRAY_EACH (move, moves) {
+static Span span_of_moves(const TickWrites *writes, bool in_pixels) {
+    Span span = {0, INT64_MAX, 0};
+    EACH_IN_TICKS(move, writes, moves) {
+        if (write->ownership->rules.free_motion != in_pixels)
+            break;
+        span.count++;
         span.lowest = move->character_no < span.lowest ? move->character_no : span.lowest;
         span.highest = move->character_no > span.highest ? move->character_no : span.highest;
     }
     return span;
 }
 
-static void choose_join(Statement *statement, bool by_merging) {
-    statement->sql =
-        "SELECT set_config('enable_mergejoin', $1, true), set_config('enable_nestloop', $2, true)";
-    statement_integer(statement, by_merging);
-    statement_integer(statement, !by_merging);
+static void choose_join(Statements *list, bool by_merging) {
+    bind_boolean(statements_add(list, "SELECT set_config('enable_mergejoin', $merging::text, true), "
+                                      "set_config('enable_nestloop', (NOT $merging)::text, true)"),
+                 "merging", by_merging);
 }
 
-static void write_moves(Statement *statement, const Moves *moves, Span span, bool in_pixels,
-                        bool by_merging) {
+static void write_moves(Statements *list, const TickWrites *writes, bool in_pixels) {
     /* The span bounds a merge's pass along the index. For look-ups it is only checked. */
     static const char *const texts[2][2] = {{MOVES_IN_TILES("u.no"), MOVES_IN_TILES("c.character_no")},
                                             {MOVES_IN_PIXELS("u.no"), MOVES_IN_PIXELS("c.character_no")}};
-    statement->sql = texts[in_pixels][by_merging];
-    statement_integer(statement, span.lowest);
-    statement_integer(statement, span.highest);
-    statement_columns(statement, in_pixels ? "88ff" : "88");
-    ARRAY_EACH (move, moves) {
-        cell_integer(statement, move->character_no);
-        cell_integer(statement, pack_halves(move->tile.x, move->tile.y * 4 + (int32_t)move->facing));
-        if (in_pixels)
-            cell_position(statement, move->position);
-    }
-}
-
-size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *statements) {
-    Statement *next = statements;
-    Span span = span_of(moves);
+    Span span = span_of_moves(writes, in_pixels);
+    if (!span.count)
+        return;
     /* When many in a stretch of the index move, one pass along it is quicker than a look-up for each. */
-    bool by_merging = moves->count >= 1000 && (int64_t)moves->count * 2 > span.highest - span.lowest;
+    bool by_merging = span.count >= 1000 && span.count * 2 > span.highest - span.lowest;
     if (by_merging)
-        choose_join(next++, true);
-    write_moves(next++, moves, span, tenure->rules.free_motion, by_merging);
+        choose_join(list, true);
+    Statement *statement = statements_add(list, texts[in_pixels][by_merging]);
+    bind_int64(statement, "lowest", span.lowest);
+    bind_int64(statement, "highest", span.highest);
+    Int64Array numbers = bind_int64s(statement, "numbers"), places = bind_int64s(statement, "places");
+    PositionArrays positions = in_pixels ? bind_positions(statement) : (PositionArrays){0};
+    EACH_IN_TICKS(move, writes, moves) {
+        if (write->ownership->rules.free_motion != in_pixels)
+            break;
+        add_int64(numbers, move->character_no);
+        add_int64(places, pack_halves(move->tile.x, move->tile.y * 4 + (int32_t)move->facing));
+        if (in_pixels)
+            add_position(positions, &move->position);
+    }
     if (by_merging)
-        choose_join(next++, false);
-    return (size_t)(next - statements);
+        choose_join(list, false);
 }
 
-static void write_rows(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql =
+static void write_rows(Statements *list, const TickWrites *writes) {
+    Statement *statement = statements_add(
+        list,
         "UPDATE waystone.characters AS c "
-        "SET map_id = u.map_id, local_tile_x = u.x - u.origin_x, local_tile_y = u.y - u.origin_y, "
+        "SET map_id = u.map_id, local_tile_x = u.local_x, local_tile_y = u.local_y, "
         "world_tile_x = u.x, world_tile_y = u.y, pixel_x = u.px, pixel_y = u.py, "
         "facing = " FACING_NAMES "[u.facing], "
         "destination_tile_x = u.to_x, destination_tile_y = u.to_y, present = u.present, frozen = u.frozen, "
         "errand = u.errand::jsonb, sequence_token_no = nullif(u.token_no, 0), last_sequence = u.sequence, "
         "display_name = coalesce(u.name, c.display_name), metadata = coalesce(u.metadata::jsonb, c.metadata) "
-        "FROM unnest($1::bigint[], $2::text[], $3::int[], $4::int[], $5::int[], $6::int[], $7::smallint[], "
-        "$8::float8[], $9::float8[], $10::int[], $11::int[], $12::boolean[], $13::boolean[], $14::text[], "
-        "$15::bigint[], $16::bigint[], $17::text[], $18::text[]) "
-        "AS u (no, map_id, origin_x, origin_y, x, y, facing, px, py, to_x, to_y, present, frozen, errand, "
-        "token_no, sequence, name, metadata) "
-        "WHERE c.character_no = u.no";
-    statement_columns(statement, "8t44442ff44bbt88tt");
-    ARRAY_EACH (row, &tick->rows) {
-        const Map *map = map_of(tenure, row->map);
-        cell_integer(statement, row->profile->character_no);
-        cell_text(statement, map->id);
-        cell_tile(statement, (Tile){map->rect.x, map->rect.y});
-        cell_tile(statement, row->tile);
-        cell_integer(statement, row->facing);
-        if (row->has_position)
-            cell_position(statement, row->position);
-        else
-            cell_two_nulls(statement);
-        if (row->has_destination)
-            cell_tile(statement, row->destination);
-        else
-            cell_two_nulls(statement);
-        cell_integer(statement, row->present);
-        cell_integer(statement, row->frozen);
-        cell_text(statement, row->errand);
-        cell_integer(statement, row->sequence_token_no);
-        cell_integer(statement, row->last_sequence);
-        cell_text(statement, row->profile_changed ? row->profile->display_name : NULL);
-        cell_text(statement, row->profile_changed ? row->profile->detail : NULL);
+        "FROM unnest($numbers, $map_ids, $local_xs, $local_ys, $xs, $ys, $facings, $pixel_xs, $pixel_ys, "
+        "$to_xs, $to_ys, $present, $frozen, $errands, $token_nos, $sequences, $names, $metadata) "
+        "AS u (no, map_id, local_x, local_y, x, y, facing, px, py, "
+        "to_x, to_y, present, frozen, errand, token_no, sequence, name, metadata) "
+        "WHERE c.character_no = u.no");
+    Int64Array numbers = bind_int64s(statement, "numbers"), token_nos = bind_int64s(statement, "token_nos"),
+               sequences = bind_int64s(statement, "sequences");
+    TextArray map_ids = bind_texts(statement, "map_ids"), errands = bind_texts(statement, "errands"),
+              names = bind_texts(statement, "names"), metadata = bind_texts(statement, "metadata");
+    TileArrays local_tiles = bind_tiles(statement, "local_xs", "local_ys"),
+               tiles = bind_tiles(statement, "xs", "ys"),
+               destinations = bind_tiles(statement, "to_xs", "to_ys");
+    Int32Array facings = bind_int32s(statement, "facings");
+    PositionArrays positions = bind_positions(statement);
+    BooleanArray present = bind_booleans(statement, "present"), frozen = bind_booleans(statement, "frozen");
+    EACH_IN_TICKS(row, writes, rows) {
+        const Map *map = &write->ownership->catalog->maps.items[row->map];
+        add_int64(numbers, row->profile->character_no);
+        add_text(map_ids, map->id);
+        add_tile(local_tiles, &(Tile){row->tile.x - map->rect.x, row->tile.y - map->rect.y});
+        add_tile(tiles, &row->tile);
+        add_int32(facings, row->facing);
+        add_position(positions, row->has_position ? &row->position : NULL);
+        add_tile(destinations, row->has_destination ? &row->destination : NULL);
+        add_boolean(present, row->present);
+        add_boolean(frozen, row->frozen);
+        add_text(errands, row->errand);
+        add_int64(token_nos, row->sequence_token_no);
+        add_int64(sequences, row->last_sequence);
+        add_text(names, row->profile_changed ? row->profile->display_name : NULL);
+        add_text(metadata, row->profile_changed ? row->profile->detail : NULL);
     }
 }
 
-static void write_steps(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql =
+/* All worlds' steps lie end to end, and each world's row takes its slice. */
+static void write_steps(Statements *list, const TickWrites *writes) {
+    Statement *statement = statements_add(
+        list,
         "INSERT INTO waystone.step_batches (part, world, tick, committed_at, character_nos, tiles, details) "
-        "VALUES ((" OPEN_PART "'step_batches'), $1, $2, clock_timestamp(), $3, $4, $5)";
-    name_tick(statement, tenure, tick);
-    statement_columns(statement, "888");
-    ARRAY_EACH (step, &tick->steps) {
-        int64_t dx = (step->tile.x - step->previous.x) & 0x7FFF,
-                dy = (step->tile.y - step->previous.y) & 0x7FFF;
-        cell_integer(statement, step->character_no);
-        cell_integer(statement, pack_halves(step->tile.x, step->tile.y));
-        cell_integer(statement, (int64_t)tenure->map_nos[step->map] << 34 | dx << 19 | dy << 4 |
-                                    step->crossed << 3 | step->kind);
+        "SELECT (" OPEN_PART "'step_batches'), world, tick, (SELECT clock_timestamp()), "
+        "  ($numbers)[first : last], ($tiles)[first : last], ($details)[first : last] "
+        "FROM unnest($worlds, $ticks, $firsts, $lasts) AS u (world, tick, first, last)");
+    TextArray worlds = bind_texts(statement, "worlds");
+    Int32Array firsts = bind_int32s(statement, "firsts"), lasts = bind_int32s(statement, "lasts");
+    Int64Array ticks = bind_int64s(statement, "ticks"), numbers = bind_int64s(statement, "numbers"),
+               tiles = bind_int64s(statement, "tiles"), details = bind_int64s(statement, "details");
+    int32_t count = 0;
+    ARRAY_EACH (write, writes) {
+        if (!write->tick->steps.count)
+            continue;
+        add_text(worlds, write->ownership->world);
+        add_int64(ticks, write->tick->number);
+        add_int32(firsts, count + 1);
+        add_int32(lasts, count += (int32_t)write->tick->steps.count);
+        ARRAY_EACH (step, &write->tick->steps) {
+            add_int64(numbers, step->character_no);
+            add_int64(tiles, pack_halves(step->tile.x, step->tile.y));
+            add_int64(details, step_pack(step, write->ownership->map_nos[step->map]));
+        }
     }
 }
 
-static void write_events(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql =
-        "INSERT INTO waystone.events (part, world, tick, committed_at, type, character_id, data) "
-        "SELECT (" OPEN_PART "'events'), $1::text, $2::bigint, (SELECT clock_timestamp()), "
-        "  " EACH "($3::text[]), nullif(" EACH "($4::text[]), ''), " EACH "($5::text[])::jsonb";
-    name_tick(statement, tenure, tick);
-    statement_columns(statement, "ttt");
-    ARRAY_EACH (event, &tick->events) {
-        cell_text(statement, event->type);
-        cell_text(statement, tick->event_texts.data + event->character_id_at);
-        cell_text(statement, tick->event_texts.data + event->data_at);
+static void write_events(Statements *list, const TickWrites *writes) {
+    Statement *statement = statements_add(
+        list, "INSERT INTO waystone.events (part, committed_at, world, tick, type, character_id, data) "
+              "SELECT (" OPEN_PART "'events'), (SELECT clock_timestamp()), " EACH "($worlds), " EACH
+              "($ticks), " EACH "($types), nullif(" EACH "($character_ids), ''), " EACH "($data)::jsonb");
+    Int64Array ticks = bind_int64s(statement, "ticks");
+    TextArray worlds = bind_texts(statement, "worlds"), types = bind_texts(statement, "types"),
+              character_ids = bind_texts(statement, "character_ids"), data = bind_texts(statement, "data");
+    EACH_IN_TICKS(event, writes, events) {
+        add_text(worlds, write->ownership->world);
+        add_int64(ticks, write->tick->number);
+        add_text(types, event->type);
+        add_text(character_ids, write->tick->event_texts.data + event->character_id_at);
+        add_text(data, write->tick->event_texts.data + event->data_at);
     }
 }
 
-static void write_commands(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql = "SELECT waystone.finish_commands($1, $2, $3)";
-    statement_text(statement, tenure->world);
-    statement_columns(statement, "8b");
-    ARRAY_EACH (command, &tick->commands) {
-        cell_integer(statement, command->command_id);
-        cell_integer(statement, command->accepted);
+static void write_commands(Statements *list, const TickWrites *writes) {
+    Statement *statement =
+        statements_add(list, "SELECT waystone.finish_commands(command_ids => $ids, accepted => $accepted)");
+    Int64Array ids = bind_int64s(statement, "ids");
+    BooleanArray accepted = bind_booleans(statement, "accepted");
+    EACH_IN_TICKS(command, writes, commands) {
+        add_int64(ids, command->command_id);
+        add_boolean(accepted, command->accepted);
     }
 }
 
-static void write_transfers(Statement *statement, const Tick *tick) {
-    statement->sql = "SELECT waystone.transfer_character(no, world, landing::jsonb) "
-                     "FROM unnest($1::bigint[], $2::text[], $3::text[]) AS u (no, world, landing)";
-    statement_columns(statement, "8tt");
-    ARRAY_EACH (transfer, &tick->transfers) {
-        cell_integer(statement, transfer->character_no);
-        cell_text(statement, transfer->world);
-        cell_text(statement, transfer->arguments);
+static void write_transfers(Statements *list, const TickWrites *writes) {
+    Statement *statement = statements_add(
+        list, "SELECT waystone.transfer_characters(character_nos => $numbers, world_names => $worlds, "
+              "landings => $landings::jsonb[])");
+    Int64Array numbers = bind_int64s(statement, "numbers");
+    TextArray worlds = bind_texts(statement, "worlds"), landings = bind_texts(statement, "landings");
+    EACH_IN_TICKS(transfer, writes, transfers) {
+        add_int64(numbers, transfer->character_no);
+        add_text(worlds, transfer->world);
+        add_text(landings, transfer->arguments);
     }
 }
 
-static void remove_npcs(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql = "DELETE FROM waystone.npcs WHERE world = $1 AND npc_id = ANY ($2::text[])";
-    statement_text(statement, tenure->world);
-    statement_columns(statement, "t");
-    ARRAY_EACH (id, &tick->removed_npcs)
-        cell_text(statement, *id);
+static void remove_npcs(Statements *list, const TickWrites *writes) {
+    Statement *statement =
+        statements_add(list, "DELETE FROM waystone.npcs AS n USING unnest($worlds, $ids) AS u (world, id) "
+                             "WHERE n.world = u.world AND n.npc_id = u.id");
+    TextArray worlds = bind_texts(statement, "worlds"), ids = bind_texts(statement, "ids");
+    EACH_IN_TICKS(id, writes, removed_npcs) {
+        add_text(worlds, write->ownership->world);
+        add_text(ids, *id);
+    }
 }
 
-void npc_columns(Statement *statement, const NpcRows *rows) {
-    statement_columns(statement, "t44tt44t");
+NpcColumns npc_columns_bind(Statement *statement) {
+    NpcColumns columns;
+    columns.world = bind_texts(statement, "worlds");
+    columns.tick = bind_int64s(statement, "ticks");
+    columns.id = bind_texts(statement, "ids");
+    columns.tile = bind_tiles(statement, "xs", "ys");
+    columns.facing = bind_texts(statement, "facings");
+    columns.state = bind_texts(statement, "states");
+    columns.home = bind_tiles(statement, "home_xs", "home_ys");
+    columns.settings = bind_texts(statement, "settings");
+    return columns;
+}
+
+void npc_columns_add(NpcColumns columns, const char *world, int64_t tick, const NpcRows *rows) {
     ARRAY_EACH (row, rows) {
-        cell_text(statement, row->profile->id);
-        cell_tile(statement, row->tile);
-        cell_text(statement, facing_name(row->facing));
-        cell_text(statement, npc_state_name(row->state));
-        cell_tile(statement, row->home);
-        cell_text(statement, row->settings);
+        add_text(columns.world, world);
+        add_int64(columns.tick, tick);
+        add_text(columns.id, row->profile->id);
+        add_tile(columns.tile, &row->tile);
+        add_text(columns.facing, facing_name(row->facing));
+        add_text(columns.state, npc_state_name(row->state));
+        add_tile(columns.home, &row->home);
+        add_text(columns.settings, row->settings);
     }
 }
 
-static void write_npcs(Statement *statement, const Tenure *tenure, const Tick *tick) {
-    statement->sql =
+static void write_npcs(Statements *list, const TickWrites *writes) {
+    NpcColumns columns = npc_columns_bind(statements_add(
+        list,
         "INSERT INTO waystone.npcs AS n (world, saved_tick, npc_id, world_tile_x, world_tile_y, facing, "
         "current_state, home_tile_x, home_tile_y, settings) "
-        "SELECT $1::text, $2::bigint, id, x, y, facing, state, home_x, home_y, "
-        "coalesce(settings, 'null')::jsonb "
+        "SELECT world, tick, id, x, y, facing, state, home_x, home_y, coalesce(settings, 'null')::jsonb "
         "FROM " NPC_ROWS " "
         "ON CONFLICT (world, npc_id) DO UPDATE "
-        "SET saved_tick = excluded.saved_tick, facing = excluded.facing, current_state = "
-        "excluded.current_state, "
+        "SET saved_tick = excluded.saved_tick, facing = excluded.facing, "
+        "current_state = excluded.current_state, "
         "world_tile_x = excluded.world_tile_x, world_tile_y = excluded.world_tile_y, "
         "home_tile_x = excluded.home_tile_x, home_tile_y = excluded.home_tile_y, "
-        "settings = coalesce(nullif(excluded.settings, 'null'), n.settings)";
-    name_tick(statement, tenure, tick);
-    npc_columns(statement, &tick->npcs);
+        "settings = coalesce(nullif(excluded.settings, 'null'), n.settings)"));
+    ARRAY_EACH (write, writes)
+        npc_columns_add(columns, write->ownership->world, write->tick->number, &write->tick->npcs);
 }
 
-size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements) {
-    Statement *next = statements;
-    advance(next++, tenure, tick);
-    if (tick->moves.count)
-        next += moves_statements(tenure, &tick->moves, next);
-    if (tick->rows.count)
-        write_rows(next++, tenure, tick);
-    if (tick->steps.count)
-        write_steps(next++, tenure, tick);
-    if (tick->events.count)
-        write_events(next++, tenure, tick);
-    if (tick->commands.count)
-        write_commands(next++, tenure, tick);
-    if (tick->transfers.count)
-        write_transfers(next++, tick);
-    if (tick->removed_npcs.count)
-        remove_npcs(next++, tenure, tick);
-    if (tick->npcs.count)
-        write_npcs(next++, tenure, tick);
-    return (size_t)(next - statements);
+void add_content_statements(Statements *list, const TickWrites *writes) {
+    static const struct {
+        size_t count_at;
+        void (*write)(Statements *list, const TickWrites *writes);
+    } PARTS[] = {
+        {offsetof(Tick, rows.count), write_rows},           {offsetof(Tick, steps.count), write_steps},
+        {offsetof(Tick, events.count), write_events},       {offsetof(Tick, commands.count), write_commands},
+        {offsetof(Tick, transfers.count), write_transfers}, {offsetof(Tick, removed_npcs.count), remove_npcs},
+        {offsetof(Tick, npcs.count), write_npcs},
+    };
+    write_moves(list, writes, false);
+    write_moves(list, writes, true);
+    for (size_t part = 0; part < COUNT_OF(PARTS); part++) {
+        size_t count = 0;
+        ARRAY_EACH (write, writes)
+            count += *(const size_t *)((const char *)write->tick + PARTS[part].count_at);
+        if (count)
+            PARTS[part].write(list, writes);
+    }
 }

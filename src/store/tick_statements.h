@@ -1,18 +1,36 @@
-/* A tick as SQL. For this folder alone. */
+/* Ticks as SQL. For this folder alone. */
 #ifndef WAYSTONE_STORE_TICK_STATEMENTS_H
 #define WAYSTONE_STORE_TICK_STATEMENTS_H
+#include "sim/tick.h"
+#include "store/ownership.h"
 #include "store/statement.h"
-#include "store/tenure.h"
 
-enum { MOVES_MAX_STATEMENTS = 3, TICK_MAX_STATEMENTS = MOVES_MAX_STATEMENTS + 8 };
+typedef struct {
+    const Ownership *ownership;
+    const Tick *tick;
+} TickWrite;
 
-/* Each fills as many zeroed statements as it needs, in the order that they must run, and returns how many. */
-size_t tick_statements(const Tenure *tenure, const Tick *tick, Statement *statements);
-size_t moves_statements(const Tenure *tenure, const Moves *moves, Statement *statements);
+/* The ticks of different worlds, which share each statement. */
+typedef ARRAY(TickWrite) TickWrites;
 
-/* Adds NPCs as the parameters from $3 on, which NPC_ROWS reads. */
-void npc_columns(Statement *statement, const NpcRows *rows);
+/* Each adds the statements that it needs, in the order in which they must run. */
+void add_clock_statement(Statements *list, const TickWrites *writes, int lock_timeout_ms);
+void add_content_statements(Statements *list, const TickWrites *writes);
+
+typedef struct {
+    Int32Array x, y;
+} TileArrays;
+
+typedef struct {
+    TextArray world, id, facing, state, settings;
+    Int64Array tick;
+    TileArrays tile, home;
+} NpcColumns;
+
+/* The parameters of NPC_ROWS. */
+NpcColumns npc_columns_bind(Statement *statement);
+void npc_columns_add(NpcColumns columns, const char *world, int64_t tick, const NpcRows *rows);
 #define NPC_ROWS                                                                                             \
-    "unnest($3::text[], $4::int[], $5::int[], $6::text[], $7::text[], $8::int[], $9::int[], $10::text[]) "   \
-    "AS u (id, x, y, facing, state, home_x, home_y, settings)"
+    "unnest($worlds, $ticks, $ids, $xs, $ys, $facings, $states, $home_xs, $home_ys, $settings) "             \
+    "AS u (world, tick, id, x, y, facing, state, home_x, home_y, settings)"
 #endif

@@ -2,6 +2,14 @@
 
 #include "store/character_row.h"
 
+#include <sodium.h>
+
+TokenHash token_hash_of(const char *token) {
+    TokenHash hash;
+    crypto_hash_sha256(hash.bytes, (const unsigned char *)token, strlen(token));
+    return hash;
+}
+
 static TokenState state_named(const char *name) {
     if (!name)
         return TOKEN_LIVE;
@@ -12,11 +20,12 @@ static TokenState state_named(const char *name) {
 
 bool token_login(Database *database, const char *request_json, const TokenHash *hash, bool as_guest,
                  Login *login, Error *error) {
-    Statement call = {.sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> 'world' "
-                             "FROM waystone.login($1, $2, $3)"};
-    statement_text(&call, request_json);
-    statement_bytes(&call, hash->bytes, sizeof hash->bytes);
-    statement_integer(&call, as_guest);
+    Statement call = {
+        .sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> 'world' "
+               "FROM waystone.login(request => $request, token_hash => $hash, as_guest => $as_guest)"};
+    bind_json(&call, "request", request_json);
+    bind_bytes(&call, "hash", hash->bytes, sizeof hash->bytes);
+    bind_boolean(&call, "as_guest", as_guest);
     PGresult *result = database_query(database, &call, error);
     if (!result)
         return false;
@@ -36,23 +45,24 @@ void token_holder_free(TokenHolder *holder) {
 static const char FIND_TOKEN[] =
     "WITH used AS ("
     "  UPDATE waystone.tokens SET used_at = now() WHERE token_no = ("
-    "    SELECT token_no FROM waystone.tokens WHERE token_hash = $1 AND ended IS NULL "
-    "      AND used_at BETWEEN now() - make_interval(secs => $2) AND now() - make_interval(secs => $3) "
+    "    SELECT token_no FROM waystone.tokens WHERE token_hash = $hash AND ended IS NULL "
+    "      AND used_at BETWEEN now() - make_interval(secs => $lifetime) AND now() - make_interval(secs => "
+    "$precision) "
     "    FOR NO KEY UPDATE SKIP LOCKED)) "
     "SELECT " CHARACTER_COLUMNS ", c.world, t.token_no, coalesce(t.ended, CASE "
-    "  WHEN t.used_at < now() - make_interval(secs => $2) THEN 'token_expired' "
+    "  WHEN t.used_at < now() - make_interval(secs => $lifetime) THEN 'token_expired' "
     "  WHEN c.character_no IS NULL OR NOT " CHARACTER_IS_IN_PLAY " THEN 'token_revoked' END) "
     "FROM waystone.tokens AS t "
     "LEFT JOIN waystone.characters AS c USING (character_no) "
-    "WHERE t.token_hash = $1";
+    "WHERE t.token_hash = $hash";
 
 bool token_find(Database *database, const TokenHash *hash, double lifetime_seconds, TokenHolder *holder,
                 Error *error) {
     enum { WORLD = CHARACTER_COLUMN_COUNT, TOKEN_NO, STATE };
     Statement query = {.sql = FIND_TOKEN};
-    statement_bytes(&query, hash->bytes, sizeof hash->bytes);
-    statement_real(&query, lifetime_seconds * (1 + 2 * TOKEN_USE_PRECISION));
-    statement_real(&query, lifetime_seconds * TOKEN_USE_PRECISION);
+    bind_bytes(&query, "hash", hash->bytes, sizeof hash->bytes);
+    bind_real(&query, "lifetime", lifetime_seconds * (1 + 2 * TOKEN_USE_PRECISION));
+    bind_real(&query, "precision", lifetime_seconds * TOKEN_USE_PRECISION);
     PGresult *result = database_query(database, &query, error);
     if (!result)
         return false;
@@ -69,15 +79,16 @@ bool token_find(Database *database, const TokenHash *hash, double lifetime_secon
 
 bool token_revoke(Database *database, int64_t token_no, Error *error) {
     Statement revoke = {
-        .sql = "UPDATE waystone.tokens SET ended = 'token_revoked' WHERE token_no = $1 AND ended IS NULL "
-               "RETURNING pg_notify('waystone', 't' || token_no)"};
-    statement_integer(&revoke, token_no);
+        .sql =
+            "UPDATE waystone.tokens SET ended = 'token_revoked' WHERE token_no = $token_no AND ended IS NULL "
+            "RETURNING waystone.notify_servers(@NOTICE_TOKEN_ENDED@, token_no::text)"};
+    bind_int64(&revoke, "token_no", token_no);
     return database_execute(database, &revoke, error);
 }
 
 static const char REVIEW_TOKENS[] =
     "WITH asked AS ("
-    "  SELECT * FROM unnest($1::bigint[], $2::boolean[]) WITH ORDINALITY AS _ (no, used, place)), "
+    "  SELECT * FROM unnest($token_nos, $used) WITH ORDINALITY AS _ (no, used, place)), "
     "used AS ("
     "  UPDATE waystone.tokens SET used_at = now() WHERE token_no = ANY (ARRAY("
     "    SELECT token_no FROM waystone.tokens WHERE token_no = ANY (ARRAY(SELECT no FROM asked WHERE used)) "
@@ -87,10 +98,11 @@ static const char REVIEW_TOKENS[] =
 
 bool tokens_review(Database *database, TokenReview *reviews, size_t count, Error *error) {
     Statement query = {.sql = REVIEW_TOKENS};
-    statement_columns(&query, "8b");
+    Int64Array token_nos = bind_int64s(&query, "token_nos");
+    BooleanArray used = bind_booleans(&query, "used");
     for (size_t i = 0; i < count; i++) {
-        cell_integer(&query, reviews[i].token_no);
-        cell_integer(&query, reviews[i].used);
+        add_int64(token_nos, reviews[i].token_no);
+        add_boolean(used, reviews[i].used);
     }
     PGresult *result = database_query(database, &query, error);
     if (!result)

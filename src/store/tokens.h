@@ -1,11 +1,14 @@
 /* Logins and tokens. Only a token's hash ever reaches the database. */
 #ifndef WAYSTONE_STORE_TOKENS_H
 #define WAYSTONE_STORE_TOKENS_H
-#include "store/tenure.h"
+#include "sim/tick.h"
+#include "store/database.h"
 
 typedef struct {
     unsigned char bytes[32];
 } TokenHash;
+
+TokenHash token_hash_of(const char *token);
 
 typedef enum { TOKEN_LIVE, TOKEN_UNKNOWN, TOKEN_EXPIRED, TOKEN_REPLACED, TOKEN_REVOKED } TokenState;
 

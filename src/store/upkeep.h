@@ -5,6 +5,7 @@
 
 MUST_CHECK bool upkeep_rotate_history(Database *database, double step_seconds, double event_seconds,
                                       Error *error);
+MUST_CHECK bool upkeep_reroute_stray_commands(Database *database, Error *error);
 MUST_CHECK bool upkeep_finish_deletions(Database *database, Error *error);
 MUST_CHECK bool upkeep_forget_aged(Database *database, double token_seconds, double step_seconds,
                                    Error *error);

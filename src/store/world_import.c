@@ -2,35 +2,48 @@
 
 #include "store/statement.h"
 
-static void add_setting(Statement *statement, double value) {
-    if (value != 0)
-        statement_real(statement, value);
-    else
-        statement_text(statement, NULL);
-}
-
 static void write_world(Statement *statement, const Catalog *catalog, const WorldOptions *options) {
-    statement->sql = "SELECT waystone.begin_import($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
-                     "$14, $15, $16, $17)";
-    const int32_t extent[] = {catalog->bounds.x,      catalog->bounds.y, catalog->bounds.width,
-                              catalog->bounds.height, catalog->spawn.x,  catalog->spawn.y};
-    const double settings[] = {options->tick_ms,       options->speed_px, options->run_factor,
-                               options->view_distance, options->tile_px,  options->hitbox_width,
-                               options->hitbox_height};
-    for (size_t i = 0; i < COUNT_OF(extent); i++)
-        statement_integer(statement, extent[i]);
-    statement_text(statement, options->motion);
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        add_setting(statement, settings[i]);
-    statement_text(statement, options->guests);
-    statement_integer(statement, options->only_if_absent);
+    statement->sql =
+        "SELECT waystone.begin_import(world_name => $world, new_origin_x => $x, new_origin_y => $y, "
+        "new_width => $width, new_height => $height, spawn_x => $spawn_x, spawn_y => $spawn_y, "
+        "new_motion => $motion, new_tick_ms => nullif($tick_ms, 0), new_speed_px => nullif($speed_px, 0), "
+        "new_run_factor => nullif($run_factor, 0), new_view_distance => nullif($view_distance, 0), "
+        "new_tile_px => nullif($tile_px, 0), new_hitbox_width => nullif($hitbox_width, 0), "
+        "new_hitbox_height => nullif($hitbox_height, 0), new_guests => $guests::boolean, "
+        "only_if_absent => $only_if_absent)";
+    bind_int32(statement, "x", catalog->bounds.x);
+    bind_int32(statement, "y", catalog->bounds.y);
+    bind_int32(statement, "width", catalog->bounds.width);
+    bind_int32(statement, "height", catalog->bounds.height);
+    bind_int32(statement, "spawn_x", catalog->spawn.x);
+    bind_int32(statement, "spawn_y", catalog->spawn.y);
+    bind_text(statement, "motion", options->motion);
+    bind_real(statement, "tick_ms", options->tick_ms);
+    bind_real(statement, "speed_px", options->speed_px);
+    bind_real(statement, "run_factor", options->run_factor);
+    bind_int32(statement, "view_distance", options->view_distance);
+    bind_int32(statement, "tile_px", options->tile_px);
+    bind_int32(statement, "hitbox_width", options->hitbox_width);
+    bind_int32(statement, "hitbox_height", options->hitbox_height);
+    bind_text(statement, "guests", options->guests);
+    bind_boolean(statement, "only_if_absent", options->only_if_absent);
 }
 
-static void add_rect(Statement *statement, Rect rect) {
-    cell_integer(statement, rect.x);
-    cell_integer(statement, rect.y);
-    cell_integer(statement, rect.width);
-    cell_integer(statement, rect.height);
+typedef struct {
+    Int32Array x, y, width, height;
+} RectArrays;
+
+static RectArrays bind_rects(Statement *statement) {
+    Int32Array xs = bind_int32s(statement, "xs"), ys = bind_int32s(statement, "ys"),
+               widths = bind_int32s(statement, "widths");
+    return (RectArrays){xs, ys, widths, bind_int32s(statement, "heights")};
+}
+
+static void add_rect(RectArrays arrays, Rect rect) {
+    add_int32(arrays.x, rect.x);
+    add_int32(arrays.y, rect.y);
+    add_int32(arrays.width, rect.width);
+    add_int32(arrays.height, rect.height);
 }
 
 static size_t bytes_for(Rect rect) {
@@ -40,67 +53,72 @@ static size_t bytes_for(Rect rect) {
 static void write_maps(Statement *statement, const Catalog *catalog) {
     statement->sql =
         "INSERT INTO waystone.maps (world, map_id, origin_x, origin_y, width, height, open_tiles, map_index) "
-        "SELECT $1::text, id, x, y, width, height, open_tiles, place - 1 "
-        "FROM unnest($2::text[], $3::int[], $4::int[], $5::int[], $6::int[], $7::bytea[]) "
+        "SELECT $world, id, x, y, width, height, open_tiles, place - 1 "
+        "FROM unnest($ids, $xs, $ys, $widths, $heights, $open_tiles) "
         "WITH ORDINALITY AS map (id, x, y, width, height, open_tiles, place)";
-    statement_columns(statement, "t4444x");
+    TextArray ids = bind_texts(statement, "ids");
+    RectArrays rects = bind_rects(statement);
+    BytesArray open_tiles = bind_byte_strings(statement, "open_tiles");
     ARRAY_EACH (map, &catalog->maps) {
         uint8_t *bits = memory_zeroed(bytes_for(map->rect), 1);
         size_t bit = 0;
         for (int32_t y = map->rect.y; y < map->rect.y + map->rect.height; y++)
             for (int32_t x = map->rect.x; x < map->rect.x + map->rect.width; x++, bit++)
                 bits[bit / 8] |= catalog_is_open(catalog, (Tile){x, y}) << (bit % 8);
-        cell_text(statement, map->id);
-        add_rect(statement, map->rect);
-        cell_bytes(statement, bits, bytes_for(map->rect));
+        add_text(ids, map->id);
+        add_rect(rects, map->rect);
+        add_bytes(open_tiles, bits, bytes_for(map->rect));
         free(bits);
     }
 }
 
 static void write_objects(Statement *statement, const Catalog *catalog) {
-    statement->sql = "INSERT INTO waystone.objects (world, name, kind, type, world_tile_x, world_tile_y, "
-                     "width, height, mask, "
-                     "properties, settings, object_index) "
-                     "SELECT $1::text, name, kind, type, x, y, width, height, mask, properties::jsonb, "
-                     "settings::jsonb, place - 1 "
-                     "FROM unnest($2::text[], $3::text[], $4::text[], $5::int[], $6::int[], $7::int[], "
-                     "$8::int[], $9::bytea[], "
-                     "$10::text[], $11::text[]) "
-                     "WITH ORDINALITY AS object (name, kind, type, x, y, width, height, mask, properties, "
-                     "settings, place)";
-    statement_columns(statement, "ttt4444xtt");
+    statement->sql =
+        "INSERT INTO waystone.objects (world, name, kind, type, world_tile_x, world_tile_y, width, height, "
+        "mask, properties, settings, object_index) "
+        "SELECT $world, name, kind, type, x, y, width, height, mask, properties::jsonb, settings::jsonb, "
+        "place - 1 "
+        "FROM unnest($names, $kinds, $types, $xs, $ys, $widths, $heights, $masks, $properties, $settings) "
+        "WITH ORDINALITY AS object (name, kind, type, x, y, width, height, mask, properties, settings, "
+        "place)";
+    TextArray names = bind_texts(statement, "names"), kinds = bind_texts(statement, "kinds"),
+              types = bind_texts(statement, "types"), properties = bind_texts(statement, "properties"),
+              settings = bind_texts(statement, "settings");
+    RectArrays rects = bind_rects(statement);
+    BytesArray masks = bind_byte_strings(statement, "masks");
     ARRAY_EACH (object, &catalog->objects) {
-        cell_text(statement, object->name);
-        cell_text(statement, object_kind_name(object->kind));
-        cell_text(statement, object->type);
-        add_rect(statement, object->rect);
-        cell_bytes(statement, object->mask, bytes_for(object->rect));
-        cell_text(statement, object->properties);
-        cell_text(statement, object->settings);
+        add_text(names, object->name);
+        add_text(kinds, object_kind_name(object->kind));
+        add_text(types, object->type);
+        add_rect(rects, object->rect);
+        add_bytes(masks, object->mask, bytes_for(object->rect));
+        add_text(properties, object->properties);
+        add_text(settings, object->settings);
     }
 }
 
-static void write_assets(Statement *statement, const Import *import) {
+static void write_assets(Statement *statement, const AssetList *assets) {
     statement->sql = "INSERT INTO waystone.assets (world, name, content_type, content) "
-                     "SELECT $1::text, * FROM unnest($2::text[], $3::text[], $4::bytea[])";
-    statement_columns(statement, "ttx");
-    ARRAY_EACH (asset, &import->assets) {
-        cell_text(statement, asset->name);
-        cell_text(statement, asset->content_type);
-        cell_bytes(statement, asset->content.data, asset->content.size);
+                     "SELECT $world, * FROM unnest($names, $types, $contents)";
+    TextArray names = bind_texts(statement, "names"), types = bind_texts(statement, "types");
+    BytesArray contents = bind_byte_strings(statement, "contents");
+    ARRAY_EACH (asset, assets) {
+        add_text(names, asset->name);
+        add_text(types, asset->content_type);
+        add_bytes(contents, asset->content.data, asset->content.size);
     }
 }
 
-bool world_import(Database *database, const char *world, const Import *import, const WorldOptions *options,
-                  Error *error) {
+bool world_import(Database *database, const char *world, const Catalog *catalog, const AssetList *assets,
+                  const WorldOptions *options, Error *error) {
     enum { WORLD, MAPS, OBJECTS, ASSETS, FINISH, COUNT };
-    Statement statements[COUNT] = {[FINISH] = {.sql = "SELECT waystone.finish_import($1)"}};
+    Statement statements[COUNT] = {[FINISH] = {.sql = "SELECT waystone.finish_import($world)"}};
     for (size_t i = 0; i < COUNT; i++)
-        statement_text(&statements[i], world);
-    write_world(&statements[WORLD], import->catalog, options);
-    write_maps(&statements[MAPS], import->catalog);
-    write_objects(&statements[OBJECTS], import->catalog);
-    write_assets(&statements[ASSETS], import);
+        bind_text(&statements[i], "world", world);
+    write_world(&statements[WORLD], catalog, options);
+    write_maps(&statements[MAPS], catalog);
+    write_objects(&statements[OBJECTS], catalog);
+    write_assets(&statements[ASSETS], assets);
     bool done = database_execute_all(database, statements, COUNT, error);
     if (done || (options->only_if_absent && strcmp(error->sqlstate, "42710") == 0))
         return true;

@@ -1,8 +1,9 @@
 /* Writes a world's catalog. */
 #ifndef WAYSTONE_STORE_WORLD_IMPORT_H
 #define WAYSTONE_STORE_WORLD_IMPORT_H
-#include "import/import.h"
 #include "store/database.h"
+#include "world/asset.h"
+#include "world/catalog.h"
 
 /* Zero or NULL keeps what the world has, or gives a new world the default. */
 typedef struct {
@@ -14,6 +15,6 @@ typedef struct {
 } WorldOptions;
 
 /* Loads or replaces the world in one transaction. */
-MUST_CHECK bool world_import(Database *database, const char *world, const Import *import,
-                             const WorldOptions *options, Error *error);
+MUST_CHECK bool world_import(Database *database, const char *world, const Catalog *catalog,
+                             const AssetList *assets, const WorldOptions *options, Error *error);
 #endif

@@ -53,9 +53,9 @@ const char *batch_end(Batch *batch, Cursor cursor, size_t *size) {
     return memcpy(bytes->data + HEADER_ROOM - header_size, bytes->data + end, header_size);
 }
 
-static void write_json_records(Buffer *out, const Atlas *atlas, const RecordSet *set) {
+static void write_json_records(Buffer *out, const MapNames *map_names, const RecordSet *set) {
     WIRE_OPEN(out, "movement_records");
-    wire_map_id(out, atlas, set->map);
+    wire_map_id(out, map_names, set->map);
     WIRE_INTEGER(out, "since_revision", set->since_revision);
     WIRE_INTEGER(out, "map_revision", set->revision);
     WIRE_INTEGER(out, "tick", set->tick);
@@ -109,9 +109,9 @@ static void pack_records(Buffer *out, const RecordSet *set) {
         buffer_add_byte(out, waiting & 0xFF);
 }
 
-void records_write(Buffer *out, const Atlas *atlas, const RecordSet *set, bool binary) {
+void records_write(Buffer *out, const MapNames *map_names, const RecordSet *set, bool binary) {
     if (!binary) {
-        write_json_records(out, atlas, set);
+        write_json_records(out, map_names, set);
         return;
     }
     buffer_add_byte(out, ITEM_RECORDS);

@@ -27,7 +27,7 @@ typedef struct {
 } RecordSet;
 
 /* Encodes records once for many batches of the same form. */
-void records_write(Buffer *out, const Atlas *atlas, const RecordSet *set, bool binary);
+void records_write(Buffer *out, const MapNames *map_names, const RecordSet *set, bool binary);
 void batch_add_records(Batch *batch, int64_t tick, double tick_time, const char *bytes, size_t size);
 
 /* Appends the next frame of a JSON batch that is too large for one, and returns how many of its bytes that

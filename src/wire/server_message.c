@@ -4,44 +4,44 @@
 #include "wire/client_message.h"
 #include "wire/fields.h"
 
-Atlas atlas_new(const Catalog *catalog) {
-    return (Atlas){catalog, memory_zeroed(catalog->maps.count, sizeof(char *))};
+MapNames map_names_new(const Catalog *catalog) {
+    return (MapNames){catalog, memory_zeroed(catalog->maps.count, sizeof(char *))};
 }
 
-void atlas_free(Atlas *atlas) {
-    for (size_t map = 0; map < atlas->catalog->maps.count; map++)
-        free(atlas->map_ids[map]);
-    free(atlas->map_ids);
+void map_names_free(MapNames *map_names) {
+    for (size_t map = 0; map < map_names->catalog->maps.count; map++)
+        free(map_names->map_ids[map]);
+    free(map_names->map_ids);
 }
 
-static const char *map_id(const Atlas *atlas, uint32_t map) {
+static const char *map_id(const MapNames *map_names, uint32_t map) {
     if (map == NO_MAP)
         return "null";
-    if (!atlas->map_ids[map]) {
+    if (!map_names->map_ids[map]) {
         Buffer id = {0};
-        buffer_add_quoted(&id, atlas->catalog->maps.items[map].id);
-        atlas->map_ids[map] = buffer_take(&id);
+        buffer_add_quoted(&id, map_names->catalog->maps.items[map].id);
+        map_names->map_ids[map] = buffer_take(&id);
     }
-    return atlas->map_ids[map];
+    return map_names->map_ids[map];
 }
 
-void wire_map_id(Buffer *out, const Atlas *atlas, uint32_t map) {
+void wire_map_id(Buffer *out, const MapNames *map_names, uint32_t map) {
     buffer_add_text(out, "\"map_id\":");
-    buffer_add_text(out, map_id(atlas, map));
+    buffer_add_text(out, map_id(map_names, map));
 }
 
-static Tile local_tile(const Atlas *atlas, uint32_t map, Tile tile) {
-    Rect rect = atlas->catalog->maps.items[map].rect;
+static Tile local_tile(const MapNames *map_names, uint32_t map, Tile tile) {
+    Rect rect = map_names->catalog->maps.items[map].rect;
     return (Tile){tile.x - rect.x, tile.y - rect.y};
 }
 
-Sighting sighting_of(const Change *change) {
-    return (Sighting){change->profile,   change->record, change->tile,
-                      change->record_id, change->facing, change->npc_state};
+VisibleActor visible_actor_of(const Change *change, Profile *profile) {
+    return (VisibleActor){profile,           change->record, change->tile,
+                          change->record_id, change->facing, change->npc_state};
 }
 
-static void write_place(Buffer *out, const Atlas *atlas, uint32_t map, Tile tile, Facing facing) {
-    Tile local = local_tile(atlas, map, tile);
+static void write_place(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile, Facing facing) {
+    Tile local = local_tile(map_names, map, tile);
     WIRE_TILE(out, "tile", local);
     WIRE_TILE(out, "world_tile", tile);
     WIRE_WORD(out, "facing", facing_name(facing));
@@ -56,26 +56,26 @@ void wire_record(Buffer *out, uint32_t record_id, Record record) {
     buffer_add_byte(out, ']');
 }
 
-static void write_sighting(Buffer *out, const Atlas *atlas, uint32_t map, const Sighting *sighting,
-                           Detail detail) {
-    buffer_add_text(out, sighting->profile->id_json);
+static void write_visible_actor(Buffer *out, const MapNames *map_names, uint32_t map,
+                                const VisibleActor *visible, Detail detail) {
+    buffer_add_text(out, visible->profile->id_json);
     buffer_add_byte(out, ',');
-    buffer_add_text(out, sighting->profile->about_json);
-    write_place(out, atlas, map, sighting->tile, sighting->facing);
-    if (profile_is_npc(sighting->profile))
-        WIRE_WORD(out, "current_state", npc_state_name(sighting->npc_state));
+    buffer_add_text(out, visible->profile->about_json);
+    write_place(out, map_names, map, visible->tile, visible->facing);
+    if (profile_is_npc(visible->profile))
+        WIRE_WORD(out, "current_state", npc_state_name(visible->npc_state));
     if (detail == DETAIL_RECORDS) {
-        WIRE_INTEGER(out, "record_id", sighting->record_id);
-        WIRE_INTEGER(out, "record_tick", sighting->record.tick);
+        WIRE_INTEGER(out, "record_id", visible->record_id);
+        WIRE_INTEGER(out, "record_tick", visible->record.tick);
         buffer_add_text(out, ",\"record\":");
-        wire_record(out, sighting->record_id, sighting->record);
+        wire_record(out, visible->record_id, visible->record);
     }
 }
 
-void wire_map(Buffer *out, const Atlas *atlas, uint32_t map, int64_t revision, const Sighting *sightings,
-              size_t count, Detail detail) {
-    Rect rect = atlas->catalog->maps.items[map].rect;
-    wire_map_id(out, atlas, map);
+void wire_map(Buffer *out, const MapNames *map_names, uint32_t map, int64_t revision,
+              const VisibleActor *visible_actors, size_t count, Detail detail) {
+    Rect rect = map_names->catalog->maps.items[map].rect;
+    wire_map_id(out, map_names, map);
     WIRE_INTEGER(out, "map_index", map);
     WIRE_INTEGER(out, "map_revision", revision);
     WIRE_TILE(out, "origin", rect);
@@ -85,10 +85,10 @@ void wire_map(Buffer *out, const Atlas *atlas, uint32_t map, int64_t revision, c
         const char *opening = "{";
         buffer_add_text(out, npcs ? ",\"npcs\":[" : ",\"characters\":[");
         for (size_t i = 0; i < count; i++) {
-            if (profile_is_npc(sightings[i].profile) != npcs)
+            if (profile_is_npc(visible_actors[i].profile) != npcs)
                 continue;
             buffer_add_text(out, opening);
-            write_sighting(out, atlas, map, &sightings[i], detail);
+            write_visible_actor(out, map_names, map, &visible_actors[i], detail);
             buffer_add_byte(out, '}');
             opening = ",{";
         }
@@ -96,40 +96,42 @@ void wire_map(Buffer *out, const Atlas *atlas, uint32_t map, int64_t revision, c
     }
 }
 
-static void write_movement(Buffer *out, const Atlas *atlas, const Change *change, Telling telling) {
-    Tile previous = local_tile(atlas, change->other_map, change->previous);
+static void write_movement(Buffer *out, const MapNames *map_names, const Change *change,
+                           MessageContext context) {
+    Tile previous = local_tile(map_names, change->other_map, change->previous);
     WIRE_OPEN(out, "movement_applied");
-    buffer_add_text(out, change->profile->id_json);
-    write_place(out, atlas, change->map, change->tile, change->facing);
-    WIRE_JSON(out, "previous_map_id", map_id(atlas, change->other_map));
+    buffer_add_text(out, context.profile->id_json);
+    write_place(out, map_names, change->map, change->tile, change->facing);
+    WIRE_JSON(out, "previous_map_id", map_id(map_names, change->other_map));
     WIRE_TILE(out, "previous_tile", previous);
     WIRE_TILE(out, "previous_world_tile", change->previous);
     WIRE_WORD(out, "movement_status", status_name(change->status));
-    WIRE_INTEGER(out, "tick", telling.tick);
+    WIRE_INTEGER(out, "tick", context.tick);
     if (change->reason)
         WIRE_WORD(out, "reason", reason_name(change->reason));
     if (change->teleported)
         WIRE_JSON(out, "teleported", "true");
-    if (telling.own) {
+    if (context.own) {
         WIRE_TILE(out, "requested_tile", change->requested);
         WIRE_TILE(out, "resolved_target_tile", change->resolved);
     }
 }
 
-static void write_about_someone(Buffer *out, const Atlas *atlas, const Change *change, Telling telling) {
-    bool is_npc = profile_is_npc(change->profile);
-    Sighting sighting = sighting_of(change);
+static void write_about_someone(Buffer *out, const MapNames *map_names, const Change *change,
+                                MessageContext context) {
+    bool is_npc = profile_is_npc(context.profile);
+    VisibleActor visible = visible_actor_of(change, context.profile);
     if (change->kind == CHANGE_LEFT) {
         if (is_npc)
             WIRE_OPEN(out, "npc_left");
         else
             WIRE_OPEN(out, "character_left");
-        buffer_add_text(out, change->profile->id_json);
-        WIRE_JSON(out, "to_map_id", map_id(atlas, change->other_map));
+        buffer_add_text(out, context.profile->id_json);
+        WIRE_JSON(out, "to_map_id", map_id(map_names, change->other_map));
         return;
     }
     if (change->kind == CHANGE_MOVED && !is_npc) {
-        write_movement(out, atlas, change, telling);
+        write_movement(out, map_names, change, context);
         return;
     }
     if (is_npc)
@@ -138,52 +140,53 @@ static void write_about_someone(Buffer *out, const Atlas *atlas, const Change *c
         WIRE_OPEN(out, "character_entered");
     else
         WIRE_OPEN(out, "character_updated");
-    write_sighting(out, atlas, change->map, &sighting, telling.detail);
+    write_visible_actor(out, map_names, change->map, &visible, context.detail);
 }
 
-void wire_change(Buffer *out, const Atlas *atlas, const Change *change, Telling telling) {
+void wire_change(Buffer *out, const MapNames *map_names, const Change *change, MessageContext context) {
     static const char *const rules[] = {
         [ACCESS_BY_LOCK] = "null", [ACCESS_ALLOWED] = "true", [ACCESS_DENIED] = "false"};
+    const char *text = change_has_text(change) ? context.texts + change->text_at : NULL;
     switch (change->kind) {
     case CHANGE_CHAT:
         WIRE_OPEN(out, "chat");
-        buffer_add_text(out, change->profile->id_json);
-        WIRE_JSON(out, "text", change->text);
+        buffer_add_text(out, context.profile->id_json);
+        WIRE_JSON(out, "text", text);
         buffer_add_text(out, ",\"display_name\":");
-        buffer_add_quoted(out, change->profile->display_name);
+        buffer_add_quoted(out, context.profile->display_name);
         break;
     case CHANGE_MAP_MESSAGE:
     case CHANGE_PRIVATE_MESSAGE:
     case CHANGE_WORLD_MESSAGE:
         WIRE_OPEN(out, "game_message");
         buffer_add_text(out, "\"data\":");
-        buffer_add_text(out, change->text);
+        buffer_add_text(out, text);
         break;
     case CHANGE_ACCESS:
         WIRE_OPEN(out, "gate_access");
         buffer_format(out, "\"allowed\":%s,\"name\":", rules[change->setting]);
-        buffer_add_quoted(out, change->text);
+        buffer_add_quoted(out, text);
         break;
     case CHANGE_LOCK:
         WIRE_OPEN(out, "gate_locked");
         buffer_format(out, "\"locked\":%s,\"name\":", change->setting ? "true" : "false");
-        buffer_add_quoted(out, change->text);
+        buffer_add_quoted(out, text);
         break;
     default:
-        write_about_someone(out, atlas, change, telling);
+        write_about_someone(out, map_names, change, context);
     }
     if (change_has_map(change)) {
-        WIRE_JSON(out, "map_id", map_id(atlas, change->map));
+        WIRE_JSON(out, "map_id", map_id(map_names, change->map));
         WIRE_INTEGER(out, "map_revision", change->revision);
-        if (telling.since_revision < change->revision - 1)
-            WIRE_INTEGER(out, "since_revision", telling.since_revision);
+        if (context.since_revision < change->revision - 1)
+            WIRE_INTEGER(out, "since_revision", context.since_revision);
     }
     WIRE_CLOSE(out);
 }
 
-void wire_map_left(Buffer *out, const Atlas *atlas, uint32_t map) {
+void wire_map_left(Buffer *out, const MapNames *map_names, uint32_t map) {
     WIRE_OPEN(out, "map_left");
-    wire_map_id(out, atlas, map);
+    wire_map_id(out, map_names, map);
     WIRE_CLOSE(out);
 }
 

@@ -8,10 +8,10 @@
 typedef struct {
     const Catalog *catalog;
     char **map_ids;
-} Atlas;
+} MapNames;
 
-Atlas atlas_new(const Catalog *catalog);
-void atlas_free(Atlas *atlas);
+MapNames map_names_new(const Catalog *catalog);
+void map_names_free(MapNames *map_names);
 
 /* A character or an NPC as watchers see it. */
 typedef struct {
@@ -20,27 +20,29 @@ typedef struct {
     Tile tile;
     uint32_t record_id;
     uint8_t facing, npc_state;
-} Sighting;
+} VisibleActor;
 
-typedef ARRAY(Sighting) Sightings;
+typedef ARRAY(VisibleActor) VisibleActors;
 
-Sighting sighting_of(const Change *change); /* Borrows the profile. */
+VisibleActor visible_actor_of(const Change *change, Profile *profile); /* Borrows the profile. */
 
 /* A map's state, the members only. */
-void wire_map(Buffer *out, const Atlas *atlas, uint32_t map, int64_t revision, const Sighting *sightings,
-              size_t count, Detail detail);
+void wire_map(Buffer *out, const MapNames *map_names, uint32_t map, int64_t revision,
+              const VisibleActor *visible_actors, size_t count, Detail detail);
 
 typedef struct {
     int64_t tick, since_revision;
     Detail detail;
     bool own;
-} Telling;
+    Profile *profile;  /* Of whom it is about, if it has a map. */
+    const char *texts; /* That its text_at refers to. */
+} MessageContext;
 
 /* Not for CHANGE_RECORD or CHANGE_WORLD_CHANGED. */
-void wire_change(Buffer *out, const Atlas *atlas, const Change *change, Telling telling);
-void wire_map_id(Buffer *out, const Atlas *atlas, uint32_t map); /* The member, with no comma. */
+void wire_change(Buffer *out, const MapNames *map_names, const Change *change, MessageContext context);
+void wire_map_id(Buffer *out, const MapNames *map_names, uint32_t map); /* The member, with no comma. */
 void wire_record(Buffer *out, uint32_t record_id, Record record);
-void wire_map_left(Buffer *out, const Atlas *atlas, uint32_t map);
+void wire_map_left(Buffer *out, const MapNames *map_names, uint32_t map);
 void wire_world_changed(Buffer *out, const char *world, const char *url);
 void wire_error(Buffer *out, const char *code, const char *message, const char *url); /* The members only. */
 

@@ -73,8 +73,9 @@ static Rig *rig_new(bool free_motion) {
     return rig;
 }
 
-static void command(Rig *rig, int64_t character_no, const char *kind, json_t *arguments) {
-    sim_apply_command(rig->sim, &(Command){++rig->command_count, character_no, NULL, kind, arguments, NULL});
+static void command(Rig *rig, int64_t character_no, char *kind, json_t *arguments) {
+    sim_apply_command(rig->sim,
+                      &(GameCommand){++rig->command_count, character_no, NULL, kind, arguments, NULL});
     json_decref(arguments);
 }
 

@@ -1,0 +1,24 @@
+-- A tick locks its clock first, so this does too.
+ALTER TABLE waystone.world_clocks ADD commit_no bigint NOT NULL DEFAULT 0;
+COMMENT ON COLUMN waystone.world_clocks.commit_no IS 'Counts the world''s commits, of which a tick may have several.';
+
+ALTER TABLE waystone.servers ADD migrations integer NOT NULL DEFAULT 2;
+COMMENT ON COLUMN waystone.servers.migrations IS 'How many the server knows. It is fenced once there are more.';
+
+-- A world finds its commands by index, so that another's backlog costs it nothing.
+UPDATE waystone.commands AS k
+SET world = c.world
+FROM waystone.characters AS c
+WHERE c.character_no = k.character_no AND c.world <> k.world;
+CREATE INDEX commands_by_world ON waystone.commands (world, transaction_id, command_id);
+CREATE INDEX commands_by_character ON waystone.commands (character_no, world) WHERE character_no IS NOT NULL;
+CREATE INDEX commands_that_arrive ON waystone.commands (world, command_id) WHERE kind = 'arrive';
+
+CREATE TABLE waystone.definitions_version (
+    is_the_row boolean PRIMARY KEY DEFAULT true CONSTRAINT definitions_have_one_version CHECK (is_the_row),
+    version bigint NOT NULL
+);
+INSERT INTO waystone.definitions_version (version) VALUES (1);
+COMMENT ON TABLE waystone.definitions_version IS 'Internal: rises when an action, a terrain or a movement is defined.';
+
+DROP FUNCTION IF EXISTS waystone.take_stream_news;

@@ -1,9 +1,0 @@
-/* Gives a channel what it is owed. Either function may free the channel. */
-#ifndef WAYSTONE_API_DELIVERY_H
-#define WAYSTONE_API_DELIVERY_H
-#include "api/inside.h"
-
-void channel_deliver(Channel *channel);
-bool channel_recall(Channel *channel); /* True if it is a poll with news, which http_run will deliver. */
-void channel_deliver_last(Channel *channel); /* The server is stopping. */
-#endif

@@ -1,0 +1,126 @@
+/* Brings inputs, commands and the characters that they name into the simulation. Only present characters stay
+ * in memory. Whatever fails has changed nothing, and is done again. */
+#include "owner/ticker_state.h"
+
+#include "store/commands.h"
+#include "store/population.h"
+
+#include <math.h>
+
+static void note_if_absent(const Ticker *ticker, int64_t character_no, NumberList *absent) {
+    if (!sim_has_character(ticker->sim, character_no))
+        *ARRAY_ADD(absent) = character_no;
+}
+
+/* Frees the list. */
+static bool load_characters(Ticker *ticker, Database *database, NumberList *character_nos, Error *error) {
+    CharacterRows rows = {0};
+    bool done = characters_read(database, &ticker->ownership, character_nos, &rows, error);
+    ARRAY_EACH (row, &rows)
+        sim_add_character(ticker->sim, row);
+    character_rows_free(&rows);
+    ARRAY_FREE(character_nos);
+    return done;
+}
+
+static bool load_senders(Ticker *ticker, Database *database, Error *error) {
+    NumberList absent = {0};
+    ARRAY_EACH (input, &ticker->inputs)
+        note_if_absent(ticker, input->character_no, &absent);
+    /* One may have come from another world, and its arrival must be in the same tick. */
+    inbox_request(ticker->inbox, TICKER_READ_COMMANDS);
+    return load_characters(ticker, database, &absent, error);
+}
+
+bool ticker_apply_inputs(Ticker *ticker) {
+    inbox_take(ticker->inbox, &ticker->inputs);
+    bool knows_all = true;
+    ARRAY_EACH (input, &ticker->inputs)
+        knows_all = knows_all && sim_has_character(ticker->sim, input->character_no);
+    if (!knows_all && !ticker_try(ticker, load_senders))
+        return false;
+    ARRAY_EACH (input, &ticker->inputs)
+        sim_apply_input(ticker->sim, input);
+    input_list_clear(&ticker->inputs);
+    return true;
+}
+
+static bool read_and_apply(Ticker *ticker, Database *database, bool only_arrivals, Error *error) {
+    CommandList commands = {0};
+    NumberList absent = {0};
+    bool more = false;
+    bool done = commands_read(database, &ticker->ownership, only_arrivals, &commands, &more, error);
+    ARRAY_EACH (command, &commands)
+        if (command->character_id)
+            note_if_absent(ticker, command->character_no, &absent);
+    done = load_characters(ticker, database, &absent, error) && done;
+    for (size_t i = 0; done && i < commands.count; i++)
+        sim_apply_command(ticker->sim, &commands.items[i]);
+    command_list_free(&commands);
+    if (more)
+        inbox_request(ticker->inbox, TICKER_READ_COMMANDS);
+    return done;
+}
+
+static bool apply_commands(Ticker *ticker, Database *database, Error *error) {
+    return read_and_apply(ticker, database, false, error);
+}
+
+static bool apply_arrivals(Ticker *ticker, Database *database, Error *error) {
+    return read_and_apply(ticker, database, true, error);
+}
+
+static bool do_if_requested(Ticker *ticker, TickerRequest request, DatabaseWork *work) {
+    if (!inbox_take_request(ticker->inbox, request) || ticker_try(ticker, work))
+        return true;
+    inbox_request(ticker->inbox, request);
+    return false;
+}
+
+bool ticker_apply_commands(Ticker *ticker) {
+    return do_if_requested(ticker, TICKER_READ_COMMANDS, apply_commands);
+}
+
+bool ticker_apply_arrivals(Ticker *ticker) {
+    return do_if_requested(ticker, TICKER_READ_COMMANDS, apply_arrivals);
+}
+
+static bool load_world_names(Ticker *ticker, Database *database, Error *error) {
+    WorldNames names = {0};
+    bool done = world_names_read(database, &names, error);
+    ARRAY_EACH (name, &names) {
+        sim_add_world(ticker->sim, *name);
+        free(*name);
+    }
+    ARRAY_FREE(&names);
+    return done;
+}
+
+bool ticker_learn_of_worlds(Ticker *ticker) {
+    return do_if_requested(ticker, TICKER_READ_WORLDS, load_world_names);
+}
+
+/* After a re-import: loads those of the next absent characters who no longer fit, which moves them. */
+static bool load_misplaced(Ticker *ticker, Database *database, Error *error) {
+    Ownership *ownership = &ticker->ownership;
+    /* As many as leave most of a tick for everything else. */
+    int limit = (int)fmin(fmax(ownership->rules.tick_ms * 15, 500), 20000);
+    CharacterRows rows = {0};
+    if (!characters_read_after(database, ownership, ticker->placed_through, limit, &rows, error))
+        return false;
+    ARRAY_EACH (row, &rows) {
+        if (row->map == NO_MAP || !catalog_is_open(ownership->catalog, row->tile) ||
+            (row->has_position && !ownership->rules.free_motion))
+            sim_add_character(ticker->sim, row);
+        ticker->placed_through = row->profile->character_no;
+    }
+    if (rows.count < (size_t)limit)
+        ownership->placed_version = ownership->rules.catalog_version;
+    character_rows_free(&rows);
+    return true;
+}
+
+bool ticker_place_misplaced(Ticker *ticker) {
+    return ticker->ownership.placed_version == ticker->ownership.rules.catalog_version ||
+           ticker_try(ticker, load_misplaced);
+}

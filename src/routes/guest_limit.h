@@ -1,0 +1,16 @@
+/* Limits how many guests one address may make in a minute. A zeroed one has counted none. */
+#ifndef WAYSTONE_ROUTES_GUEST_LIMIT_H
+#define WAYSTONE_ROUTES_GUEST_LIMIT_H
+#include "base/table.h"
+#include "net/http.h"
+#include "runtime/settings.h"
+
+typedef struct {
+    Table counts_by_address;
+    double counted_since;
+} GuestLimit;
+
+/* Counts one more. Refuses the request if it returns false. */
+bool guest_limit_admit(GuestLimit *limit, const Settings *settings, Request *request);
+void guest_limit_free(GuestLimit *limit);
+#endif

@@ -1,0 +1,78 @@
+/* POST /v1/login. */
+#include "base/json.h"
+#include "routes/auth.h"
+#include "routes/routes.h"
+#include "session/answers.h"
+#include "session/served_world.h"
+#include "session/session.h"
+
+#include <sodium.h>
+
+enum { TOKEN_BYTES = 32 };
+
+typedef struct {
+    Job job;
+    Router *router;
+    Request *request;
+    Buffer body;
+    bool as_guest;
+    char token[sodium_base64_ENCODED_LEN(TOKEN_BYTES, sodium_base64_VARIANT_URLSAFE_NO_PADDING)];
+    Login login;
+} LoginJob;
+
+static bool log_in(Job *job, Database *database, Error *error) {
+    LoginJob *self = CONTAINER_OF(job, LoginJob, job);
+    unsigned char secret[TOKEN_BYTES];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2base64(self->token, sizeof self->token, secret, sizeof secret,
+                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    TokenHash hash = token_hash_of(self->token);
+    return token_login(database, buffer_text(&self->body), &hash, self->as_guest, &self->login, error);
+}
+
+static void finish_login(Job *job) {
+    LoginJob *self = CONTAINER_OF(job, LoginJob, job);
+    Router *router = self->router;
+    if (job->succeeded) {
+        /* Sooner than the notification: the earlier token must be dead by the time of this answer. */
+        Session *earlier =
+            table_get(&router->clients->sessions_by_character, VALUE_KEY(self->login.character_no));
+        if (earlier)
+            session_recheck(earlier);
+        json_t *answer =
+            json_pack("{ssssssss}", "token", self->token, "character_id", self->login.character_id, "world",
+                      self->login.world, "url", world_url(router->clients, self->login.world));
+        buffer_add_json(router_text(router), answer);
+        json_decref(answer);
+        answer_json(self->request, router->text.data, router->text.size);
+    } else {
+        answer_refusal(self->request, refusal_of_failure(&job->error));
+    }
+    free(self->login.character_id);
+    free(self->login.world);
+    buffer_free(&self->body);
+    free(self);
+}
+
+void route_login(Router *router, Request *request, char **names) {
+    (void)names;
+    bool as_guest = !request_bearer(request);
+    if (as_guest && !router->runtime->settings->guests) {
+        refuse(request, 401, "unauthorized", "%s",
+               "guests are not let in; log in with the admin key, or start the server with --guests");
+        return;
+    }
+    if (!as_guest && !require_admin(router, request))
+        return;
+    json_t *body = request_json_object(request);
+    if (body && (!as_guest || guest_limit_admit(&router->guests, router->runtime->settings, request))) {
+        LoginJob *self = NEW(LoginJob);
+        *self = (LoginJob){.job = {.work = log_in, .finish = finish_login},
+                           .router = router,
+                           .request = request,
+                           .as_guest = as_guest};
+        buffer_add_json(&self->body, body);
+        job_pool_submit(router->runtime->pools[POOL_LOGIN], &self->job);
+    }
+    json_decref(body);
+}

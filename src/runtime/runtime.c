@@ -1,0 +1,42 @@
+#include "runtime/runtime.h"
+
+#include <sodium.h>
+
+static const struct {
+    int threads;
+    bool has_database;
+} POOLS[POOL_COUNT] = {
+    [POOL_SESSION] = {2, true}, [POOL_LOGIN] = {2, true},   [POOL_DOCUMENT] = {2, true},
+    [POOL_ADMIN] = {3, true},   [POOL_STREAMS] = {1, true}, [POOL_SAVE] = {1, true},
+    [POOL_UPKEEP] = {1, true},  [POOL_SEARCH] = {1, false}, [POOL_CATALOG] = {2, false},
+};
+
+Runtime *runtime_new(Loop *loop, const Settings *settings) {
+    uint64_t random;
+    randombytes_buf(&random, sizeof random);
+    Runtime *runtime = NEW(Runtime);
+    *runtime = (Runtime){.loop = loop, .settings = settings, .server_id = (int64_t)(random >> 2 | 1)};
+    for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
+        runtime->pools[kind] =
+            job_pool_new(loop, POOLS[kind].threads, POOLS[kind].has_database ? settings->database_url : NULL,
+                         settings->database_timeout_seconds);
+    return runtime;
+}
+
+void runtime_stop_pools(Runtime *runtime) {
+    for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
+        job_pool_stop(runtime->pools[kind]);
+}
+
+void runtime_free(Runtime *runtime) {
+    for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
+        job_pool_free(runtime->pools[kind]);
+    directory_release(runtime->directory);
+    free(runtime->database_fault);
+    free(runtime->listen_url);
+    free(runtime);
+}
+
+const char *runtime_url(const Runtime *runtime) {
+    return runtime->settings->advertise_url ? runtime->settings->advertise_url : runtime->listen_url;
+}

@@ -1,0 +1,54 @@
+/* What an operator can set. Texts are borrowed and must outlive the server. */
+#ifndef WAYSTONE_RUNTIME_SETTINGS_H
+#define WAYSTONE_RUNTIME_SETTINGS_H
+#include "base/array.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct {
+    const char *database_url; /* Empty for libpq's own variables. */
+    int database_connections; /* The most that ticks use at once. */
+    int tick_connections;     /* The most of those that one heavy tick uses. */
+    double database_timeout_seconds;
+
+    const char *listen_host;
+    int listen_port;           /* 0 picks a free one. */
+    const char *advertise_url; /* NULL: the address listened on. */
+    const char *admin_key;     /* NULL: no admin routes. */
+    bool behind_proxy;         /* A client's address is the last one in X-Forwarded-For. */
+    int max_connections, idle_seconds;
+
+    ARRAY(const char *) worlds; /* Empty: all. */
+    bool guests;
+    bool demo;                   /* The program imports the demo's worlds, and feeds their stream. */
+    int guest_logins_per_minute; /* From one address. */
+    int messages_per_second, message_burst;
+    double grace_seconds, token_seconds, step_retention_seconds, event_retention_seconds;
+    bool movement_debug;
+} Settings;
+
+static inline bool settings_want_world(const Settings *settings, const char *world) {
+    ARRAY_EACH (wanted, &settings->worlds)
+        if (strcmp(*wanted, world) == 0)
+            return true;
+    return !settings->worlds.count;
+}
+
+#define SETTINGS_DEFAULTS                                                                                    \
+    ((Settings){.database_url = "",                                                                          \
+                .database_connections = 8,                                                                   \
+                .tick_connections = 2,                                                                       \
+                .database_timeout_seconds = 10,                                                              \
+                .listen_host = "127.0.0.1",                                                                  \
+                .listen_port = 8080,                                                                         \
+                .max_connections = 100000,                                                                   \
+                .idle_seconds = 75,                                                                          \
+                .guest_logins_per_minute = 60,                                                               \
+                .messages_per_second = 40,                                                                   \
+                .message_burst = 80,                                                                         \
+                .grace_seconds = 10,                                                                         \
+                .token_seconds = 86400,                                                                      \
+                .step_retention_seconds = 3600,                                                              \
+                .event_retention_seconds = 86400})
+#endif

@@ -1,0 +1,138 @@
+/* The database decides whenever memory does not know. */
+#include "session/admission.h"
+
+#include "base/clock.h"
+#include "session/answers.h"
+#include "session/channel.h"
+#include "session/delivery.h"
+#include "session/messages.h"
+#include "session/served_world.h"
+#include "session/session.h"
+#include "session/token_review.h"
+
+enum { CHANNELS_A_TOKEN = 256 };
+
+/* Long enough for a world that was just imported or handed over to open. */
+static const double PATIENCE_SECONDS = 1.5, RETRY_SECONDS = 0.1;
+
+typedef struct Lookup {
+    Job job;
+    Clients *clients;
+    Channel *channel; /* NULL if it has gone. */
+    TokenHash hash;
+    uint64_t token_notices;
+    TokenHolder holder;
+} Lookup;
+
+static void join(Channel *channel, Session *session) {
+    if (session->channel_count >= CHANNELS_A_TOKEN) {
+        channel_refuse(channel,
+                       REFUSAL(429, "rate_limited",
+                               "this token has 256 polls, sockets and requests open, which is the limit"));
+        return;
+    }
+    channel->admit_until = 0;
+    loop_cancel_timer(channel->clients->loop, &channel->timer);
+    session_add_channel(session, channel);
+    if (channel->kind == CHANNEL_SOCKET)
+        socket_set_reading(channel->socket, true);
+    if (channel->kind == CHANNEL_POST && !channel->message_handled) {
+        channel->message_handled = true;
+        message_handle(channel, channel->request->body.data, channel->request->body.size);
+    } else {
+        channel_deliver(channel);
+    }
+}
+
+static bool look_up(Job *job, Database *database, Error *error) {
+    Lookup *lookup = CONTAINER_OF(job, Lookup, job);
+    return token_find(database, &lookup->hash, lookup->clients->settings->token_seconds, &lookup->holder,
+                      error);
+}
+
+static void admit_holder(Lookup *lookup, Channel *channel) {
+    Clients *clients = lookup->clients;
+    ServedWorld *world = world_find(clients, lookup->holder.world);
+    Error cause;
+    if (!world) {
+        Refusal refusal = world_refusal(clients, lookup->holder.world, &cause);
+        if (refusal.status == 503 && clock_seconds() < channel->admit_until)
+            loop_set_timer(clients->loop, &channel->timer, clock_seconds() + RETRY_SECONDS);
+        else
+            channel_refuse(channel, refusal);
+        return;
+    }
+    Session *session = session_open(world, &lookup->hash, &lookup->holder);
+    if (!session) {
+        channel_refuse(channel, refusal_of_token(TOKEN_REPLACED));
+        return;
+    }
+    /* The token may have ended after it was read, with no session yet to hear of it. */
+    if (lookup->token_notices != clients->token_notices) {
+        token_review_add(clients, session);
+        periodic_job_hurry(&clients->review);
+    }
+    join(channel, session);
+}
+
+static void finish_lookup(Job *job) {
+    Lookup *lookup = CONTAINER_OF(job, Lookup, job);
+    Channel *channel = lookup->channel;
+    if (channel) {
+        channel->lookup = NULL;
+        if (!job->succeeded)
+            channel_refuse(channel, REFUSAL(503, "unavailable", job->error.message));
+        else if (lookup->holder.state != TOKEN_LIVE)
+            channel_refuse(channel, refusal_of_token(lookup->holder.state));
+        else
+            admit_holder(lookup, channel);
+    }
+    token_holder_free(&lookup->holder);
+    free(lookup);
+}
+
+void lookup_abandon(Lookup *lookup) {
+    lookup->channel = NULL;
+}
+
+/* What waited on an earlier session can no longer be told how it ended. Returns false if the channel was
+ * freed. */
+static bool give_up_waiting(Channel *channel) {
+    Refusal refusal = REFUSAL(
+        503, "unavailable",
+        "the session changed before this message's outcome was known; retry it with the same sequence");
+    if (channel->kind == CHANNEL_POST && channel->awaited.count) {
+        channel_refuse(channel, refusal);
+        return false;
+    }
+    while (channel->awaited.count)
+        channel_answer_refusal(channel, channel->awaited.items[--channel->awaited.count].sequence, refusal);
+    return true;
+}
+
+void channel_admit(Channel *channel) {
+    Clients *clients = channel->clients;
+    if (!give_up_waiting(channel))
+        return;
+    loop_cancel_timer(clients->loop, &channel->timer);
+    Session *session = session_find(clients, &channel->hash);
+    if (session) {
+        join(channel, session);
+        return;
+    }
+    if (clients->runtime->stopping) {
+        channel_refuse(channel, REFUSAL(503, "unavailable", "the server is stopping"));
+        return;
+    }
+    if (channel->kind == CHANNEL_SOCKET)
+        socket_set_reading(channel->socket, false);
+    if (!channel->admit_until)
+        channel->admit_until = clock_seconds() + PATIENCE_SECONDS;
+    channel->lookup = NEW(Lookup);
+    *channel->lookup = (Lookup){.job = {.work = look_up, .finish = finish_lookup},
+                                .clients = clients,
+                                .channel = channel,
+                                .hash = channel->hash,
+                                .token_notices = clients->token_notices};
+    job_pool_submit(clients->runtime->pools[POOL_SESSION], &channel->lookup->job);
+}

@@ -1,0 +1,90 @@
+#include "session/answers.h"
+
+#include "base/json.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define JSON_HEADERS "Content-Type", "application/json", "Cache-Control", "no-store"
+
+void answer_json(Request *request, const char *json, size_t size) {
+    request_answer(request, 200, json, size, (const char *const[]){JSON_HEADERS, NULL});
+}
+
+void answer_refusal(Request *request, Refusal refusal) {
+    const char *headers[] = {JSON_HEADERS, "Access-Control-Expose-Headers", "Retry-After", NULL, NULL, NULL};
+    const char **more = &headers[COUNT_OF(headers) - 3];
+    if (refusal.status == 429 || refusal.status == 503) {
+        more[0] = "Retry-After";
+        more[1] = refusal.hint ? refusal.hint : "1";
+    } else if (refusal.status == 401 || refusal.status == 405) {
+        more[0] = refusal.status == 401 ? "WWW-Authenticate" : "Allow";
+        more[1] = refusal.status == 401 ? "Bearer" : refusal.hint;
+    }
+    Buffer body = {0};
+    buffer_add_text(&body, "{\"error\":{");
+    wire_error(&body, refusal.code, refusal.message, refusal.url);
+    buffer_add_byte(&body, '}');
+    if (refusal.url) {
+        buffer_add_text(&body, ",\"url\":");
+        buffer_add_quoted(&body, refusal.url);
+    }
+    buffer_add_byte(&body, '}');
+    request_answer(request, refusal.status, body.data, body.size, headers);
+    buffer_free(&body);
+}
+
+void refuse(Request *request, unsigned status, const char *code, const char *format, ...) {
+    char *message = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&message, format, arguments);
+    va_end(arguments);
+    answer_refusal(request, REFUSAL(status, code, size < 0 ? code : message));
+    if (size >= 0)
+        free(message);
+}
+
+Refusal refusal_of_failure(const Error *error) {
+    static const struct {
+        const char *sqlstate_prefix;
+        unsigned status;
+        const char *code;
+    } meanings[] = {{"22", 400, "invalid_request"}, {"54", 400, "invalid_request"},
+                    {"P0002", 404, "not_found"},    {"42883", 404, "not_found"},
+                    {"42501", 403, "forbidden"},    {"23", 409, "conflict"},
+                    {"55000", 409, "conflict"}};
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (strncmp(error->sqlstate, meanings[i].sqlstate_prefix, strlen(meanings[i].sqlstate_prefix)) == 0)
+            return REFUSAL(meanings[i].status, meanings[i].code, error->message);
+    return REFUSAL(503, "unavailable", error->message);
+}
+
+Refusal refusal_of_token(TokenState state) {
+    switch (state) {
+    case TOKEN_EXPIRED:
+        return REFUSAL(401, "token_expired", "the token has expired; log in again");
+    case TOKEN_REPLACED:
+        return REFUSAL(401, "token_replaced", "a newer login has replaced the token");
+    case TOKEN_REVOKED:
+        return REFUSAL(401, "token_revoked", "the token was revoked");
+    default:
+        return REFUSAL(401, "unauthorized",
+                       "the token is missing or unknown; send \"Authorization: Bearer TOKEN\" with one from "
+                       "POST /v1/login");
+    }
+}
+
+json_t *request_json_object(Request *request) {
+    Error error;
+    json_t *body =
+        request->body.size ? client_json_read(request->body.data, request->body.size, &error) : json_object();
+    if (json_is_object(body))
+        return body;
+    if (body)
+        refuse(request, 400, "invalid_request", "the body must be a JSON object");
+    else
+        refuse(request, 400, "invalid_json", "%s", error.message);
+    json_decref(body);
+    return NULL;
+}

@@ -1,0 +1,170 @@
+/* Checks a client's message, hands it to its world, and answers it. */
+#include "session/messages.h"
+
+#include "base/clock.h"
+#include "session/answers.h"
+#include "session/channel.h"
+#include "session/served_world.h"
+#include "session/session.h"
+
+static double take_message_turn(Session *session) {
+    const Settings *settings = session->world->clients->settings;
+    return rate_limit_take(&session->messages, settings->messages_per_second, settings->message_burst);
+}
+
+void message_send_late(Timer *timer) {
+    Session *session = CONTAINER_OF(timer, Session, late_timer);
+    double wait = take_message_turn(session);
+    if (wait > 0)
+        loop_set_timer(session->world->clients->loop, timer, clock_seconds() + wait);
+    else
+        session_send(session, &session->late);
+}
+
+static void accept_sequence(Channel *channel, ClientMessage *message) {
+    Session *session = channel->session;
+    if (message->input.kind == INPUT_DIRECTION)
+        session->held_by = channel->kind == CHANNEL_SOCKET ? channel : NULL;
+    if (message->sequence == NO_SEQUENCE)
+        return;
+    message->input.token_no = session->token_no;
+    message->input.sequence = session->last_sequence = message->sequence;
+}
+
+static void keep_for_later(Channel *channel, ClientMessage *message, double wait) {
+    Session *session = channel->session;
+    accept_sequence(channel, message);
+    if (!message->input.token_no) {
+        message->input.token_no = session->late.token_no;
+        message->input.sequence = session->late.sequence;
+    }
+    session->late = message->input;
+    if (!session->late_timer.when.place)
+        loop_set_timer(channel->clients->loop, &session->late_timer, clock_seconds() + wait);
+    channel_answer_ack(channel, message->sequence, true);
+}
+
+static bool target_is_known(const Session *session, Target target, Error *error) {
+    const Feed *feed = session->world->feed;
+    CharacterState state = session_character(session);
+    if (target.kind == TARGET_OBJECT)
+        return catalog_find_object(feed_gates(feed)->catalog, target.id) ||
+               FAIL(error, "object \"%s\" does not exist", target.id);
+    if (target.kind == TARGET_CHARACTER && strcmp(target.id, state.profile->id) == 0)
+        return FAIL(error, "a character cannot be its own target");
+    return feed_can_see(feed, state.tile, target.kind == TARGET_NPC, target.id) ||
+           FAIL(error, "%s \"%s\" is not in view", target_key(target.kind), target.id);
+}
+
+static void request_snapshot(Channel *channel, ClientMessage *message) {
+    Error reason;
+    /* It has no effect to store its sequence with, and a paused world's inbox must not grow. */
+    if (message->input.token_no && !world_is_paused(channel->session->world, &reason))
+        session_send(channel->session, &message->input);
+    if (channel->owes_snapshot)
+        channel_answer_ack(channel, channel->snapshot_sequence, true); /* One snapshot serves both. */
+    channel->owes_snapshot = true;
+    channel->snapshot_sequence = message->sequence;
+    channel->answer_by = clock_seconds();
+    channel_wake(channel);
+}
+
+static void apply(Channel *channel, ClientMessage *message) {
+    InputKind kind = message->input.kind;
+    accept_sequence(channel, message);
+    if (message->wants_snapshot) {
+        request_snapshot(channel, message);
+    } else if (kind == INPUT_INTENT) {
+        intent_handle(channel, message);
+    } else if (kind == INPUT_ACTION) {
+        *ARRAY_ADD(&channel->awaited) =
+            (Awaited){session_send(channel->session, &message->input), message->sequence};
+    } else {
+        session_send(channel->session, &message->input);
+        channel_answer_ack(channel, message->sequence, kind == INPUT_DIRECTION);
+    }
+}
+
+/* A status of 0 lets the message through. */
+static Refusal check(const Session *session, const ClientMessage *message, Error *error) {
+    const char *world = feed_rules(session->world->feed)->world;
+    if (!message->wants_snapshot && world_is_paused(session->world, error))
+        return REFUSAL(503, "unavailable", error->message);
+    if (message->world && strcmp(message->world, world) != 0) {
+        error_set(error, "world is \"%s\", but the character is in \"%s\"", message->world, world);
+        return REFUSAL(409, "wrong_world", error->message);
+    }
+    if (message->input.target.kind && !target_is_known(session, message->input.target, error))
+        return REFUSAL(404, "not_found", error->message);
+    return (Refusal){0};
+}
+
+/* To a repeated action, `duplicate` is as good as `ack`, and so it too must wait for the commit. */
+static void answer_duplicate(Channel *channel, const ClientMessage *message) {
+    const Session *session = channel->session;
+    if (message->input.kind == INPUT_ACTION &&
+        session->action_number > feed_last_input_number(session->world->feed)) {
+        channel_answer_refusal(
+            channel, message->sequence,
+            REFUSAL(503, "unavailable",
+                    "an earlier action is not committed yet; retry this one with the same sequence"));
+        return;
+    }
+    buffer_format(clients_text(channel->clients),
+                  "{\"type\":\"duplicate\",\"payload\":{\"last_sequence\":%lld}}",
+                  (long long)session->last_sequence);
+    channel_answer(channel, message->sequence, false);
+}
+
+static void handle(Channel *channel, ClientMessage *message) {
+    Session *session = channel->session;
+    InputKind kind = message->input.kind;
+    if (message->sequence != NO_SEQUENCE && message->sequence <= session->last_sequence) {
+        answer_duplicate(channel, message);
+        return;
+    }
+    Error error;
+    Refusal refusal = check(session, message, &error);
+    /* What was kept for later has the next turn, so that nothing overtakes it. */
+    double wait = refusal.status ? 0 : session->late.kind != INPUT_NOTHING ? 1 : take_message_turn(session);
+    if (refusal.status) {
+        channel_answer_refusal(channel, message->sequence, refusal);
+    } else if (wait == 0) {
+        apply(channel, message);
+    } else if (kind == INPUT_INTENT || kind == INPUT_DIRECTION || kind == INPUT_STOP) {
+        keep_for_later(channel, message, wait);
+    } else {
+        error_set(&error, "this token sends more than %d messages a second",
+                  channel->clients->settings->messages_per_second);
+        channel_answer_refusal(channel, message->sequence, REFUSAL(429, "rate_limited", error.message));
+    }
+}
+
+void message_handle(Channel *channel, const char *bytes, size_t size) {
+    ClientMessage message;
+    Error error;
+    const char *code = client_message_read(bytes, size, &message, &error);
+    if (code)
+        channel_answer_refusal(channel, message.sequence, REFUSAL(400, code, error.message));
+    else
+        handle(channel, &message);
+    client_message_free(&message);
+}
+
+void message_settle(Session *session, const Receipt *receipt) {
+    int64_t sequence;
+    Channel *channel = channel_take_awaiting(session, receipt->input_number, &sequence);
+    if (!channel)
+        return;
+    if (receipt->kind == RECEIPT_DONE)
+        channel_answer_ack(channel, sequence, false);
+    else if (receipt->kind == RECEIPT_NOT_FOUND)
+        channel_answer_refusal(channel, sequence,
+                               REFUSAL(404, "not_found", "the action's target is no longer in view"));
+    else
+        channel_answer_refusal(channel, sequence,
+                               REFUSAL(409, "conflict",
+                                       receipt->kind == RECEIPT_BLOCKED
+                                           ? "the walk to the action's target was blocked"
+                                           : "the walk to the action's target was replaced"));
+}

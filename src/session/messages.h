@@ -1,0 +1,10 @@
+/* Handles clients' messages. */
+#ifndef WAYSTONE_SESSION_MESSAGES_H
+#define WAYSTONE_SESSION_MESSAGES_H
+#include "session/channel.h"
+
+void message_handle(Channel *channel, const char *bytes, size_t size);
+void message_send_late(Timer *timer);
+void message_settle(Session *session, const Receipt *receipt);
+void intent_handle(Channel *channel, ClientMessage *message);
+#endif

@@ -1,0 +1,73 @@
+#include "session/served_world.h"
+
+#include "base/clock.h"
+#include "session/channel.h"
+
+ServedWorld *world_find(const Clients *clients, const char *name) {
+    return table_get(&clients->worlds, TEXT_KEY(name));
+}
+
+static const WorldEntry *find_entry(const Clients *clients, const char *name) {
+    return clients->runtime->directory ? directory_find(clients->runtime->directory, name) : NULL;
+}
+
+const char *world_url(const Clients *clients, const char *name) {
+    const WorldEntry *entry = world_find(clients, name) ? NULL : find_entry(clients, name);
+    return entry && entry->owner_url ? entry->owner_url : runtime_url(clients->runtime);
+}
+
+bool world_may_be_stale(const ServedWorld *world) {
+    const Clients *clients = world->clients;
+    const WorldEntry *entry = find_entry(clients, inbox_world(world->inbox));
+    return clients->runtime->database_fault || directory_lease_has_ended(clients->runtime->directory) ||
+           !entry || (entry->claimant_id != clients->runtime->server_id && entry->epoch >= world->epoch);
+}
+
+/* Cut off from the database, a server cannot learn who took its world. Waiting polls and sockets would never
+ * hear of it, so they are sent to look: later if it knew of no other server. */
+void world_dismiss_if_cut_off(ServedWorld *world) {
+    enum { LONE_PATIENCE_SECONDS = 30 };
+    const WorldEntry *entry = find_entry(world->clients, inbox_world(world->inbox));
+    Error reason;
+    double patience = entry && entry->least_other_load >= 0 ? 0 : LONE_PATIENCE_SECONDS;
+    if (clock_seconds() < world->clients->runtime->directory->lease_ends_at + patience ||
+        !world_is_paused(world, &reason))
+        return;
+    LIST_EACH (Session, session, &world->sessions, in_world)
+        LIST_EACH (Channel, channel, &session->channels, in_session)
+            channel_refuse(channel, REFUSAL(503, "unavailable", reason.message));
+}
+
+bool world_is_paused(const ServedWorld *world, Error *reason) {
+    if (world->clients->runtime->stopping)
+        error_set(reason, "the server is stopping");
+    else if (world->clients->runtime->database_fault)
+        error_set(reason, "%s", world->clients->runtime->database_fault);
+    else if (world_may_be_stale(world))
+        error_set(reason, "this server's lease was not renewed in time, and another may have taken over");
+    else if (!inbox_is_paused(world->inbox, reason))
+        return false;
+    error_prefix(reason, "world \"%s\" is paused", inbox_world(world->inbox));
+    return true;
+}
+
+Refusal world_refusal(const Clients *clients, const char *name, Error *cause) {
+    const WorldEntry *entry = find_entry(clients, name);
+    if (entry && entry->owner_id && entry->owner_id != clients->runtime->server_id &&
+        !clients->runtime->database_fault) {
+        error_set(cause, "world \"%s\" is on another server", name);
+        return (Refusal){421, "wrong_server", cause->message, entry->owner_url, NULL};
+    }
+    error_set(cause, "world \"%s\" is not being served: %s", name,
+              clients->runtime->database_fault ? clients->runtime->database_fault
+              : !clients->runtime->directory   ? "the server is starting"
+              : !entry                         ? "it has not been imported"
+              : entry->owner_id                ? "it is loading"
+                                               : "no server has taken it yet");
+    return REFUSAL(503, "unavailable", cause->message);
+}
+
+Session *world_session(const ServedWorld *world, int64_t character_no) {
+    Session *session = table_get(&world->clients->sessions_by_character, VALUE_KEY(character_no));
+    return session && session->world == world ? session : NULL;
+}

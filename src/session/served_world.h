@@ -1,0 +1,32 @@
+/* The worlds that this server has open. */
+#ifndef WAYSTONE_SESSION_SERVED_WORLD_H
+#define WAYSTONE_SESSION_SERVED_WORLD_H
+#include "session/answers.h"
+#include "session/clients.h"
+#include "stream/stream_set.h"
+
+struct ServedWorld {
+    Clients *clients;
+    Inbox *inbox;
+    Feed *feed;
+    StreamSet *streams;
+    bool streams_are_loaded;            /* A snapshot lists them, and so waits for this. */
+    struct StreamRunner *stream_runner; /* For the StreamHooks. */
+    Link sessions;
+    double sorted_at; /* The sessions. */
+    Link later;       /* Channels, by wake_at. */
+    Timer later_timer;
+    int64_t epoch; /* When it was opened. */
+    double publish_seconds;
+};
+
+ServedWorld *world_find(const Clients *clients, const char *name);
+const char *world_url(const Clients *clients, const char *name);
+/* Another server may have moved it on, so the feed's view must not be shown as the present one. */
+bool world_may_be_stale(const ServedWorld *world);
+void world_dismiss_if_cut_off(ServedWorld *world);
+bool world_is_paused(const ServedWorld *world, Error *reason);
+/* Why this server cannot serve a world that world_find does not find. The message is in `cause`. */
+Refusal world_refusal(const Clients *clients, const char *name, Error *cause);
+Session *world_session(const ServedWorld *world, int64_t character_no); /* NULL if it has none there. */
+#endif

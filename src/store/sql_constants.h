@@ -1,0 +1,13 @@
+/* Facts that both C and SQL need have their home in C. In sql/ and in statements, @NAME@ stands for one. */
+#ifndef WAYSTONE_STORE_SQL_CONSTANTS_H
+#define WAYSTONE_STORE_SQL_CONSTANTS_H
+
+/* The first key of all our advisory locks, which spells "ways". The second is a world_no, or one of these. */
+enum { LOCK_CLASS = 0x77617973, LOCK_MIGRATION = 0, LOCK_RETENTION = -1, LOCK_EXPIRY = -2 };
+
+/* SQLSTATEs of our own. */
+#define STATE_FENCED "WS001"   /* A world's clock is not what this server last committed. */
+#define STATE_DIVERGED "WS002" /* The database no longer holds what a tick was made from. */
+
+char *sql_with_constants(const char *sql); /* For the caller to free. */
+#endif

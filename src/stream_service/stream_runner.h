@@ -1,0 +1,32 @@
+/* Steps a served world's streams, and keeps them up with the database. */
+#ifndef WAYSTONE_STREAM_SERVICE_STREAM_RUNNER_H
+#define WAYSTONE_STREAM_SERVICE_STREAM_RUNNER_H
+#include "session/served_world.h"
+
+typedef struct StreamRunner StreamRunner;
+
+/* Lets the program that holds the server set states itself, as a game would. */
+typedef struct {
+    bool (*feeds)(const char *world); /* NULL if it feeds none. */
+    void (*step)(StreamSet *streams, const Catalog *catalog, double seconds);
+} StreamFeeder;
+
+StreamHooks stream_runner_hooks(StreamFeeder *feeder); /* Borrows the feeder. */
+
+/* It lies inside its owner. */
+typedef struct StreamWaiter {
+    void (*resume)(struct StreamWaiter *waiter, const Refusal *failure); /* Once. NULL if all went well. */
+    Link in_runner;
+} StreamWaiter;
+
+/* Looks at the database soon. A waiter, if any, resumes when all that was committed by now is applied. */
+void stream_runner_refresh(StreamRunner *runner, StreamWaiter *waiter);
+
+/* Has the status 0 if the call was made. The message is in `cause`. */
+Refusal stream_runner_call(StreamRunner *runner, const StreamCall *call, Error *cause);
+
+/* Why a world that world_find does not find takes no calls. The message is in `cause`. */
+Refusal stream_world_refusal(const Clients *clients, const char *world, Error *cause);
+
+Link *stream_runner_sockets(StreamRunner *runner);
+#endif
