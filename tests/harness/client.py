@@ -24,6 +24,7 @@ class Reader:
         self.character_id, self.model, self.cursor = character_id, model, cursor
         self.messages: list[Json] = []
         self._expected = 0
+        self.last_sequence = 0  # That act() used.
 
     def poll(self, wait: float = 0) -> list[Json]:
         """The messages of the next batch; none if `wait` seconds pass first."""
@@ -77,6 +78,17 @@ class Reader:
         """Sends a movement_intent and returns its answer's payload."""
         return self.send("movement_intent", target_tile_x=x, target_tile_y=y, **options)["payload"]
 
+    def act(self, name: str, data: Json = None, target: Json = None, sequence: int | None = None) -> Json:
+        """Sends an action that has a handler, by default with the next sequence, and returns its result's payload."""
+        number = self.last_sequence = self.last_sequence + 1 if sequence is None else sequence
+        answer = self.send("action", number, name=name, data=data, target=target)
+        assert answer["type"] == "ack", answer
+        return self.result_of(number)
+
+    def result_of(self, sequence: int) -> Json:
+        self.poll_until(lambda: sequence in self.model.results, f"the result of action {sequence}")
+        return self.model.results[sequence]
+
     def walk_end(self) -> Json:
         """The movement_applied that ends this character's next walk."""
         return self.expect(
@@ -123,7 +135,9 @@ class Client(Reader):
         """Goes on from this client's cursor, with the same model. sockopt lists arguments for setsockopt."""
         query = {"token": self.token, "cursor": self.cursor, "detail": self.detail, **query}
         url = with_query("ws" + self.http.url.removeprefix("http") + "/v1/socket", query)
-        return Socket(url, self.character_id, self.model, self.cursor, sockopt=sockopt)
+        socket = Socket(url, self.character_id, self.model, self.cursor, sockopt=sockopt)
+        socket.last_sequence = self.last_sequence
+        return socket
 
 
 class Closed(Exception):

@@ -11,7 +11,7 @@ class Gap(AssertionError):
 
 
 class Model:
-    """maps[map_id] is as in a snapshot, but with its characters and NPCs keyed by id."""
+    """maps[map_id] is as in a snapshot, but with its characters, NPCs and props keyed by id, and its tiles by place."""
 
     def __init__(self, snapshot: Json = None) -> None:
         self.world: str | None = None
@@ -19,6 +19,8 @@ class Model:
         self.maps: dict[str, Json] = {}
         self.locked_gates: set[str] = set()
         self.access: dict[str, bool] = {}
+        self.private_state: dict[str, Json] = {}
+        self.results: dict[int | None, Json] = {}  # By sequence.
         self.snapshots = 0
         if snapshot:
             self._world_snapshot(snapshot)
@@ -32,12 +34,13 @@ class Model:
 
     def _take_revision(self, kind: str, payload: Json) -> bool:
         own_step = kind == "movement_applied" and payload["character_id"] == self.character_id
+        assert not payload.get("hidden") or payload["character_id"] == self.character_id, payload
         held = self.maps.get(payload["map_id"])
         if held is None:
             assert own_step, f"{kind} for a map that is not watched: {payload}"
             return False
         if payload["map_revision"] <= held["map_revision"]:
-            return own_step
+            return own_step or "hidden" in payload
         if payload.get("since_revision", payload["map_revision"] - 1) > held["map_revision"]:
             raise Gap(f"held revision {held['map_revision']}, got {kind} {payload}")
         held["map_revision"] = payload["map_revision"]
@@ -46,6 +49,7 @@ class Model:
     def _world_snapshot(self, snapshot: Json) -> None:
         self.world, self.character_id = snapshot["world"], snapshot["character_id"]
         self.locked_gates, self.access = set(snapshot["locked_gates"]), dict(snapshot["access"])
+        self.private_state = dict(snapshot.get("private_state", {}))
         self.snapshots += 1
         self.maps = {}
         for entry in snapshot["maps"]:
@@ -55,6 +59,8 @@ class Model:
         self.maps[entry["map_id"]] = entry | {
             "characters": {character["character_id"]: dict(character) for character in entry["characters"]},
             "npcs": {npc["npc_id"]: dict(npc) for npc in entry["npcs"]},
+            "props": {prop["prop_id"]: dict(prop) for prop in entry.get("props", ())},
+            "tiles": {(x, y): terrain for x, y, terrain in entry.get("tiles", ())},
         }
 
     def _map_left(self, payload: Json) -> None:
@@ -89,6 +95,23 @@ class Model:
         for record in payload["records"]:
             owners[record[0]].update(record=record, record_tick=payload["tick"])
 
+    def _tiles_changed(self, payload: Json) -> None:
+        self.maps[payload["map_id"]]["tiles"].update({(x, y): terrain for x, y, terrain in payload["tiles"]})
+
+    def _prop_updated(self, payload: Json) -> None:
+        self._put("props", "prop_id", payload)
+
+    def _prop_removed(self, payload: Json) -> None:
+        del self.maps[payload["map_id"]]["props"][payload["prop_id"]]
+
+    def _private_state(self, payload: Json) -> None:
+        self.private_state[payload["key"]] = payload["value"]
+        if payload["value"] is None:
+            del self.private_state[payload["key"]]
+
+    def _action_result(self, payload: Json) -> None:
+        self.results[payload["sequence"]] = payload
+
     def _gate_locked(self, payload: Json) -> None:
         (self.locked_gates.add if payload["locked"] else self.locked_gates.discard)(payload["name"])
 
@@ -104,6 +127,19 @@ class Model:
     @property
     def npcs(self) -> dict[str, Json]:
         return {key: value for held in self.maps.values() for key, value in held["npcs"].items()}
+
+    @property
+    def props(self) -> dict[str, Json]:
+        return {key: value for held in self.maps.values() for key, value in held["props"].items()}
+
+    @property
+    def tiles(self) -> dict[tuple[int, int], str]:
+        """The terrains that the server has named, by world tile. One that was restored stays, with the import's name."""
+        return {
+            (held["origin_x"] + x, held["origin_y"] + y): terrain
+            for held in self.maps.values()
+            for (x, y), terrain in held["tiles"].items()
+        }
 
     def tile_of(self, name: str) -> tuple[int, int] | None:
         """Of a character or an NPC, in full detail. None if it is not in view."""
