@@ -3,7 +3,7 @@
 #define WAYSTONE_CLI_COMMAND_H
 #include "cli/flags.h"
 
-enum { EXIT_USAGE = 2, MAX_FLAGS = 64 };
+enum { EXIT_USAGE = 2, MAX_FLAGS = 96 };
 
 typedef struct {
     const char *name;

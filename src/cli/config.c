@@ -22,6 +22,10 @@ const Flag database_flags[] = {
 const Flag serve_flags[] = {
     {"demo", NULL, "import the demo worlds if they are absent, and admit guests", FLAG_SWITCH,
      .offset = offsetof(Config, settings.demo)},
+    {"demo-game", NULL, "as --demo, and install the demo's game, in a schema of its own", FLAG_SWITCH,
+     SETTING(demo_game)},
+    {"handler-database", "URL", "run handlers as this URL's role (else $WAYSTONE_HANDLER_DATABASE_URL)",
+     FLAG_TEXT, SETTING(handler_database_url)},
     {"guests", NULL, "let anyone log in as a new character", FLAG_SWITCH, SETTING(guests)},
     {"world", "NAME", "serve only this world; repeatable (all)", FLAG_LIST, SETTING(worlds)},
     {0},
@@ -34,8 +38,14 @@ const Flag server_flags[] = {
      SETTING(admin_key)},
     {"advertise-url", "URL", "where clients reach this server (the address listened on)", FLAG_TEXT,
      SETTING(advertise_url)},
-    {"behind-proxy", NULL, "take a client's address from X-Forwarded-For", FLAG_SWITCH,
-     SETTING(behind_proxy)},
+    {"proxies", "N", "how many proxies add to X-Forwarded-For before this server (0)", FLAG_INTEGER,
+     SETTING(proxies), .least = 0, .most = 16},
+    {"behind-proxy", NULL, "the same as --proxies 1", FLAG_SWITCH, SETTING(behind_proxy)},
+    {"jwt-key", "FILE", "let JWTs sign in, by this PEM public key or shared secret; repeatable", FLAG_LIST,
+     SETTING(jwt_key_files)},
+    {"jwt-claim", "NAME", "the claim that holds the character's id (sub)", FLAG_TEXT, SETTING(jwt_claim)},
+    {"jwt-issuer", "TEXT", "what a JWT's iss must be (anything)", FLAG_TEXT, SETTING(jwt_issuer)},
+    {"jwt-audience", "TEXT", "what a JWT's aud must be or list (anything)", FLAG_TEXT, SETTING(jwt_audience)},
     {"movement-debug", NULL, "log how each step was resolved", FLAG_SWITCH, SETTING(movement_debug)},
     {"max-connections", "N", "the most HTTP and WebSocket connections (100000)", FLAG_INTEGER,
      SETTING(max_connections), .least = 1, .most = 10000000},
@@ -61,6 +71,10 @@ const Flag server_flags[] = {
      SETTING(tick_connections), .least = 1, .most = 256},
     {"database-timeout-seconds", "N", "how long PostgreSQL may take to answer (10)", FLAG_NUMBER,
      SETTING(database_timeout_seconds), .least = 0.1, .most = 3600},
+    {"handler-connections", "N", "the most handlers that run at once, each on a connection (4)", FLAG_INTEGER,
+     SETTING(handler_connections), .least = 1, .most = 256},
+    {"handler-timeout-ms", "N", "how long one handler may run (1000)", FLAG_INTEGER,
+     SETTING(handler_timeout_ms), .least = 1, .most = 3600000},
     {0},
 };
 
@@ -151,12 +165,16 @@ static bool trim_advertise_url(Config *config, Error *error) {
 
 int config_finish(Config *config, const Command *command, const Arguments *arguments) {
     Sources sources = {config, arguments};
-    const Settings *settings = &config->settings;
+    Settings *settings = &config->settings;
     Error error;
     if ((config->file && !config_file_read(config->file, set_unless_given, &sources, &error)) ||
         !read_variable(&sources, "DATABASE_URL", "database", &error) ||
+        (command == &serve_command &&
+         !read_variable(&sources, "WAYSTONE_HANDLER_DATABASE_URL", "handler_database", &error)) ||
         !read_variable(&sources, "WAYSTONE_ADMIN_KEY", "admin_key", &error))
         return command_misused(command, "%s", error.message);
+    if (settings->behind_proxy && !settings->proxies)
+        settings->proxies = 1;
     if (config->url_argument && arguments_have(arguments, find_flag("database")))
         return command_misused(command, "the database is given twice: as an argument and with --database");
     if (config->url_argument)
@@ -173,6 +191,7 @@ void config_free(Config *config) {
         free(*text);
     ARRAY_FREE(&config->texts);
     ARRAY_FREE(&config->settings.worlds);
+    ARRAY_FREE(&config->settings.jwt_key_files);
 }
 
 Database *config_open_database(const Config *config, Error *error) {

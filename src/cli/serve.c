@@ -27,6 +27,7 @@ static int run(int argc, char **argv) {
     if (arguments.count)
         config.url_argument = arguments.items[0];
     int status = config_finish(&config, &serve_command, &arguments);
+    config.settings.demo |= config.settings.demo_game;
     config.settings.guests |= config.settings.demo;
 
     Error error;

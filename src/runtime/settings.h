@@ -12,16 +12,26 @@ typedef struct {
     int tick_connections;     /* The most of those that one heavy tick uses. */
     double database_timeout_seconds;
 
+    const char *handler_database_url; /* NULL: database_url. It may hold a password. */
+    int handler_connections;          /* The most handlers that run at once. */
+    int handler_timeout_ms;
+
     const char *listen_host;
     int listen_port;           /* 0 picks a free one. */
     const char *advertise_url; /* NULL: the address listened on. */
     const char *admin_key;     /* NULL: no admin routes. */
-    bool behind_proxy;         /* A client's address is the last one in X-Forwarded-For. */
+    bool behind_proxy;         /* Makes proxies at least 1. */
+    int proxies; /* A client's address is this far from the end of X-Forwarded-For. 0: the peer's own. */
     int max_connections, idle_seconds;
+
+    ARRAY(const char *) jwt_key_files;     /* Empty: no JWT signs in. */
+    const char *jwt_claim;                 /* Holds the character's id. */
+    const char *jwt_issuer, *jwt_audience; /* NULL: any. */
 
     ARRAY(const char *) worlds; /* Empty: all. */
     bool guests;
     bool demo;                   /* The program imports the demo's worlds, and feeds their stream. */
+    bool demo_game;              /* It also installs the demo's game. Implies demo. */
     int guest_logins_per_minute; /* From one address. */
     int messages_per_second, message_burst;
     double grace_seconds, token_seconds, step_retention_seconds, event_retention_seconds;
@@ -40,6 +50,9 @@ static inline bool settings_want_world(const Settings *settings, const char *wor
                 .database_connections = 8,                                                                   \
                 .tick_connections = 2,                                                                       \
                 .database_timeout_seconds = 10,                                                              \
+                .handler_connections = 4,                                                                    \
+                .handler_timeout_ms = 1000,                                                                  \
+                .jwt_claim = "sub",                                                                          \
                 .listen_host = "127.0.0.1",                                                                  \
                 .listen_port = 8080,                                                                         \
                 .max_connections = 100000,                                                                   \
