@@ -5,14 +5,20 @@
 const Flag import_flags[] = {
     {"chunk-size", "N", "cut the file into maps of at most N tiles a side (32)", FLAG_INTEGER,
      .offset = offsetof(ImportOptions, chunk_size), .least = 1, .most = WORLD_MAX_SIDE},
-    {"solid-layer", "NAME", "this Tiled layer is solid, in place of the guess; repeatable", FLAG_LIST,
+    {"solid-layer", "NAME", "this layer is solid, in place of the guess; repeatable", FLAG_LIST,
      .offset = offsetof(ImportOptions, solid_layers)},
-    {"solid-property", "NAME", "this property means solid, in place of the guess; repeatable", FLAG_LIST,
-     .offset = offsetof(ImportOptions, solid_properties)},
+    {"solid-property", "NAME", "this property, or NAME=VALUE, means solid, in place of the guess; repeatable",
+     FLAG_LIST, .offset = offsetof(ImportOptions, solid_properties)},
+    {"solid-value", "NAME", "this LDtk IntGrid value is solid, in place of the guess; repeatable", FLAG_LIST,
+     .offset = offsetof(ImportOptions, solid_values)},
     {"solid-shapes", NULL, "tiles with a collision shape are solid, in place of the guess", FLAG_SWITCH,
      .offset = offsetof(ImportOptions, solid_shapes)},
     {"solid-void", NULL, "cells with no tile in any layer are solid too", FLAG_SWITCH,
      .offset = offsetof(ImportOptions, solid_void)},
+    {"ignore-layer", "NAME", "draw this layer, but take no walls or objects from it; repeatable", FLAG_LIST,
+     .offset = offsetof(ImportOptions, ignored_layers)},
+    {"level", "NAME", "read only this level of an LDtk project", FLAG_TEXT,
+     .offset = offsetof(ImportOptions, level)},
     {0},
 };
 
@@ -21,6 +27,7 @@ ImportOptions import_flags_defaults(void) {
 }
 
 void import_flags_free(ImportOptions *options) {
-    ARRAY_FREE(&options->solid_layers);
-    ARRAY_FREE(&options->solid_properties);
+    for (const Flag *flag = import_flags; flag->name; flag++)
+        if (flag->kind == FLAG_LIST)
+            ARRAY_FREE((NameList *)((char *)options + flag->offset));
 }

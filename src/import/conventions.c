@@ -32,16 +32,22 @@ const char *conventions_teleport_action(const json_t *properties) {
     return arguments;
 }
 
+/* A door may refer to its key or its lever, so there only a field's name makes it a target. */
+const json_t *conventions_target(const Draft *draft) {
+    const json_t *target = properties_reference(draft->properties, DESTINATION_OBJECT_NAMES);
+    return target || name_ends_with(draft->type, "door|gate") ? target : draft->link;
+}
+
 static bool leads_somewhere(const Draft *draft, ObjectKind kind) {
     const json_t *properties = draft->properties;
-    if (properties_find(properties, DESTINATION_MAP_NAMES "|" DESTINATION_WORLD_NAMES) ||
+    if (properties_reference(properties, DESTINATION_MAP_NAMES "|" DESTINATION_WORLD_NAMES) ||
         conventions_teleport_action(properties))
         return true;
     /* On anything else, "target" or "map" may mean something of the game's own. */
     return (kind == OBJECT_PORTAL || kind == OBJECT_DOOR ||
             name_ends_with(draft->type, "exit|stairs|ladder|transition")) &&
-           properties_find(properties, DESTINATION_OBJECT_NAMES "|map|world|" TILE_X_NAMES "|" PIXEL_X_NAMES
-                                                                "|" PLAIN_X_NAMES);
+           (conventions_target(draft) || properties_reference(properties, "map|world") ||
+            properties_find(properties, TILE_X_NAMES "|" PIXEL_X_NAMES "|" PLAIN_X_NAMES));
 }
 
 static ObjectKind kind_by_type(const char *type) {
@@ -86,7 +92,14 @@ ObjectKind conventions_kind(const Draft *draft, const Layer *layer) {
     /* A warp that leads nowhere marks where another arrives. */
     if (kind == OBJECT_PORTAL && !name_is(draft->type, "portal"))
         return OBJECT_OTHER;
-    return kind == OBJECT_AREA && properties_flag(draft->properties, "start") ? OBJECT_SPAWN : kind;
+    bool may_be_start = kind == OBJECT_AREA || (kind == OBJECT_OTHER && draft->is_tile_object);
+    return may_be_start && properties_flag(draft->properties, "start") ? OBJECT_SPAWN : kind;
+}
+
+ObjectKind conventions_tile_kind(const json_t *properties) {
+    if (properties_text(properties, DESTINATION_MAP_NAMES))
+        return OBJECT_PORTAL;
+    return properties_flag(properties, "start|startlayer") ? OBJECT_SPAWN : OBJECT_OTHER;
 }
 
 ObjectKind conventions_tile_layer_kind(const Layer *layer) {

@@ -1,5 +1,6 @@
 #include "import/document.h"
 
+#include "base/json.h"
 #include "import/names.h"
 
 #include <math.h>
@@ -92,6 +93,25 @@ bool value_flag(const json_t *value, bool *flag) {
     if (!is_true && !json_is_false(value) && number != 0 && !(text && name_is(text, "false|no")))
         return false;
     *flag = is_true;
+    return true;
+}
+
+char *value_text(const json_t *value) {
+    Buffer text = {0};
+    if (json_is_string(value))
+        buffer_add_text(&text, json_string_value(value));
+    else
+        buffer_add_json(&text, value);
+    return buffer_take(&text);
+}
+
+bool node_color(const json_t *node, const char *key, uint32_t *color) {
+    const char *digits = node_text(node, key);
+    digits += *digits == '#';
+    size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    if (digits[length] || (length != 6 && length != 8))
+        return false;
+    *color = (uint32_t)strtoul(digits, NULL, 16) | (length == 6 ? 0xFF000000 : 0);
     return true;
 }
 

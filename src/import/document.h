@@ -1,5 +1,5 @@
-/* A Tiled file (map, tileset, template or world) as a tree in the shape of Tiled's JSON, whichever syntax it
- * was saved in. XML gives every number as a string, so read fields through the functions here.
+/* An editor's file as a JSON tree. Tiled's XML takes the shape of Tiled's JSON, but gives every number as a
+ * string, so read fields through the functions here.
  *
  * Tile data stays out of the tree, where it would cost 40 bytes a tile: a layer holds the number of
  * a Span under SPAN_KEY. A large map has chunks by the hundred thousand, so a layer's "chunks" holds only
@@ -48,6 +48,11 @@ Span *document_span_of(const Document *document, const json_t *node,
 bool value_number(const json_t *value, double *number);
 bool value_flag(const json_t *value, bool *flag);
 
+NEVER_NULL char *
+value_text(const json_t *value); /* A string as it is, the rest as JSON. The caller frees it. */
+
+/* "#RRGGBB" or "#AARRGGBB" as 0xAARRGGBB. The # may be missing. */
+bool node_color(const json_t *node, const char *key, uint32_t *color);
 NEVER_NULL const char *node_text(const json_t *node, const char *key); /* "" if absent. */
 NEVER_NULL const char *node_class(const json_t *node);                 /* Of a tile or an object. */
 bool node_flag(const json_t *node, const char *key, bool if_absent);

@@ -56,7 +56,8 @@ static const char *scan_string(Lifter *lifter, const char *opening) {
     const char *value = colon + 1 + strspn(colon + 1, JSON_SPACE);
     if (closing - opening > 10 && strncmp(closing - 10, "properties", 10) == 0 && strspn(value, "[{"))
         lifter->properties_depth = lifter->depth + 1;
-    const char *end = strncmp(opening, "\"data\"", 6) == 0 ? data_end(value) : NULL;
+    bool holds_tiles = strncmp(opening, "\"data\"", 6) == 0 || strncmp(opening, "\"intGridCsv\"", 12) == 0;
+    const char *end = holds_tiles ? data_end(value) : NULL;
     if (!end)
         return closing;
     lift(lifter, opening, value, end);
@@ -125,7 +126,7 @@ static bool parse(Document *document, Buffer *text, Error *error) {
     if (!document->root)
         return FAIL(error, "line %d is not valid JSON: %s", failure.line, failure.text);
     if (!json_is_object(document->root))
-        return FAIL(error, "it is a JSON list, not a Tiled file");
+        return FAIL(error, "it is a JSON list, not a Tiled file or an LDtk project");
     return lift_layers(document, document->root, error);
 }
 

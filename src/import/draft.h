@@ -1,11 +1,11 @@
-/* Tiled objects as they were drawn, held until the whole world's grid is known. */
+/* Objects as they were drawn, held until the whole world's grid is known. */
 #ifndef WAYSTONE_IMPORT_DRAFT_H
 #define WAYSTONE_IMPORT_DRAFT_H
-#include "import/solids.h"
+#include "import/shape.h"
 
-/* One map file of the world. */
+/* One map file of the world, or one level of an LDtk project. */
 typedef struct {
-    char *path;
+    char *path; /* A level's is its name, as if it were a file. */
     char *stem; /* Unique in the world. */
     Tile origin;
     Rect rect;
@@ -20,10 +20,12 @@ typedef struct {
     ObjectKind kind;
     size_t piece;
     int32_t id;        /* Tiled's; 0 in old files. */
+    char *iid;         /* LDtk's; else NULL. */
+    json_t *link;      /* The first entity that an LDtk entity refers to; else NULL. */
     char *name, *type; /* Clean, and perhaps empty. */
     json_t *properties;
     Shape shape;    /* In world tiles. */
-    TileList tiles; /* In place of the shape, for one that is a tile layer. */
+    TileList tiles; /* In place of the shape, for one that is made of a layer's tiles. */
     Tile anchor;    /* Where it stands. */
     bool is_tile_object;
     char *unique_name; /* Given by objects.c. */
@@ -31,14 +33,7 @@ typedef struct {
 
 typedef ARRAY(Draft) DraftList;
 
-/* Adds the layer's objects to the solids or to the drafts. */
-MUST_CHECK bool drafts_read_layer(DraftList *drafts, Library *library, Solids *solids, const TiledMap *map,
-                                  const Layer *layer, size_t piece);
-
-/* For a tile layer that marks spawns or an exit: a draft to add its tiles to. Else NULL. */
-Draft *drafts_begin_tile_layer(DraftList *drafts, const Layer *layer, size_t piece);
-void draft_add_row(Draft *draft, Tile first, const uint32_t *gids, int32_t count);
-void drafts_end_tile_layer(DraftList *drafts);
-
-void drafts_free(DraftList *drafts);
+Tile draft_anchor(const Draft *draft); /* Once it has its kind and shape. */
+void draft_add_tile(Draft *draft, Tile tile);
+void draft_free(Draft *draft);
 #endif

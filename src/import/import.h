@@ -3,20 +3,22 @@
 #define WAYSTONE_IMPORT_IMPORT_H
 #include "base/buffer.h"
 #include "base/embedded.h"
+#include "import/file_stamps.h"
+#include "import/names.h"
 #include "world/asset.h"
 #include "world/catalog.h"
 
 enum { IMPORT_DEFAULT_CHUNK_SIZE = 32 };
 
-typedef ARRAY(const char *) NameList;
-
 typedef struct {
     int32_t chunk_size; /* 0 for the default. */
-    NameList solid_layers, solid_properties;
+    NameList solid_layers, solid_properties, solid_values, ignored_layers;
+    const char *level; /* Of an LDtk project; NULL for all. */
     bool solid_shapes, solid_void;
     bool with_assets;          /* Also collect what draws the world. */
     bool show_progress;        /* On standard error. */
     const EmbeddedFile *files; /* Read from these instead of the disk. */
+    FileStamps *files_read;    /* If set, gains every file that the import looks for, also when it fails. */
 } ImportOptions;
 
 typedef struct {

@@ -45,6 +45,11 @@ bool importer_spend(Importer *importer, uint64_t tiles) {
                 MAX_MILLIONS_OF_TILES);
 }
 
+bool importer_spend_on_values(Importer *importer, size_t values) {
+    enum { TILES_PER_VALUE = 200 };
+    return importer_spend(importer, (uint64_t)TILES_PER_VALUE * values);
+}
+
 void importer_progress(Importer *importer, const char *step, size_t done, size_t total) {
     bool is_long = importer->tiles_visited > LONG_IMPORT_TILES || total > LONG_IMPORT_TILES;
     if (!importer->options->show_progress || !is_long || clock_seconds() < importer->next_progress_seconds)
@@ -62,6 +67,11 @@ void importer_free(Importer *importer) {
     regions_free(importer->regions);
     buffer_free(&importer->findings);
     buffer_free(&importer->warnings);
+}
+
+void importer_start_over(Importer *importer) {
+    importer->findings.size = importer->warnings.size = importer->warning_count = importer->tiles_visited = 0;
+    import_drop_assets(importer->result);
 }
 
 void import_drop_assets(Import *import) {

@@ -16,7 +16,8 @@ typedef struct {
     bool progress_shown;
 } Importer;
 
-void importer_free(Importer *importer); /* Leaves the result alone. */
+void importer_free(Importer *importer);       /* Leaves the result alone. */
+void importer_start_over(Importer *importer); /* Before the catalog is made. */
 void import_drop_assets(Import *import);
 
 PRINTF_LIKE(2) void importer_note(Importer *importer, const char *format, ...);
@@ -24,6 +25,9 @@ PRINTF_LIKE(2) void importer_warn(Importer *importer, const char *format, ...);
 
 /* Counts work that a small file can ask much of, and fails past the limit. */
 MUST_CHECK bool importer_spend(Importer *importer, uint64_t tiles);
+
+/* A template, a class or a tile lends its values to all that use it, which a small file can multiply. */
+MUST_CHECK bool importer_spend_on_values(Importer *importer, size_t values);
 
 /* Cheap enough to call for every row. Shows nothing for a small import. Count in tiles or bytes. */
 void importer_progress(Importer *importer, const char *step, size_t done, size_t total);

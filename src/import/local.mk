@@ -1,14 +1,26 @@
 libwaystone_a_SOURCES += \
+	src/import/affine.h \
 	src/import/art.c src/import/art.h \
+	src/import/art_images.c src/import/art_images.h \
+	src/import/assembly.c src/import/assembly.h \
 	src/import/conventions.c src/import/conventions.h \
 	src/import/demo.h \
 	src/import/document.c src/import/document.h \
 	src/import/document_json.c \
 	src/import/document_xml.c \
 	src/import/draft.c src/import/draft.h \
+	src/import/file_stamps.c src/import/file_stamps.h \
+	src/import/footprint.c src/import/footprint.h \
 	src/import/grid_file.c src/import/grid_file.h \
+	src/import/image_file.c src/import/image_file.h \
 	src/import/import.c src/import/import.h \
 	src/import/importer.c src/import/importer.h \
+	src/import/layer.h \
+	src/import/ldtk.c src/import/ldtk.h \
+	src/import/ldtk_art.c \
+	src/import/ldtk_entities.c \
+	src/import/ldtk_grids.c \
+	src/import/ldtk_level.h \
 	src/import/names.c src/import/names.h \
 	src/import/npc_settings.c \
 	src/import/objects.c src/import/objects.h \
@@ -17,12 +29,17 @@ libwaystone_a_SOURCES += \
 	src/import/reach.c src/import/reach.h \
 	src/import/review.c src/import/review.h \
 	src/import/shape.c src/import/shape.h \
+	src/import/solid_rules.c src/import/solid_rules.h \
 	src/import/solids.c src/import/solids.h \
 	src/import/source.c src/import/source.h \
 	src/import/svg.c src/import/svg.h \
 	src/import/tile_data.c src/import/tile_data.h \
 	src/import/tiled.c src/import/tiled.h \
+	src/import/tiled_art.c src/import/tiled_art.h \
 	src/import/tiled_map.c src/import/tiled_map.h \
+	src/import/tiled_objects.c src/import/tiled_objects.h \
+	src/import/tiled_project.c src/import/tiled_project.h \
+	src/import/tiled_tiles.c src/import/tiled_tiles.h \
 	src/import/tileset.c src/import/tileset.h \
 	src/import/world_file.c src/import/world_file.h
 

@@ -91,3 +91,10 @@ bool name_ends_with(const char *name, const char *words) {
     }
     return false;
 }
+
+bool name_list_has(const NameList *list, const char *name) {
+    ARRAY_EACH (item, list)
+        if (name_equal(name, *item))
+            return true;
+    return false;
+}

@@ -1,10 +1,12 @@
 /* The designer's words: cleaning them for use as names, and recognising them however they are spelt. */
 #ifndef WAYSTONE_IMPORT_NAMES_H
 #define WAYSTONE_IMPORT_NAMES_H
-#include "base/memory.h"
+#include "base/array.h"
 
 #include <jansson.h>
 #include <stdbool.h>
+
+typedef ARRAY(const char *) NameList;
 
 /* Valid UTF-8 of at most max_bytes, trimmed, with _ for each bad byte and a space for each control
  * character. The caller frees it. */
@@ -19,4 +21,5 @@ NEVER_NULL char *name_claim(json_t *taken, const char *wanted);
 bool name_is(const char *name, const char *words);
 bool name_equal(const char *a, const char *b);
 bool name_ends_with(const char *name, const char *words);
+bool name_list_has(const NameList *list, const char *name);
 #endif

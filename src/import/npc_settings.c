@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define ROUTE_NAMES "patrol|patrolpath|patrolroute|path|route|waypoints"
 #define RADIUS_NAMES "wanderradius|wanderrange|radius"
 #define SIGHT_NAMES "sightrange|sight|sightradius|aggrorange|aggroradius|chaserange"
 
@@ -71,8 +70,10 @@ static const Draft *find_named_after(const Objects *objects, const Draft *npc, c
 
 static const Draft *find_route(const Objects *objects, const Draft *npc) {
     static const char *const suffixes[] = {" patrol", "_patrol", " path", "_path", " route", "_route"};
-    const json_t *reference = properties_find(npc->properties, ROUTE_NAMES);
-    const Draft *route = reference ? objects_find_referenced(objects, npc->piece, reference) : npc;
+    /* The points of an LDtk field have become the NPC's own shape. */
+    const json_t *reference = properties_reference(npc->properties, ROUTE_NAMES);
+    bool names_object = json_is_string(reference) || json_is_number(reference);
+    const Draft *route = names_object ? objects_find_referenced(objects, npc->piece, reference) : npc;
     for (size_t i = 0; i < COUNT_OF(suffixes) && !is_route(route); i++)
         route = find_named_after(objects, npc, suffixes[i]);
     return is_route(route) ? route : NULL;

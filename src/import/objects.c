@@ -5,10 +5,11 @@
 
 #include <ctype.h>
 
-enum { MAX_ALL_PROPERTIES_MIB = 256 };
+/* A mask is stored, loaded and sent to every client, each time as a copy. */
+enum { MAX_ALL_PROPERTIES_MIB = 256, MAX_ALL_MASKS_MIB = 64 };
 
-/* Keys are "PIECE" for its spawn, "PIECE#ID", "PIECE=NAME", and in lower case "PIECE~NAME" and "~NAME". The
- * first to come stays. */
+/* Keys are "PIECE" for its spawn, "PIECE#ID", "PIECE=NAME", and in lower case "PIECE~NAME", "~NAME" and
+ * "~IID". The first to come stays. */
 static void index_put(const Objects *objects, char *key, const Draft *draft) {
     if (!json_object_get(objects->index, key))
         json_object_set_new(objects->index, key, json_integer(draft - objects->drafts->items));
@@ -30,6 +31,8 @@ static char *lower_case(char *text) {
 static void index_draft(const Objects *objects, const Draft *draft) {
     if (draft->id)
         index_put(objects, text_format("%zu#%d", draft->piece, draft->id), draft);
+    if (draft->iid)
+        index_put(objects, lower_case(text_format("~%s", draft->iid)), draft);
     if (draft->kind == OBJECT_SPAWN)
         index_put(objects, text_format("%zu", draft->piece), draft);
     if (!*draft->name)
@@ -87,9 +90,10 @@ static char *made_name(const Objects *objects, const Draft *draft) {
     char *stem = name_clean(objects->pieces->count > 1 ? piece->stem : "", 80);
     char *type = name_clean(*draft->type ? draft->type : object_kind_name(draft->kind), 80);
     const char *dot = *stem ? "." : "";
-    char *name = draft->id ? text_format("%s%s%s_%d", stem, dot, type, draft->id)
-                           : text_format("%s%s%s_%d_%d", stem, dot, type, draft->anchor.x - piece->origin.x,
-                                         draft->anchor.y - piece->origin.y);
+    char *name = draft->iid  ? text_format("%s_%.8s", type, draft->iid)
+                 : draft->id ? text_format("%s%s%s_%d", stem, dot, type, draft->id)
+                             : text_format("%s%s%s_%d_%d", stem, dot, type, draft->anchor.x - piece->origin.x,
+                                           draft->anchor.y - piece->origin.y);
     free(stem);
     free(type);
     return name;
@@ -122,8 +126,14 @@ static void set_mask_run(void *context, Tile first, int32_t length) {
         (size_t)(first.y - object->rect.y) * (size_t)object->rect.width + (size_t)(first.x - object->rect.x);
     if (!object->mask)
         object->mask = memory_zeroed(((size_t)object->rect.width * (size_t)object->rect.height + 7) / 8, 1);
-    for (size_t end = bit + (size_t)length; bit < end; bit++)
-        object->mask[bit / 8] |= (uint8_t)(1 << (bit % 8));
+    for (size_t end = bit + (size_t)length; bit < end;) {
+        size_t whole_bytes = bit % 8 ? 0 : (end - bit) / 8;
+        if (whole_bytes)
+            memset(object->mask + bit / 8, 0xFF, whole_bytes);
+        else
+            object->mask[bit / 8] |= (uint8_t)(1 << (bit % 8));
+        bit += whole_bytes ? 8 * whole_bytes : 1;
+    }
 }
 
 /* Leaves the rectangle empty if the draft covers no tile of the world. */
@@ -229,16 +239,25 @@ static bool add_draft(const Objects *objects, const Draft *draft, json_t *taken)
 }
 
 static bool add_drafts(const Objects *objects, json_t *taken) {
-    size_t property_bytes = 0;
+    size_t property_bytes = 0, mask_bytes = 0;
     ARRAY_EACH (draft, objects->drafts) {
         size_t first = objects->catalog->objects.count;
         if (!add_draft(objects, draft, taken))
             return false;
-        if (first < objects->catalog->objects.count)
-            property_bytes += strlen(objects->catalog->objects.items[first].properties);
+        for (size_t i = first; i < objects->catalog->objects.count; i++) {
+            const MapObject *object = &objects->catalog->objects.items[i];
+            property_bytes += strlen(object->properties);
+            mask_bytes += object->mask ? (size_t)object->rect.width * (size_t)object->rect.height / 8 : 0;
+        }
         if (property_bytes > (size_t)MAX_ALL_PROPERTIES_MIB << 20)
             return FAIL(objects->importer->error, "its objects' properties are over the limit of %d MiB",
                         MAX_ALL_PROPERTIES_MIB);
+        if (mask_bytes > (size_t)MAX_ALL_MASKS_MIB << 20)
+            return FAIL(
+                objects->importer->error,
+                "with object \"%s\", the objects that are no upright rectangles span over the limit of %d "
+                "million tiles; draw the largest as rectangles, or leave them out with --ignore-layer",
+                draft->unique_name, (MAX_ALL_MASKS_MIB << 23) / 1000000);
     }
     return true;
 }

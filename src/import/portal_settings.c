@@ -96,10 +96,12 @@ static Destination read_destination(const Objects *objects, const Draft *draft) 
         read_map(objects, draft, map, strlen(map), &destination);
     else if (action)
         read_action(objects, draft, action, &destination);
-    const json_t *target = properties_find(properties, DESTINATION_OBJECT_NAMES);
-    /* Tiled stores an object reference that is not set as 0. */
-    if (!destination.target && (json_is_string(target) || json_number_value(target) != 0))
+    const json_t *target = conventions_target(draft);
+    if (!destination.target && (json_is_string(target) || json_is_number(target)))
         destination.target = json_incref((json_t *)target);
+    if (value_number(json_object_get(target, "cx"), &destination.position.x) &&
+        value_number(json_object_get(target, "cy"), &destination.position.y))
+        destination.unit = UNIT_TILES;
     for (size_t i = 0; i < COUNT_OF(position_names) && !destination.unit; i++)
         if (value_number(properties_find(properties, position_names[i].x), &destination.position.x) &&
             value_number(properties_find(properties, position_names[i].y), &destination.position.y))

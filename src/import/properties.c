@@ -44,12 +44,15 @@ json_t *properties_of(const json_t *node) {
     return properties;
 }
 
+static bool is_set(const json_t *value) {
+    return !json_is_null(value) && !(json_is_string(value) && !json_string_length(value));
+}
+
 const json_t *properties_find(const json_t *properties, const char *names) {
     const char *name;
     const json_t *value;
     json_object_foreach ((json_t *)properties, name, value)
-        if (name_is(name, names) && !json_is_null(value) &&
-            !(json_is_string(value) && !json_string_length(value)))
+        if (name_is(name, names) && is_set(value))
             return value;
     return NULL;
 }
@@ -62,4 +65,14 @@ bool properties_flag(const json_t *properties, const char *names) {
     bool flag = false;
     value_flag(properties_find(properties, names), &flag);
     return flag;
+}
+
+const json_t *properties_reference(const json_t *properties, const char *names) {
+    const char *name;
+    const json_t *value;
+    json_object_foreach ((json_t *)properties, name, value)
+        if (name_is(name, names) && is_set(value) &&
+            !(json_is_number(value) && json_number_value(value) == 0))
+            return value;
+    return NULL;
 }

@@ -10,4 +10,6 @@ json_t *properties_of(const json_t *node);
 const json_t *properties_find(const json_t *properties, const char *names);
 const char *properties_text(const json_t *properties, const char *names); /* NULL unless it is a string. */
 bool properties_flag(const json_t *properties, const char *names);
+/* The same as properties_find, but for the 0 that Tiled stores in an object reference that is not set. */
+const json_t *properties_reference(const json_t *properties, const char *names);
 #endif

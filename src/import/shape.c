@@ -37,50 +37,94 @@ static bool read_points(const json_t *object, const char *key, Shape *shape, Err
     return true;
 }
 
-static bool read_outline(const json_t *object, ShapePoint alignment, Shape *shape, Error *error) {
+/* Two half circles with straight sides between them, as a polygon that is within 0.03% of the radius. */
+static void add_capsule(Shape *shape, ShapePoint size) {
+    enum { STEPS_PER_QUARTER = 32 };
+    double radius = fmin(fabs(size.x), fabs(size.y)) / 2;
+    ShapePoint straight = {fabs(size.x) / 2 - radius, fabs(size.y) / 2 - radius};
+    shape->kind = SHAPE_CAPSULE;
+    for (int quarter = 0; quarter < 4; quarter++) {
+        ShapePoint centre = {size.x / 2 + (quarter % 3 ? -straight.x : straight.x),
+                             size.y / 2 + (quarter / 2 ? -straight.y : straight.y)};
+        for (int step = 0; step <= STEPS_PER_QUARTER; step++) {
+            double angle = (quarter + (double)step / STEPS_PER_QUARTER) * M_PI / 2;
+            add_point(shape, centre.x + radius * cos(angle), centre.y + radius * sin(angle));
+        }
+    }
+}
+
+static bool read_outline(const json_t *object, Shape *shape, Error *error) {
     if (json_object_get(object, "polygon") || json_object_get(object, "polyline")) {
         shape->kind = json_object_get(object, "polygon") ? SHAPE_POLYGON : SHAPE_LINE;
         return read_points(object, shape->kind == SHAPE_POLYGON ? "polygon" : "polyline", shape, error);
     }
-    double width = 0, height = 0;
-    if (!node_pixels(object, "width", &width, error) || !node_pixels(object, "height", &height, error))
+    ShapePoint size = {0};
+    if (!node_pixels(object, "width", &size.x, error) || !node_pixels(object, "height", &size.y, error))
         return false;
-    if (node_flag(object, "point", false) || (width == 0 && height == 0))
+    if (node_flag(object, "point", false) || (size.x == 0 && size.y == 0))
         return true;
-    shape->kind = node_flag(object, "ellipse", false) ? SHAPE_ELLIPSE : SHAPE_BOX;
-    double left = -alignment.x * width, top = -alignment.y * height;
-    add_point(shape, left, top);
-    add_point(shape, left + width, top);
-    add_point(shape, left + width, top + height);
-    add_point(shape, left, top + height);
+    if (node_flag(object, "capsule", false)) {
+        add_capsule(shape, size);
+        return true;
+    }
+    *shape = shape_box(size, affine_shift(0, 0));
+    if (node_flag(object, "ellipse", false))
+        shape->kind = SHAPE_ELLIPSE;
     return true;
 }
 
-bool shape_read(const json_t *object, ShapePoint alignment, Shape *shape, Error *error) {
+bool shape_read_frame(const json_t *object, Affine to_screen, Affine *frame, Error *error) {
+    ShapePoint position = {0};
+    double degrees = 0;
+    if (!node_pixels(object, "x", &position.x, error) || !node_pixels(object, "y", &position.y, error) ||
+        !node_pixels(object, "rotation", &degrees, error))
+        return false;
+    position = affine_apply(to_screen, position);
+    *frame = affine_then(affine_rotation(degrees), affine_shift(position.x, position.y));
+    return true;
+}
+
+bool shape_read(const json_t *object, Affine to_screen, Shape *shape, Error *error) {
     *shape = (Shape){SHAPE_POINT, {0}};
-    double x = 0, y = 0, degrees = 0;
-    if (!node_pixels(object, "x", &x, error) || !node_pixels(object, "y", &y, error) ||
-        !node_pixels(object, "rotation", &degrees, error) || !read_outline(object, alignment, shape, error))
+    Affine frame;
+    if (!shape_read_frame(object, to_screen, &frame, error) || !read_outline(object, shape, error))
         return false;
     if (!shape->points.count) {
         shape->kind = SHAPE_POINT;
         add_point(shape, 0, 0);
     }
-    double sine = sin(degrees * M_PI / 180), cosine = cos(degrees * M_PI / 180);
-    if (fmod(degrees, 90) == 0) {
-        sine = round(sine);
-        cosine = round(cosine);
-    }
     ARRAY_EACH (point, &shape->points)
-        *point =
-            (ShapePoint){x + point->x * cosine - point->y * sine, y + point->x * sine + point->y * cosine};
+        *point = affine_apply(frame, affine_apply(affine_linear_part(to_screen), *point));
     return true;
 }
 
-void shape_to_tiles(Shape *shape, ShapePoint offset_pixels, ShapePoint tile_pixels, Tile origin) {
+Shape shape_box(ShapePoint size, Affine place) {
+    Shape shape = {size.x == 0 && size.y == 0 ? SHAPE_POINT : SHAPE_BOX, {0}};
+    add_point(&shape, 0, 0);
+    if (shape.kind == SHAPE_BOX) {
+        add_point(&shape, size.x, 0);
+        add_point(&shape, size.x, size.y);
+        add_point(&shape, 0, size.y);
+    }
+    shape_transform(&shape, place);
+    return shape;
+}
+
+Shape shape_copy(const Shape *shape, Affine place) {
+    Shape copy = {shape->kind, {0}};
     ARRAY_EACH (point, &shape->points)
-        *point = (ShapePoint){origin.x + (point->x + offset_pixels.x) / tile_pixels.x,
-                              origin.y + (point->y + offset_pixels.y) / tile_pixels.y};
+        add_point(&copy, point->x, point->y);
+    shape_transform(&copy, place);
+    return copy;
+}
+
+/* Rounding keeps an edge that was drawn through a tile's centre exactly there, whatever the tile's size. */
+void shape_transform(Shape *shape, Affine map) {
+    const double fineness = 0x1p28;
+    ARRAY_EACH (point, &shape->points) {
+        ShapePoint moved = affine_apply(map, *point);
+        *point = (ShapePoint){round(moved.x * fineness) / fineness, round(moved.y * fineness) / fineness};
+    }
 }
 
 static ShapePoint difference(ShapePoint a, ShapePoint b) {
@@ -94,7 +138,7 @@ static double cross(ShapePoint a, ShapePoint b) {
 bool shape_has_area(const Shape *shape) {
     const ShapePoint *points = shape->points.items;
     for (size_t i = 2; shape->kind >= SHAPE_POLYGON && i < shape->points.count; i++)
-        if (fabs(cross(difference(points[i - 1], points[0]), difference(points[i], points[0]))) > 1e-9)
+        if (fabs(cross(difference(points[i - 1], points[0]), difference(points[i], points[0]))) > 1e-7)
             return true;
     return false;
 }
@@ -104,7 +148,7 @@ bool shape_is_upright_box(const Shape *shape) {
     return shape->kind == SHAPE_BOX && (points[0].x == points[1].x || points[0].y == points[1].y);
 }
 
-static void find_extent(const Shape *shape, ShapePoint *low, ShapePoint *high) {
+void shape_extent(const Shape *shape, ShapePoint *low, ShapePoint *high) {
     *low = *high = shape->points.items[0];
     ARRAY_EACH (point, &shape->points) {
         *low = (ShapePoint){fmin(low->x, point->x), fmin(low->y, point->y)};
@@ -114,7 +158,7 @@ static void find_extent(const Shape *shape, ShapePoint *low, ShapePoint *high) {
 
 ShapePoint shape_centre(const Shape *shape) {
     ShapePoint low, high;
-    find_extent(shape, &low, &high);
+    shape_extent(shape, &low, &high);
     return (ShapePoint){(low.x + high.x) / 2, (low.y + high.y) / 2};
 }
 
@@ -134,7 +178,7 @@ static int32_t tile_from(double edge, int32_t start, int32_t length) {
 
 Rect shape_bounds(const Shape *shape, Rect clip) {
     ShapePoint low, high;
-    find_extent(shape, &low, &high);
+    shape_extent(shape, &low, &high);
     int32_t x = tile_from(low.x, clip.x, clip.width), y = tile_from(low.y, clip.y, clip.height);
     return (Rect){x, y, tile_from(high.x, clip.x, clip.width) - x,
                   tile_from(high.y, clip.y, clip.height) - y};
@@ -181,25 +225,60 @@ static void cross_ellipse(const Shape *shape, double y, Crossings *crossings) {
     *ARRAY_ADD(crossings) = middle + half;
 }
 
-bool shape_fill(Importer *importer, const Shape *shape, Rect clip, RunVisitor *visit, void *context) {
-    enum { TILES_PER_EDGE = 16 }; /* What crossing and sorting an edge costs, roughly. */
-    if (!shape_has_area(shape))
+enum { TILES_PER_EDGE = 16 }; /* What crossing and sorting an edge costs, roughly. */
+
+static bool scan_edge(Importer *importer, ShapePoint from, ShapePoint to, Rect clip, StretchVisitor *visit,
+                      void *context) {
+    int32_t first = tile_from(fmin(from.y, to.y), clip.y, clip.height);
+    int32_t end = clamp(floor(fmax(from.y, to.y) + 0.5), clip.y, clip.y + clip.height);
+    if (!importer_spend(importer, TILES_PER_EDGE * (uint64_t)(1 + abs(end - first))))
+        return false;
+    for (int32_t y = first; y < end && from.y != to.y; y++) {
+        double x = from.x + (y + 0.5 - from.y) / (to.y - from.y) * (to.x - from.x);
+        visit(context, y, x, x);
+    }
+    return true;
+}
+
+bool shape_scan(Importer *importer, const Shape *shape, Rect clip, StretchVisitor *visit, void *context) {
+    const ShapePoint *points = shape->points.items;
+    if (!shape_has_area(shape)) {
+        for (size_t i = 1; i < shape->points.count; i++)
+            if (!scan_edge(importer, points[i - 1], points[i], clip, visit, context))
+                return false;
         return true;
+    }
     Rect bounds = shape_bounds(shape, clip);
-    if (!importer_spend(importer, (uint64_t)bounds.height *
-                                      ((uint64_t)bounds.width + TILES_PER_EDGE * shape->points.count)))
+    if (!importer_spend(importer, (uint64_t)bounds.height * TILES_PER_EDGE * shape->points.count))
         return false;
     Crossings crossings = {0};
     for (int32_t y = bounds.y; y < bounds.y + bounds.height; y++) {
         crossings.count = 0;
         (shape->kind == SHAPE_ELLIPSE ? cross_ellipse : cross_polygon)(shape, y + 0.5, &crossings);
-        for (size_t i = 0; i + 1 < crossings.count; i += 2) {
-            int32_t first = tile_from(crossings.items[i], bounds.x, bounds.width);
-            int32_t end = tile_from(crossings.items[i + 1], bounds.x, bounds.width);
-            if (first < end)
-                visit(context, (Tile){first, y}, end - first);
-        }
+        for (size_t i = 0; i + 1 < crossings.count; i += 2)
+            visit(context, y, crossings.items[i], crossings.items[i + 1]);
     }
     ARRAY_FREE(&crossings);
     return true;
+}
+
+typedef struct {
+    Rect bounds;
+    RunVisitor *visit;
+    void *context;
+} Fill;
+
+static void fill_stretch(void *context, int32_t row, double from_x, double to_x) {
+    const Fill *fill = context;
+    int32_t first = tile_from(from_x, fill->bounds.x, fill->bounds.width);
+    int32_t end = tile_from(to_x, fill->bounds.x, fill->bounds.width);
+    if (first < end)
+        fill->visit(fill->context, (Tile){first, row}, end - first);
+}
+
+bool shape_fill(Importer *importer, const Shape *shape, Rect clip, RunVisitor *visit, void *context) {
+    Fill fill = {shape_bounds(shape, clip), visit, context};
+    return !shape_has_area(shape) ||
+           (importer_spend(importer, (uint64_t)fill.bounds.height * (uint64_t)fill.bounds.width) &&
+            shape_scan(importer, shape, clip, fill_stretch, &fill));
 }

@@ -1,59 +1,49 @@
 #include "import/solids.h"
 
-#include "import/names.h"
-#include "import/properties.h"
 #include "import/tile_data.h"
 
-/* A cell's byte. Its high bits hold the number, from 1, of the property that makes it solid. A tile's traits
- * are a byte of the same layout, with CLEARS in place of COVERED. */
+/* A cell's byte. Its high bits hold the number, from 1, of the property that makes it solid. Traits have the
+ * same layout, with CLEARS in place of COVERED. */
 enum {
     COVERED = 1,
     CLEARS = 1,
-    HAS_TILE = 2,
-    BY_LAYER = 4,
-    BY_SHAPE = 8,
+    HAS_TILE = TRAIT_HAS_TILE,
+    BY_LAYER = TRAIT_SOLID,
+    BY_SHAPE = TRAIT_SHAPE,
     PROPERTY_SHIFT = 4,
-    BY_PROPERTY = 0xF0,
-    MAX_PROPERTIES = 15,
+    BY_PROPERTY = MAX_SOLID_PROPERTIES << PROPERTY_SHIFT,
+    BY_ANY_RULE = BY_LAYER | BY_SHAPE | BY_PROPERTY,
 };
 
-static const char *const usual_properties[] = {"collides", "collide", "collision", "collidable",
-                                               "solid",    "isSolid", "blocked",   "ge_collide"};
+enum { MAX_OVERHANG_TILES = 64 }; /* How far a shape reaches into the maps beside its own. */
 
 struct Solids {
     Importer *importer;
-    bool is_guessing;
-    const char *const *properties;
-    size_t property_count;
+    SolidRules *rules;
 
     /* Of the map in hand. */
-    Rect rect;
-    uint8_t *cells, *traits;
-    uint32_t trait_count;
+    Rect rect, reach;
+    uint8_t *cells;
     uint8_t layer_traits;
     json_t *layer_tally;
 
-    /* For the report. The objects keep their keys in order of arrival. */
+    /* These wait for the whole world's grid. */
+    RectList overhangs;
+    ARRAY(CrossedStep) steps;
+
+    /* For the summary. */
     size_t cells_by_byte[256];
-    json_t *tallies, *layers_seen, *properties_seen;
-    size_t shapes_without_area;
+    json_t *tallies; /* In order of arrival. */
+    size_t point_count;
 };
 
-Solids *solids_new(Importer *importer) {
-    const ImportOptions *options = importer->options;
-    if (options->solid_properties.count > MAX_PROPERTIES) {
-        error_set(importer->error, "--solid-property may be given at most %d times", MAX_PROPERTIES);
-        return NULL;
-    }
-    bool guess = !options->solid_layers.count && !options->solid_properties.count && !options->solid_shapes;
+Traits traits_of_verdict(int verdict) {
+    return verdict == VERDICT_OPEN ? CLEARS : (Traits)(verdict << PROPERTY_SHIFT);
+}
+
+Solids *solids_new(Importer *importer, SolidRules *rules) {
     Solids *solids = NEW(Solids);
-    *solids = (Solids){importer,
-                       guess,
-                       guess ? usual_properties : options->solid_properties.items,
-                       guess ? COUNT_OF(usual_properties) : options->solid_properties.count,
-                       .tallies = json_object(),
-                       .layers_seen = json_object(),
-                       .properties_seen = json_object()};
+    *solids = (Solids){importer, rules, .tallies = json_object()};
     return solids;
 }
 
@@ -61,108 +51,41 @@ void solids_free(Solids *solids) {
     if (!solids)
         return;
     free(solids->cells);
-    free(solids->traits);
+    ARRAY_FREE(&solids->overhangs);
+    ARRAY_FREE(&solids->steps);
     json_decref(solids->tallies);
-    json_decref(solids->layers_seen);
-    json_decref(solids->properties_seen);
     free(solids);
 }
 
-static bool uses_shapes(const Solids *solids) {
-    return solids->is_guessing || solids->importer->options->solid_shapes;
-}
-
-bool solids_need_tilesets(const Solids *solids) {
-    return solids->property_count || uses_shapes(solids);
-}
-
-/* BY_PROPERTY bits if a solid property is true; else CLEARS if one is false; else 0. */
-static uint8_t property_traits(Solids *solids, const json_t *properties) {
-    uint8_t traits = 0;
-    const char *name;
-    const json_t *value;
-    json_object_foreach ((json_t *)properties, name, value) {
-        json_object_set_new(solids->properties_seen, name, json_true());
-        bool flag;
-        for (size_t i = 0; i < solids->property_count && !(traits & BY_PROPERTY); i++)
-            if (name_equal(name, solids->properties[i]) && value_flag(value, &flag))
-                traits = flag ? (uint8_t)((i + 1) << PROPERTY_SHIFT) : CLEARS;
-    }
-    return traits;
-}
-
-static void judge_tiles(Solids *solids, Tileset *tileset) {
-    if (tileset->has_solid_traits)
-        return;
-    ARRAY_EACH (tile, &tileset->tiles)
-        tile->solid_traits = property_traits(solids, tile->properties) |
-                             (tile->has_solid_shape && uses_shapes(solids) ? BY_SHAPE : 0);
-    tileset->has_solid_traits = true;
-}
-
-/* A table by gid, so that a placed tile costs one look-up. */
-static bool index_traits(Solids *solids, const TilesetUses *uses) {
-    solids->trait_count = 0;
-    ARRAY_EACH (use, uses) {
-        judge_tiles(solids, use->tileset);
-        size_t count = use->tileset->tiles.count;
-        uint32_t end = count ? use->first_gid + use->tileset->tiles.items[count - 1].id + 1 : 0;
-        solids->trait_count = end > solids->trait_count ? end : solids->trait_count;
-        if (!importer_spend(solids->importer, count))
-            return false;
-    }
-    free(solids->traits);
-    solids->traits = memory_zeroed(solids->trait_count, 1);
-    ARRAY_EACH (use, uses) {
-        bool is_last = use == &uses->items[uses->count - 1];
-        ARRAY_EACH (tile, &use->tileset->tiles)
-            if (is_last || use->first_gid + tile->id < use[1].first_gid)
-                solids->traits[use->first_gid + tile->id] = tile->solid_traits;
-    }
-    return true;
-}
-
-bool solids_begin_map(Solids *solids, const TiledMap *map) {
-    size_t area = (size_t)map->rect.width * (size_t)map->rect.height;
-    if (!importer_spend(solids->importer, area) || !index_traits(solids, &map->tilesets))
+bool solids_begin_map(Solids *solids, Rect rect, bool has_chunks, bool has_neighbours) {
+    size_t area = (size_t)rect.width * (size_t)rect.height;
+    if (!importer_spend(solids->importer, area))
         return false;
-    solids->rect = map->rect;
+    int32_t margin = has_neighbours ? MAX_OVERHANG_TILES : 0;
+    solids->rect = rect;
+    solids->reach =
+        (Rect){rect.x - margin, rect.y - margin, rect.width + 2 * margin, rect.height + 2 * margin};
     solids->cells = memory_zeroed(area, 1);
-    if (!map->is_infinite)
+    if (!has_chunks)
         memset(solids->cells, COVERED, area);
     return true;
 }
 
-static bool is_named_solid(const Solids *solids, const char *name) {
-    if (solids->is_guessing)
-        return strcasestr(name, "collision") || strcasestr(name, "collide") || name_is(name, "blocked");
-    ARRAY_EACH (chosen, &solids->importer->options->solid_layers)
-        if (name_equal(name, *chosen))
-            return true;
-    return false;
+static json_t *find_tally(Solids *solids, const char *cause) {
+    if (!json_object_get(solids->tallies, cause))
+        json_object_set_new_nocheck(solids->tallies, cause, json_integer(0));
+    return json_object_get(solids->tallies, cause);
 }
 
-static json_t *find_tally(Solids *solids, const char *label) {
-    if (!json_object_get(solids->tallies, label))
-        json_object_set_new(solids->tallies, label, json_integer(0));
-    return json_object_get(solids->tallies, label);
-}
-
-bool solids_enter_layer(Solids *solids, const Layer *layer) {
-    json_object_set_new(solids->layers_seen, layer->name, json_true());
-    bool is_solid = false;
-    for (const Layer *part = layer; part; part = part->group)
-        is_solid |=
-            (property_traits(solids, part->properties) & BY_PROPERTY) || is_named_solid(solids, part->name);
-    solids->layer_traits = COVERED | HAS_TILE | (is_solid ? BY_LAYER : 0);
+void solids_enter_layer(Solids *solids, const Layer *layer, bool is_solid) {
+    solids->layer_traits = COVERED | (layer->is_ignored ? 0 : HAS_TILE) | (is_solid ? BY_LAYER : 0);
     solids->layer_tally = NULL;
     if (is_solid && layer->kind != LAYER_GROUP) {
-        char *label =
+        char *cause =
             text_format("%s layer \"%s\"", layer->kind == LAYER_TILES ? "tile" : "object", layer->name);
-        solids->layer_tally = find_tally(solids, label);
-        free(label);
+        solids->layer_tally = find_tally(solids, cause);
+        free(cause);
     }
-    return is_solid;
 }
 
 static uint8_t *cell_at(const Solids *solids, Tile tile) {
@@ -175,49 +98,95 @@ static void add_to_tally(json_t *tally, json_int_t count) {
         json_integer_set(tally, json_integer_value(tally) + count);
 }
 
-void solids_add_row(Solids *solids, Tile first, const uint32_t *gids, int32_t count) {
+void solids_count(Solids *solids, const char *cause, size_t tiles) {
+    add_to_tally(find_tally(solids, cause), (json_int_t)tiles);
+}
+
+/* A tile that says anything about a solid property has the last word on those below it. */
+static uint8_t with_traits(uint8_t cell, Traits traits) {
+    return (traits & (BY_PROPERTY | CLEARS) ? cell & ~BY_PROPERTY : cell) | (traits & ~CLEARS);
+}
+
+void solids_add_row(Solids *solids, Tile first, const uint32_t *gids, int32_t count,
+                    const TraitTable *table) {
     Rect row = rect_shared(solids->rect, (Rect){first.x, first.y, count, 1});
     if (rect_is_empty(row))
         return;
     gids += row.x - first.x;
     uint8_t *restrict cells = cell_at(solids, (Tile){row.x, row.y});
+    const TraitTable known = *table;
+    const uint8_t layer_traits = solids->layer_traits;
     json_int_t placed = 0;
     for (int32_t i = 0; i < row.width; i++) {
         uint32_t gid = gids[i] & GID_MASK;
-        uint8_t traits = gid < solids->trait_count ? solids->traits[gid] : 0;
-        uint8_t kept = traits & (BY_PROPERTY | CLEARS) ? cells[i] & ~BY_PROPERTY : cells[i];
-        cells[i] = kept | traits | (gid ? solids->layer_traits : COVERED);
+        cells[i] =
+            with_traits(cells[i], gid < known.count ? known.items[gid] : 0) | (gid ? layer_traits : COVERED);
         placed += gid != 0;
     }
     add_to_tally(solids->layer_tally, placed);
 }
 
-bool solids_object_says_solid(Solids *solids, const char *type, const json_t *properties) {
-    return (property_traits(solids, properties) & BY_PROPERTY) ||
-           (solids->is_guessing && name_is(type, "collision|collider"));
-}
-
-static void fill_run(void *context, Tile first, int32_t length) {
-    Solids *solids = context;
-    uint8_t *cells = cell_at(solids, first);
+static void add_run(Solids *solids, Rect run, Traits traits) {
+    Rect inside = rect_shared(solids->rect, run), reached = rect_shared(solids->reach, run);
     json_int_t added = 0;
-    for (int32_t i = 0; i < length; i++) {
-        added += !(cells[i] & BY_LAYER);
-        cells[i] |= BY_LAYER;
+    uint8_t *cells = inside.width ? cell_at(solids, rect_first(inside)) : NULL;
+    for (int32_t i = 0; i < inside.width; i++) {
+        added += (traits & ~cells[i] & BY_LAYER) != 0;
+        cells[i] = with_traits(cells[i], traits);
     }
     add_to_tally(solids->layer_tally, added);
+    if (!(traits & BY_ANY_RULE) || reached.width == inside.width)
+        return;
+    int32_t west = inside.width ? inside.x - reached.x : reached.width,
+            east = reached.width - west - inside.width;
+    if (west)
+        *ARRAY_ADD(&solids->overhangs) = (Rect){reached.x, run.y, west, 1};
+    if (east)
+        *ARRAY_ADD(&solids->overhangs) = (Rect){inside.x + inside.width, run.y, east, 1};
 }
 
-bool solids_add_shape(Solids *solids, const Shape *shape) {
-    if (!solids->layer_tally)
+static Tile shifted(Tile tile, Tile shift) {
+    return (Tile){tile.x + shift.x, tile.y + shift.y};
+}
+
+static bool may_stay_open(const Solids *solids, Tile tile, uint8_t closing) {
+    return rect_contains(solids->rect, tile) ? !(*cell_at(solids, tile) & closing)
+                                             : rect_contains(solids->reach, tile);
+}
+
+bool solids_add_footprint(Solids *solids, const Footprint *footprint, Tile shift, Traits traits) {
+    enum { TILES_PER_KEPT_ITEM = 100 };
+    if (!importer_spend(solids->importer, footprint->area + footprint->steps.count))
+        return false;
+    size_t kept_before = solids->overhangs.count + solids->steps.count;
+    ARRAY_EACH (run, &footprint->runs)
+        add_run(solids, (Rect){run->x + shift.x, run->y + shift.y, run->width, 1}, traits);
+    /* A bridge may yet open what a property closed, and then another shape's crossing counts again. */
+    uint8_t closing = BY_LAYER | BY_SHAPE | (traits & BY_PROPERTY ? BY_PROPERTY : 0);
+    for (size_t i = 0; (traits & BY_ANY_RULE) && i < footprint->steps.count; i++) {
+        const CrossedStep *own = &footprint->steps.items[i];
+        CrossedStep step = {shifted(own->tile, shift), shifted(own->other, shift)};
+        if (may_stay_open(solids, step.tile, closing) && may_stay_open(solids, step.other, closing))
+            *ARRAY_ADD(&solids->steps) = step;
+    }
+    return importer_spend(solids->importer, TILES_PER_KEPT_ITEM * (solids->overhangs.count +
+                                                                   solids->steps.count - kept_before));
+}
+
+bool solids_add_shape(Solids *solids, const Shape *shape, Traits traits, bool belongs_to_tile) {
+    if (!solids->layer_tally && (traits & BY_LAYER))
         solids->layer_tally = find_tally(solids, "objects marked solid");
-    solids->shapes_without_area += !shape_has_area(shape);
-    return shape_fill(solids->importer, shape, solids->rect, fill_run, solids);
+    solids->point_count += shape->kind == SHAPE_POINT && !belongs_to_tile;
+    Footprint footprint = {0};
+    bool ok = footprint_add(solids->importer, &footprint, shape, solids->reach, belongs_to_tile) &&
+              solids_add_footprint(solids, &footprint, (Tile){0}, traits);
+    footprint_free(&footprint);
+    return ok;
 }
 
 void solids_end_map(Solids *solids, Catalog *grid) {
     uint8_t needed = COVERED | (solids->importer->options->solid_void ? HAS_TILE : 0);
-    uint8_t judged = needed | BY_LAYER | BY_SHAPE | BY_PROPERTY;
+    uint8_t judged = needed | BY_ANY_RULE;
     Rect rect = solids->rect;
     for (Tile first = {rect.x, rect.y}; first.y < rect.y + rect.height; first.y++) {
         const uint8_t *cells = cell_at(solids, first);
@@ -243,68 +212,43 @@ static void note_cause(const Solids *solids, const char *cause, size_t count) {
         importer_note(solids->importer, "solid by %s: %zu tile%s", cause, count, plural(count));
 }
 
-static char *list_keys(json_t *seen) {
-    enum { MAX_LIST_BYTES = 700 };
-    Buffer list = {0};
-    const char *name;
-    const json_t *value;
-    json_object_foreach (seen, name, value) {
-        if (list.size > MAX_LIST_BYTES) {
-            buffer_add_text(&list, " and more");
-            break;
-        }
-        buffer_format(&list, "%s\"%.100s\"", list.size ? ", " : "", name);
-    }
-    buffer_add_text(&list, list.size ? "" : "none");
-    return buffer_take(&list);
+bool solids_found_nothing(const Solids *solids) {
+    return count_cells(solids, BY_ANY_RULE, 0) == count_cells(solids, 0, 0) && !solids->steps.count;
 }
 
-static bool was_seen(json_t *seen, const char *wanted) {
-    const char *name;
-    const json_t *value;
-    json_object_foreach (seen, name, value)
-        if (name_equal(name, wanted))
-            return true;
-    return false;
+static size_t close_tile(Catalog *catalog, Tile tile) {
+    if (!catalog_is_open(catalog, tile))
+        return 0;
+    catalog_set_open(catalog, tile, false);
+    return 1;
 }
 
-static size_t warn_of_unseen(const Solids *solids, const NameList *chosen, json_t *seen, const char *what) {
-    size_t unseen = 0;
-    ARRAY_EACH (name, chosen) {
-        if (was_seen(seen, *name))
-            continue;
-        importer_warn(solids->importer, "--solid-%s \"%s\" names no %s of the map", what, *name, what);
-        unseen++;
-    }
-    return unseen;
+static size_t close_overhangs(const Solids *solids, Catalog *catalog) {
+    size_t closed = 0;
+    ARRAY_EACH (run, &solids->overhangs)
+        for (int32_t x = run->x; x < run->x + run->width; x++)
+            closed += close_tile(catalog, (Tile){x, run->y});
+    return closed;
 }
 
-static void warn_of_misses(const Solids *solids) {
-    Importer *importer = solids->importer;
-    const ImportOptions *options = importer->options;
-    size_t misses = warn_of_unseen(solids, &options->solid_layers, solids->layers_seen, "layer");
-    misses += warn_of_unseen(solids, &options->solid_properties, solids->properties_seen, "property");
-    bool nothing = count_cells(solids, BY_LAYER | BY_SHAPE | BY_PROPERTY, 0) == count_cells(solids, 0, 0);
-    if (nothing)
-        importer_warn(importer, "no rule found a solid tile; say what is solid with --solid-layer or "
-                                "--solid-property");
-    if (nothing || misses) {
-        char *layers = list_keys(solids->layers_seen), *properties = list_keys(solids->properties_seen);
-        importer_warn(importer, "layers seen: %s", layers);
-        importer_warn(importer, "properties seen: %s", properties);
-        free(layers);
-        free(properties);
-    }
-    if (solids->shapes_without_area)
-        importer_warn(importer,
-                      "lines and points block nothing, as they have no area: %zu of the solid objects",
-                      solids->shapes_without_area);
+/* All steps are judged before any tile closes, so that the order of the shapes does not matter. */
+static size_t close_crossed_steps(const Solids *solids, Catalog *catalog) {
+    TileList tiles = {0};
+    ARRAY_EACH (step, &solids->steps)
+        if (catalog_is_open(catalog, step->tile) && catalog_is_open(catalog, step->other))
+            *ARRAY_ADD(&tiles) = step->tile;
+    size_t closed = 0;
+    ARRAY_EACH (tile, &tiles)
+        closed += close_tile(catalog, *tile);
+    ARRAY_FREE(&tiles);
+    return closed;
 }
 
-void solids_report(const Solids *solids) {
-    for (unsigned i = 0; i < solids->property_count; i++) {
-        char *cause = text_format("tile property \"%s\"", solids->properties[i]);
-        note_cause(solids, cause, count_cells(solids, BY_PROPERTY, (i + 1) << PROPERTY_SHIFT));
+void solids_finish(Solids *solids, Catalog *catalog) {
+    const char *property;
+    for (int verdict = 1; (property = solid_rules_property(solids->rules, verdict)); verdict++) {
+        char *cause = text_format("tile property \"%s\"", property);
+        note_cause(solids, cause, count_cells(solids, BY_PROPERTY, traits_of_verdict(verdict)));
         free(cause);
     }
     const char *label;
@@ -312,8 +256,13 @@ void solids_report(const Solids *solids) {
     json_object_foreach (solids->tallies, label, tally)
         note_cause(solids, label, (size_t)json_integer_value(tally));
     note_cause(solids, "collision shapes of tiles", count_cells(solids, BY_SHAPE, BY_SHAPE));
+    note_cause(solids, "shapes that reach in from another map", close_overhangs(solids, catalog));
+    note_cause(solids, "thin shapes and lines between open tiles", close_crossed_steps(solids, catalog));
     note_cause(solids, "lying outside every chunk", count_cells(solids, COVERED, 0));
     if (solids->importer->options->solid_void)
         note_cause(solids, "having no tile (--solid-void)", count_cells(solids, COVERED | HAS_TILE, COVERED));
-    warn_of_misses(solids);
+    solid_rules_warn(solids->rules, solids_found_nothing(solids));
+    if (solids->point_count)
+        importer_warn(solids->importer, "points block nothing: %zu of the solid objects",
+                      solids->point_count);
 }

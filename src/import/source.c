@@ -32,6 +32,8 @@ bool source_open(const ImportOptions *options, const char *path, size_t max_mib,
         source->size = file->size;
         return true;
     }
+    if (options->files_read)
+        file_stamps_add(options->files_read, path);
     /* Without O_NONBLOCK, a map that names a pipe would hang the import here. */
     source->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (check_file(source->descriptor, max_mib, &source->size, error))
@@ -105,6 +107,54 @@ void source_list_beside(const ImportOptions *options, const char *path, PathList
     }
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, compare_names);
+}
+
+void path_list_free(PathList *paths) {
+    ARRAY_EACH (path, paths)
+        free(*path);
+    ARRAY_FREE(paths);
+}
+
+static char *find_beside(const ImportOptions *options, const char *path, const char *extension) {
+    PathList names = {0};
+    source_list_beside(options, path, &names);
+    char *found = NULL;
+    for (size_t i = 0; !found && i < names.count; i++)
+        if (path_has_extension(names.items[i], extension) && names.items[i][0] != '.')
+            found = path_resolve(path, names.items[i]);
+    path_list_free(&names);
+    return found;
+}
+
+/* Absolute, and ending in a slash. NULL if it cannot be found. */
+static char *real_folder_of(const char *path) {
+    char *folder = path_resolve(path, "."), *real = realpath(folder, NULL);
+    char *ended = real ? text_format("%s%s", real, real[1] ? "/" : "") : NULL;
+    free(real);
+    free(folder);
+    return ended;
+}
+
+char *source_find_above(const ImportOptions *options, const char *path, const char *extension) {
+    char *found = find_beside(options, path, extension);
+    char *folder = found || options->files ? NULL : real_folder_of(path);
+    while (folder && !found && folder[1]) {
+        folder[strlen(folder) - 1] = '\0';
+        strrchr(folder, '/')[1] = '\0';
+        found = find_beside(options, folder, extension);
+    }
+    free(folder);
+    return found;
+}
+
+bool source_is_beside_or_below(const ImportOptions *options, const char *path, const char *other) {
+    if (options->files)
+        return true;
+    char *folder = real_folder_of(other), *real = realpath(path, NULL);
+    bool is_inside = folder && real && strncmp(real, folder, strlen(folder)) == 0;
+    free(real);
+    free(folder);
+    return is_inside;
 }
 
 /* Like Tiled, this takes ".." by its spelling, so that one file has one path from every folder. */

@@ -31,6 +31,15 @@ MUST_CHECK bool source_read_text(const ImportOptions *options, const char *path,
 /* Adds the names of the files beside path, sorted. The caller frees each. */
 void source_list_beside(const ImportOptions *options, const char *path, PathList *names);
 
+/* The first file with this extension in path's folder, or else in the nearest folder above. The caller frees
+ * it. */
+char *source_find_above(const ImportOptions *options, const char *path, const char *extension);
+
+/* Whether path lies in the folder of the other file, or below it, once links are followed. */
+bool source_is_beside_or_below(const ImportOptions *options, const char *path, const char *other);
+
+void path_list_free(PathList *paths);
+
 /* The caller frees both results. */
 NEVER_NULL char *path_resolve(const char *referrer, const char *reference);
 NEVER_NULL char *path_stem(const char *path);

@@ -5,6 +5,9 @@
 #include "import/document.h"
 
 enum { GID_MASK = 0x0FFFFFFF, GID_FLIPS_SHIFT = 29 };
+#define GID_FLIP_X 0x80000000u
+#define GID_FLIP_Y 0x40000000u
+#define GID_FLIP_DIAGONAL 0x20000000u
 
 typedef struct TileData TileData;
 

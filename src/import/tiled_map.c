@@ -1,19 +1,10 @@
 #include "import/tiled_map.h"
 
-#include "import/names.h"
+#include "import/assembly.h"
 #include "import/properties.h"
 
 #include <assert.h>
 #include <math.h>
-
-enum { MAX_TILE_PIXELS = 65536, MAX_LAYERS = 10000 };
-
-/* The nearest whole number of tiles. Exactly half a tile is a nudge, and counts for none. */
-static Tile whole_tiles(const TiledMap *map, ShapePoint pixels) {
-    ShapePoint tiles = {pixels.x / map->tile_pixels.x, pixels.y / map->tile_pixels.y};
-    return point_tile((ShapePoint){copysign(ceil(fabs(tiles.x) - 0.5), tiles.x),
-                                   copysign(ceil(fabs(tiles.y) - 0.5), tiles.y)});
-}
 
 static void add_block(TiledMap *map, Layer *layer, Block block, Tile shift) {
     block.rect.x += map->origin.x + shift.x;
@@ -41,7 +32,8 @@ static bool add_whole_layer(TiledMap *map, Layer *layer, Tile shift, Error *erro
 }
 
 static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
-    Tile shift = whole_tiles(map, layer->offset_pixels);
+    /* On an isometric map an offset shows height, and moves nothing along the ground. */
+    Tile shift = map->is_isometric ? (Tile){0} : nearest_whole_tiles(layer->offset_pixels, map->tile_pixels);
     layer->offset_pixels.x -= shift.x * map->tile_pixels.x;
     layer->offset_pixels.y -= shift.y * map->tile_pixels.y;
     const json_t *chunks = json_object_get(layer->node, "chunks"), *number;
@@ -54,43 +46,55 @@ static bool read_blocks(TiledMap *map, Layer *layer, Error *error) {
     return json_is_array(chunks) || add_whole_layer(map, layer, shift, error);
 }
 
-static bool read_looks(const TiledMap *map, Layer *layer, Error *error) {
-    ShapePoint offset = {0};
-    if (!node_pixels(layer->node, "offsetx", &offset.x, error) ||
-        !node_pixels(layer->node, "offsety", &offset.y, error))
+static uint32_t multiply_colors(uint32_t a, uint32_t b) {
+    uint32_t product = 0;
+    for (int shift = 0; shift < 24; shift += 8)
+        product |= ((a >> shift & 0xFF) * (b >> shift & 0xFF) + 127) / 255 << shift;
+    return product;
+}
+
+static bool read_looks(Layer *layer, Error *error) {
+    if (!node_pixels(layer->node, "offsetx", &layer->offset_pixels.x, error) ||
+        !node_pixels(layer->node, "offsety", &layer->offset_pixels.y, error))
         return false;
-    /* On an isometric map an offset shows height, and moves nothing along the ground. */
-    layer->offset_pixels = map->is_isometric ? (ShapePoint){0} : offset;
+    uint32_t tint = UINT32_MAX;
+    node_color(layer->node, "tintcolor", &tint);
+    layer->tint = multiply_colors(tint, layer->group ? layer->group->tint : NO_TINT);
     layer->opacity = 1;
     value_number(json_object_get(layer->node, "opacity"), &layer->opacity);
-    layer->opacity = fmin(fmax(layer->opacity, 0), 1);
+    layer->opacity = fmin(fmax(layer->opacity, 0), 1) * (tint >> 24) / 255;
     layer->visible = node_flag(layer->node, "visible", true);
     if (layer->group) {
         layer->offset_pixels.x += layer->group->offset_pixels.x;
         layer->offset_pixels.y += layer->group->offset_pixels.y;
         layer->opacity *= layer->group->opacity;
         layer->visible &= layer->group->visible;
+        layer->is_ignored |= layer->group->is_ignored;
     }
     return true;
 }
 
-static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error);
+static bool read_layers(Library *library, TiledMap *map, const json_t *parent, const Layer *group);
 
-static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Error *error) {
+static bool read_layer(Library *library, TiledMap *map, const json_t *node, const Layer *group) {
+    Error *error = library->importer->error;
     const char *type = node_text(node, "type");
-    if (name_is(type, "imagelayer"))
-        return true;
     if (map->layers.count == MAX_LAYERS)
         return FAIL(error, "it has over %d layers", MAX_LAYERS);
     Layer *layer = *ARRAY_ADD(&map->layers) = NEW(Layer);
     *layer = (Layer){.node = node, .name = node_text(node, "name"), .group = group};
     layer->properties = properties_of(node);
-    bool ok = read_looks(map, layer, error);
+    tiled_project_add_defaults(&library->project, node_text(node, "class"), layer->properties);
+    layer->is_ignored = name_list_has(&library->importer->options->ignored_layers, layer->name);
+    bool ok = importer_spend_on_values(library->importer, json_object_size(layer->properties)) &&
+              read_looks(layer, error);
     if (ok && name_is(type, "group")) {
         layer->kind = LAYER_GROUP;
-        return read_layers(map, node, layer, error);
+        return read_layers(library, map, node, layer);
     }
-    if (name_is(type, "objectgroup") || (!*type && json_object_get(node, "objects")))
+    if (name_is(type, "imagelayer"))
+        layer->kind = LAYER_IMAGE;
+    else if (name_is(type, "objectgroup") || (!*type && json_object_get(node, "objects")))
         layer->kind = LAYER_OBJECTS;
     else if (name_is(type, "|tilelayer"))
         ok = ok && read_blocks(map, layer, error);
@@ -99,13 +103,13 @@ static bool read_layer(TiledMap *map, const json_t *node, const Layer *group, Er
     return ok || layer_blame(node, error);
 }
 
-static bool read_layers(TiledMap *map, const json_t *parent, const Layer *group, Error *error) {
+static bool read_layers(Library *library, TiledMap *map, const json_t *parent, const Layer *group) {
     json_t *nodes, *node;
-    if (!node_list(parent, "layers", &nodes, error))
+    if (!node_list(parent, "layers", &nodes, library->importer->error))
         return false;
     size_t index;
     json_array_foreach (nodes, index, node)
-        if (!read_layer(map, node, group, error))
+        if (!read_layer(library, map, node, group))
             return false;
     return true;
 }
@@ -147,12 +151,18 @@ static void place(Importer *importer, TiledMap *map, ShapePoint pixels, int32_t 
         double aspect = map->tile_pixels.x / map->tile_pixels.y;
         pixels = (ShapePoint){pixels.x + pixels.y * aspect, pixels.y - pixels.x / aspect};
     }
-    map->origin = whole_tiles(map, pixels);
-    if (fmod(pixels.x, map->tile_pixels.x) != 0 || fmod(pixels.y, map->tile_pixels.y) != 0)
-        importer_warn(importer, "map \"%s\" sits off the tile grid; its origin is rounded to tile %d,%d",
-                      map->path, map->origin.x, map->origin.y);
+    map->origin = assembly_origin(importer, map->path, pixels, map->tile_pixels);
     map->rect.x = map->origin.x;
     map->rect.y = map->origin.y;
+
+    ShapePoint tile = map->tile_pixels;
+    map->tiles_to_screen = map->is_isometric ? (Affine){tile.x / 2, tile.y / 2, -tile.x / 2, tile.y / 2, 0, 0}
+                                             : affine_scale(tile.x, tile.y);
+    /* An isometric map counts both of an object's axes in tile heights. */
+    double across = tile.x / tile.y / 2;
+    ShapePoint corner = affine_apply(map->tiles_to_screen, (ShapePoint){map->origin.x, map->origin.y});
+    map->objects_to_screen = map->is_isometric ? (Affine){across, 0.5, -across, 0.5, corner.x, corner.y}
+                                               : affine_shift(corner.x, corner.y);
 }
 
 bool tiled_map_read(Library *library, const char *path, const Document *document, ShapePoint origin_pixels,
@@ -162,7 +172,7 @@ bool tiled_map_read(Library *library, const char *path, const Document *document
     if (!read_header(map, document->root, error))
         return false;
     place(library->importer, map, origin_pixels, first_rows);
-    return read_layers(map, document->root, NULL, error) &&
+    return read_layers(library, map, document->root, NULL) &&
            (!rect_is_empty(map->rect) || FAIL(error, "it is infinite and has no tiles")) &&
            library_use_tilesets(library, path, document->root, &map->tilesets);
 }

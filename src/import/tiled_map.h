@@ -1,29 +1,8 @@
 /* One Tiled map's outline: its size, its tilesets, and its layers with their groups dissolved. */
 #ifndef WAYSTONE_IMPORT_TILED_MAP_H
 #define WAYSTONE_IMPORT_TILED_MAP_H
+#include "import/layer.h"
 #include "import/tileset.h"
-
-/* All of a finite layer, or one chunk. */
-typedef struct {
-    const Span *span;
-    Rect rect; /* In world tiles. */
-    bool is_chunk;
-} Block;
-
-typedef enum { LAYER_TILES, LAYER_OBJECTS, LAYER_GROUP } LayerKind;
-
-typedef struct Layer {
-    LayerKind kind;
-    const json_t *node;
-    const char *name;
-    json_t *properties;
-    const struct Layer *group; /* May be NULL. */
-    /* These three take in the groups'. Whole tiles of a tile layer's offset have gone into its blocks. */
-    ShapePoint offset_pixels;
-    double opacity;
-    bool visible;
-    ARRAY(Block) blocks;
-} Layer;
 
 typedef struct {
     const char *path;
@@ -32,6 +11,8 @@ typedef struct {
     ShapePoint tile_pixels;
     Tile origin; /* The world tile of the map's 0,0. */
     Rect rect;   /* In world tiles. For an infinite map, around its chunks. */
+    /* The screen's pixels count from the top corner of world tile 0,0. */
+    Affine tiles_to_screen, objects_to_screen;
     TilesetUses tilesets;
     ARRAY(Layer *) layers; /* From the bottom up. */
 } TiledMap;

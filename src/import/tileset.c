@@ -1,5 +1,6 @@
 #include "import/tileset.h"
 
+#include "import/image_file.h"
 #include "import/properties.h"
 #include "import/tile_data.h"
 
@@ -13,33 +14,74 @@ static int compare_uses(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static bool find_solid_shape(const json_t *tile, bool *found, Error *error) {
+/* 0 by 0 unless both make sense. */
+static ShapePoint size_in(const json_t *node, const char *width_key, const char *height_key) {
+    ShapePoint size = {node_image_pixels(node, width_key, 1), node_image_pixels(node, height_key, 1)};
+    return size.x && size.y ? size : (ShapePoint){0};
+}
+
+static bool measure_picture(Importer *importer, const Tileset *tileset, TileInfo *tile) {
+    if (!*node_text(tile->node, "image"))
+        return true;
+    tile->size = size_in(tile->node, "width", "height"); /* A part of the image. */
+    tile->size = tile->size.x ? tile->size : size_in(tile->node, "imagewidth", "imageheight");
+    if (tile->size.x)
+        return true;
+    char *path = path_resolve(tileset->path, node_text(tile->node, "image"));
+    ImageFile image;
+    Error ignored; /* The art reports it. */
+    if (image_file_read(importer->options, path, &image, &ignored))
+        tile->size = (ShapePoint){image.size.x, image.size.y};
+    bool ok = importer_spend(importer, image.content.size);
+    buffer_free(&image.content);
+    free(path);
+    return ok;
+}
+
+/* In a tileset with an isometric grid, shapes are drawn on one isometric tile at the foot of the picture. */
+static Affine shapes_to_picture(const Tileset *tileset, const TileInfo *tile) {
+    const json_t *grid = json_object_get(tileset->root, "grid");
+    ShapePoint cell = size_in(grid, "width", "height");
+    if (!name_is(node_text(grid, "orientation"), "isometric") || !cell.x)
+        return affine_shift(0, 0);
+    double across = cell.x / cell.y / 2;
+    return (Affine){across, 0.5,        -across,
+                    0.5,    cell.x / 2, tileset_picture_size(tileset, tile, cell).y - cell.y};
+}
+
+static bool read_shapes(const Tileset *tileset, TileInfo *tile, Error *error) {
     json_t *objects, *object;
-    if (!node_list(json_object_get(tile, "objectgroup"), "objects", &objects, error))
+    if (!node_list(json_object_get(tile->node, "objectgroup"), "objects", &objects, error))
         return false;
     size_t index;
     json_array_foreach (objects, index, object) {
         Shape shape;
-        bool ok = shape_read(object, (ShapePoint){0}, &shape, error);
-        *found |= ok && shape_has_area(&shape);
-        ARRAY_FREE(&shape.points);
+        bool ok = shape_read(object, shapes_to_picture(tileset, tile), &shape, error);
+        tile->has_lines |= shape.kind == SHAPE_LINE;
+        if (ok && shape_has_area(&shape))
+            *ARRAY_ADD(&tile->shapes) = shape;
+        else
+            ARRAY_FREE(&shape.points);
         if (!ok)
             return false;
     }
     return true;
 }
 
-static bool add_tile(Tileset *tileset, const json_t *node, Error *error) {
+static bool add_tile(Library *library, Tileset *tileset, const json_t *node) {
+    Importer *importer = library->importer;
     int32_t id = 0;
-    if (!node_integer(node, "id", 0, GID_MASK, &id, error)) {
-        error_prefix(error, "a tile");
+    if (!node_integer(node, "id", 0, GID_MASK, &id, importer->error)) {
+        error_prefix(importer->error, "a tile");
         return false;
     }
     TileInfo *tile = ARRAY_ADD(&tileset->tiles);
     *tile = (TileInfo){.id = (uint32_t)id, .node = node, .properties = properties_of(node)};
-    if (find_solid_shape(node, &tile->has_solid_shape, error))
+    tiled_project_add_defaults(&library->project, node_class(node), tile->properties);
+    if (importer_spend_on_values(importer, json_object_size(tile->properties)) &&
+        measure_picture(importer, tileset, tile) && read_shapes(tileset, tile, importer->error))
         return true;
-    error_prefix(error, "tile %d", id);
+    error_prefix(importer->error, "tile %d", id);
     return false;
 }
 
@@ -65,14 +107,21 @@ static void update_old_tiles(json_t *root) {
 
 static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
     Tileset *tileset = *ARRAY_ADD(&library->tilesets) = NEW(Tileset);
-    *tileset = (Tileset){.path = text_copy(path), .root = json_incref(root)};
+    const json_t *offset = json_object_get(root, "tileoffset");
+    *tileset = (Tileset){.path = text_copy(path),
+                         .root = json_incref(root),
+                         .tile_size = size_in(root, "tilewidth", "tileheight"),
+                         .offset = {node_image_pixels(offset, "x", -MAX_IMAGE_PIXELS),
+                                    node_image_pixels(offset, "y", -MAX_IMAGE_PIXELS)},
+                         .fits_grid = name_is(node_text(root, "tilerendersize"), "grid"),
+                         .keeps_aspect = name_is(node_text(root, "fillmode"), "preserveaspectfit")};
     update_old_tiles(root);
     json_t *tiles, *tile;
     if (!node_list(root, "tiles", &tiles, library->importer->error))
         return NULL;
     size_t index;
     json_array_foreach (tiles, index, tile)
-        if (!add_tile(tileset, tile, library->importer->error))
+        if (!add_tile(library, tileset, tile))
             return NULL;
     if (tileset->tiles.count)
         qsort(tileset->tiles.items, tileset->tiles.count, sizeof(TileInfo), compare_tiles);
@@ -172,8 +221,12 @@ const Template *library_template(Library *library, const char *referrer, const c
 void library_free(Library *library) {
     ARRAY_EACH (item, &library->tilesets) {
         Tileset *tileset = *item;
-        ARRAY_EACH (tile, &tileset->tiles)
+        ARRAY_EACH (tile, &tileset->tiles) {
             json_decref(tile->properties);
+            ARRAY_EACH (shape, &tile->shapes)
+                ARRAY_FREE(&shape->points);
+            ARRAY_FREE(&tile->shapes);
+        }
         ARRAY_FREE(&tileset->tiles);
         json_decref(tileset->root);
         free(tileset->path);
@@ -189,6 +242,7 @@ void library_free(Library *library) {
     ARRAY_FREE(&library->tilesets);
     table_free(&library->tilesets_by_path);
     table_free(&library->templates_by_path);
+    tiled_project_free(&library->project);
 }
 
 const TilesetUse *tileset_use_of(const TilesetUses *uses, uint32_t gid) {
@@ -208,4 +262,23 @@ TileInfo *tileset_tile(const Tileset *tileset, uint32_t id) {
         return NULL;
     return bsearch(&(TileInfo){.id = id}, tileset->tiles.items, tileset->tiles.count, sizeof(TileInfo),
                    compare_tiles);
+}
+
+ShapePoint tileset_picture_size(const Tileset *tileset, const TileInfo *tile, ShapePoint fallback) {
+    return tile && tile->size.x              ? tile->size
+           : tileset && tileset->tile_size.x ? tileset->tile_size
+                                             : fallback;
+}
+
+Affine tileset_picture_frame(const Tileset *tileset, ShapePoint size, ShapePoint box, uint32_t gid) {
+    ShapePoint scale = {box.x / size.x, box.y / size.y}, offset = tileset ? tileset->offset : (ShapePoint){0};
+    if (tileset && tileset->keeps_aspect)
+        scale.x = scale.y = fmin(scale.x, scale.y);
+    Affine frame = affine_then(affine_shift(-size.x / 2, -size.y / 2), affine_scale(scale.x, scale.y));
+    if (gid & GID_FLIP_DIAGONAL) {
+        frame = affine_then(frame, (Affine){0, 1, 1, 0, 0, 0});
+        box = (ShapePoint){box.y, box.x};
+    }
+    frame = affine_then(frame, affine_scale(gid & GID_FLIP_X ? -1 : 1, gid & GID_FLIP_Y ? -1 : 1));
+    return affine_then(frame, affine_shift(box.x / 2 + offset.x * scale.x, -box.y / 2 + offset.y * scale.y));
 }

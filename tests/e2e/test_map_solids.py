@@ -98,7 +98,7 @@ def test_shape_in_a_collision_layer_closes_the_tiles_whose_centres_it_covers(dra
     assert grid(draw(4, 4, object_layer("Collisions", shape), tilesets=tilesets)) == expected
 
 
-def test_rotated_shapes_agree_with_a_test_of_each_centre(draw):
+def test_rotated_shapes_agree_with_a_test_of_each_centre_and_each_step(draw):
     generator = random.Random(1)
     shapes = [
         box(*(generator.uniform(1, 60) for _ in range(2)), generator.uniform(0, 12), generator.uniform(0, 7))
@@ -106,13 +106,36 @@ def test_rotated_shapes_agree_with_a_test_of_each_centre(draw):
         for number in range(40)
     ]
 
-    def covers(shape, x, y):
+    def local(shape, x, y):
+        """The shape is then the unit circle, or the square around it."""
         angle, dx, dy = math.radians(shape["rotation"]), x * 16 + 8 - shape["x"], y * 16 + 8 - shape["y"]
         u = (dx * math.cos(angle) + dy * math.sin(angle)) / shape["width"] * 2 - 1
         v = (dy * math.cos(angle) - dx * math.sin(angle)) / shape["height"] * 2 - 1
-        return (math.hypot(u, v) if shape["ellipse"] else max(abs(u), abs(v))) < 1
+        return complex(u, v)
 
-    rows = ["".join(".#"[any(covers(shape, x, y) for shape in shapes)] for x in range(64)) for y in range(64)]
+    def covers(shape, x, y):
+        point = local(shape, x, y)
+        return (abs(point) if shape["ellipse"] else max(abs(point.real), abs(point.imag))) < 1
+
+    def crossing(shape, start, end):
+        """How far along the step the middle of its part inside the shape lies, or None."""
+        point = local(shape, *start)
+        way = local(shape, *end) - point
+        if shape["ellipse"]:
+            along = -(point / way).real
+            return along if 0 < along < 1 and abs(point + along * way) < 1 else None
+        axes = (point.real, way.real), (point.imag, way.imag)
+        entries, exits = zip((0, 1), *(sorted(((-1 - at) / by, (1 - at) / by)) for at, by in axes))
+        return (max(entries) + min(exits)) / 2 if max(entries) < min(exits) else None
+
+    tiles = {(x, y) for x in range(64) for y in range(64)}
+    uncovered = {tile for tile in tiles if not any(covers(shape, *tile) for shape in shapes)}
+    steps = [((x, y), end) for x, y in uncovered for end in ((x + 1, y), (x, y + 1)) if end in uncovered]
+    alongs = ((step, crossing(shape, *step)) for step in steps for shape in shapes)
+    crossed = {step[along >= 0.5] for step, along in alongs if along is not None}
+    assert len(crossed) > 10
+    still_open = uncovered - crossed
+    rows = ["".join("#."[(x, y) in still_open] for x in range(64)) for y in range(64)]
     assert grid(draw(64, 64, object_layer("collision", *shapes))) == " ".join(rows)
 
 
@@ -161,6 +184,7 @@ def test_summary_counts_each_rule_and_what_the_spawn_cannot_reach(mixed):
         "solid by collision shapes of tiles: 1 tile",
         "spawn: 5,0, chosen in the largest region as the file marks none",
         "the spawn cannot reach 1 open tile (25.0%) in 1 region",
+        'warning: layer "Walls" looks like collision data and is not used; --solid-layer "Walls" would use it',
     ]
 
 
@@ -226,6 +250,20 @@ def test_pattern_places_the_files_that_match_it(tmp_path, regexp):
     path = save(tmp_path / "all.world", {"type": "world", "patterns": [pattern]})
     assert grid(path) == "#.## ..## ##.. ##.#"
     assert (world(path)["x"], world(path)["y"]) == (-2, -2)
+
+
+@pytest.mark.parametrize("regexp", [r"^.*?(\d+)_(\d+)", r"(?i)(?<=MAP)(\d++)_(?<y>\d+)", r"(?:[a-z])+(\d+)_(\d+)\b"])
+def test_pattern_is_read_as_perl_reads_it(tmp_path, regexp):
+    save(tmp_path / "map12_3.tmj", room(".. .."))
+    pattern = {"regexp": regexp, "multiplierX": 32, "multiplierY": 32}
+    found = world(save(tmp_path / "all.world", {"patterns": [pattern]}))
+    assert (found["x"], found["y"]) == (24, 6)
+
+
+def test_pattern_that_backtracks_without_end_is_refused(tmp_path):
+    save(tmp_path / f"{'a' * 60}.tmj", room(".. .."))
+    path = save(tmp_path / "all.world", {"patterns": [{"regexp": r"^(a+)+(\d)"}]})
+    assert "pattern 1: its regexp cannot be matched: match limit exceeded" in refusal(path)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ static Import import_map(const char *map) {
     const EmbeddedFile files[] = {
         {"a.tmx", map, strlen(map)},
         FILE_OF("a.png", PNG),
-        FILE_OF("b.png", "GIF89a pixels"),
+        FILE_OF("b.png", "GIF89a\0\0\0\0 no size"),
         FILE_OF("page.png", "<html>not an image</html>"),
         {0},
     };
@@ -90,14 +90,90 @@ START_TEST(each_picture_of_a_collection_is_a_tileset) {
 }
 END_TEST
 
-static const char *const artless_maps[] = {
-    MAP("", SHEET("1", "gone.png") LAYER("", "1,1,1,1,1,1,1,1")),
+START_TEST(map_without_images_has_no_art) {
+    Import import = import_map(MAP("", SHEET("1", "gone.png") LAYER("", "1,1,1,1,1,1,1,1")));
+    ck_assert_uint_eq(import.assets.count, 0);
+    import_free(&import);
+}
+END_TEST
+
+static const char *const extended_maps[] = {
     MAP("orientation='isometric'", SHEET("1", "a.png") LAYER("", "1,1,1,1,1,1,1,1")),
+    MAP("", SHEET("1", "a.png") "<objectgroup><object gid='1'/></objectgroup>"),
 };
 
-START_TEST(map_without_images_or_isometric_has_no_art) {
-    Import import = import_map(artless_maps[_i]);
-    ck_assert_uint_eq(import.assets.count, 0);
+START_TEST(art_that_the_first_release_cannot_draw_is_not_in_art_json) {
+    Import import = import_map(extended_maps[_i]);
+    ck_assert_uint_eq(import.assets.count, 2);
+    ck_assert_str_eq(import.assets.items[1].name, "art-extended.json");
+    import_free(&import);
+}
+END_TEST
+
+#define FULL(name) LAYER("name='" name "'", "1,1,1,1,1,1,1,1")
+#define PICTURES "<objectgroup><object gid='1'/></objectgroup>"
+#define MARKED_ABOVE                                                                                         \
+    "<group><properties><property name='above' value='true'/></properties>" FULL("a") "</group>"
+
+static const struct {
+    const char *layers, *above;
+} stacks[] = {
+    {FULL("ground") FULL("overlay") FULL("path") PICTURES, "...."},
+    {FULL("ground") FULL("overlay") FULL("path") FULL("roof") FULL("tree top"), "...xx"},
+    {FULL("ground") PICTURES FULL("Above Player") PICTURES LAYER("name='collision'", "1,0,0,0,0,0,0,0"),
+     "..xxx"},
+    {FULL("ground") MARKED_ABOVE FULL("path"), ".xx"},
+    {FULL("ground") "<objectgroup name='floorLayer'/>" FULL("path"), ".x"},
+};
+
+START_TEST(characters_go_in_at_one_place_so_that_layers_keep_their_order) {
+    char *map = text_format(MAP("", SHEET("1", "a.png") "%s"), stacks[_i].layers), above[8] = "";
+    Import import = import_map(map);
+    json_t *art = json_loads(buffer_text(&import.assets.items[1].content), 0, NULL), *layer;
+    size_t index;
+    json_array_foreach (json_object_get(art, "layers"), index, layer)
+        above[index] = json_is_true(json_object_get(layer, "above")) ? 'x' : '.';
+    ck_assert_str_eq(above, stacks[_i].above);
+    json_decref(art);
+    import_free(&import);
+    free(map);
+}
+END_TEST
+
+/* The start of an image of 48 by 32 pixels, in each format. */
+static const EmbeddedFile headers[] = {
+    FILE_OF("a", "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x30\0\0\0\x20"),
+    FILE_OF("a", "GIF89a\x30\0\x20\0\0\0"),
+    FILE_OF("a", "\xFF\xD8\xFF\xE0\0\4ab\xFF\xC4\0\2\xFF\xFF\xC2\0\x11\x08\0\x20\0\x30"),
+    FILE_OF("a", "RIFF....WEBPVP8X........\x2F\0\0\x1F\0\0"),
+    FILE_OF("a", "RIFF....WEBPVP8L....\x2F\x2F\xC0\x07\0"),
+    FILE_OF("a", "RIFF....WEBPVP8 .......\x9D\x01\x2A\x30\0\x20\0"),
+};
+
+START_TEST(image_with_no_size_in_the_map_has_its_files) {
+    const EmbeddedFile files[] = {
+        FILE_OF("a.tmx",
+                MAP("", "<tileset tilewidth='16' tileheight='16'><image source='a'/></tileset>" FULL("a"))),
+        headers[_i],
+        {0},
+    };
+    Import import = import_from("a.tmx", files);
+    assert_art_has(&import, "'tile_count':6,");
+    assert_art_has(&import, "'columns':3,");
+    import_free(&import);
+}
+END_TEST
+
+START_TEST(what_is_not_drawn_gets_a_note) {
+    Import import =
+        import_map(MAP("", SHEET("1", "a.png")
+                               LAYER("parallaxx='0.5' mode='multiply'",
+                                     "1,1,1,1,1,1,1,1") "<objectgroup><object><text>a</text></object><object "
+                                                        "gid='1' type='npc' y='16'/></objectgroup>"));
+    const char *const notes[] = {"the parallax of layers (1)", "the blend modes of layers (1)",
+                                 "text objects (1)", "pictures of NPCs"};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        ck_assert_msg(strstr(buffer_text(&import.summary), notes[i]), "%s", import.summary.data);
     import_free(&import);
 }
 END_TEST
@@ -181,7 +257,13 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, art_describes_the_visible_layers);
     tcase_add_test(tests, image_is_known_by_its_signature_and_a_missing_one_leaves_a_gap);
     tcase_add_test(tests, each_picture_of_a_collection_is_a_tileset);
-    tcase_add_loop_test(tests, map_without_images_or_isometric_has_no_art, 0, COUNT_OF(artless_maps));
+    tcase_add_test(tests, map_without_images_has_no_art);
+    tcase_add_loop_test(tests, art_that_the_first_release_cannot_draw_is_not_in_art_json, 0,
+                        COUNT_OF(extended_maps));
+    tcase_add_loop_test(tests, characters_go_in_at_one_place_so_that_layers_keep_their_order, 0,
+                        COUNT_OF(stacks));
+    tcase_add_loop_test(tests, image_with_no_size_in_the_map_has_its_files, 0, COUNT_OF(headers));
+    tcase_add_test(tests, what_is_not_drawn_gets_a_note);
     tcase_add_test(tests, maps_of_a_world_share_tilesets_and_lie_in_world_tiles);
     tcase_add_test(tests, art_past_its_limit_is_left_out_with_a_note);
     tcase_add_test(tests, area_that_is_no_rectangle_covers_only_its_own_tiles);
