@@ -8,7 +8,7 @@ import { after, test } from "node:test";
 
 import * as packaged from "../../src/clients/waystone.js";
 import { Client, request } from "../../src/clients/waystone.js";
-import { CUT, listen, startProxy } from "./proxy.js";
+import { CUT, listen, startProxy, TOO_LARGE } from "./proxy.js";
 import { ADMIN_KEY, dependency, inRepository, Stage, until } from "./stage.js";
 
 const FIELD = ["S".padEnd(64, "."), ...Array(7).fill("...#....".repeat(8))].join("\n");
@@ -163,6 +163,54 @@ for (const name of ["long polls", "a JSON socket"]) {
     await assert.rejects(ada.stop(), { code: "token_replaced" });
   });
 
+  test(`over ${name}, a message that the server cannot read rejects, and the connection stays`, async (t) => {
+    const { server } = await serve(t);
+    const ada = await join(t, server, "ada", TRANSPORTS[name]);
+    ada.on("status", (status) => assert.equal(status, "closed"));
+    const nested = (levels) => (levels === 0 ? 1 : [nested(levels - 1)]);
+    const unreadable = ["\ud83d", "a\0", { "\0": 1 }, 1e19, -(2 ** 63), nested(63)];
+    for (const [data, code] of [["é".repeat(8200), "too_large"], ...unreadable.map((one) => [one, "invalid_json"])]) {
+      const [refused, next] = [ada.act("save", data), ada.act("next")];
+      await assert.rejects(refused, { code });
+      assert.equal((await next).type, "ack");
+      const body = { type: "action", payload: { name: "save", data } };
+      await assert.rejects(ada.request("/v1/messages", { body }), { code }, "the server would have taken it");
+    }
+    for (const data of ["é".repeat(8100), "😀", 2 ** 62, 1e21, nested(62)]) {
+      assert.equal((await ada.act("save", data)).type, "ack");
+    }
+  });
+
+  test(`over ${name}, a refusal that names no message rejects the right one, and the others go on`, async (t) => {
+    const { database, server } = await serve(t);
+    const proxy = await startProxy(t, server.url);
+    const ada = await join(t, server, "ada", { ...TRANSPORTS[name], url: proxy.url });
+    proxy.alterSent = (text) => (text.includes("huge") ? TOO_LARGE : text.replace("garbled", "\\u0000"));
+    for (const [bad, code] of Object.entries({ garbled: "invalid_json", huge: "too_large" })) {
+      const outcomes = await Promise.allSettled(["before", bad, "after"].map((action) => ada.act(action)));
+      assert.deepEqual(
+        outcomes.map(({ reason }) => reason?.code),
+        [undefined, code, undefined],
+      );
+    }
+    const actions = "SELECT data ->> 'name' FROM waystone.events WHERE type = 'action' ORDER BY event_id";
+    assert.deepEqual((await database.rows(actions)).flat(), ["before", "after", "before", "after"]);
+  });
+
+  test(`over ${name}, a quiet server costs no snapshot, and a frozen one is noticed`, async (t) => {
+    const { server } = await serve(t);
+    const proxy = await startProxy(t, server.url);
+    const ada = await join(t, server, "ada", { ...TRANSPORTS[name], url: proxy.url, heartbeatSeconds: 1 });
+    await until(() => proxy.sent.length >= 2 || proxy.requests.filter((line) => line.includes("wait=1")).length >= 3);
+    assert.deepEqual(
+      ada.heard.map(({ type }) => type),
+      ["world_snapshot"],
+    );
+    await server.freeze();
+    await until(() => ada.status === "reconnecting").finally(server.thaw);
+    await until(() => ada.status === "connected");
+  });
+
   test(`over ${name}, messages past the rate limit all arrive, once`, async (t) => {
     const { server } = await serve(t, {}, { messages_per_second: 10, message_burst: 3 });
     const ada = await join(t, server, "ada", TRANSPORTS[name]);
@@ -198,6 +246,17 @@ test("over long polls, a walk towards an action's target can be called off", asy
   const action = ada.act("wave", {}, ada.view.characters.get("bob"));
   await ada.stop();
   await assert.rejects(action, { code: "conflict" });
+});
+
+test("a refused direction is not sent again after a reconnection", async (t) => {
+  const { server } = await serve(t);
+  const proxy = await startProxy(t, server.url);
+  const ada = await join(t, server, "ada", { url: proxy.url, transport: "poll" });
+  await assert.rejects(ada.steer(5, 0), { code: "invalid_request" });
+  await server.restart();
+  await until(() => ada.count("world_snapshot") === 2);
+  await ada.say("back");
+  assert.equal(proxy.sent.filter(({ type }) => type === "movement_input").length, 1);
 });
 
 test("a held direction goes on after a restart", async (t) => {

@@ -8,6 +8,7 @@ import { dependency } from "./stage.js";
 const { WebSocket, WebSocketServer } = dependency("ws");
 
 export const CUT = Symbol("cut the connection");
+export const TOO_LARGE = Symbol("refuse it for its size");
 
 /** Listens until the test ends. */
 export async function listen(t, handler) {
@@ -17,29 +18,44 @@ export async function listen(t, handler) {
   return { server, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-/** proxy.alter(text) gets each JSON answer and text frame, and returns it, another text, or CUT. */
+/**
+ * proxy.alter(text) gets each JSON answer and text frame, and returns it, another text, or CUT.
+ * proxy.alterSent(text) does the same for what the client sends, and returns TOO_LARGE to refuse it as a proxy would.
+ */
 export async function startProxy(t, target) {
-  const proxy = { url: "", sent: [], allowsSockets: true, alter: (answer) => answer };
+  const proxy = {
+    url: "",
+    sent: [],
+    requests: [],
+    allowsSockets: true,
+    alter: (text) => text,
+    alterSent: (text) => text,
+  };
 
   async function forward(request, response) {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     const { method, headers } = request;
-    const body = method === "POST" ? await text(request) : undefined;
+    proxy.requests.push(`${method} ${request.url}`);
+    const body = method === "POST" ? proxy.alterSent(await text(request)) : undefined;
+    if (body === TOO_LARGE) return response.writeHead(413).end("<h1>Too large</h1>");
     if (body) proxy.sent.push(JSON.parse(body));
     const secret = headers.authorization && { authorization: headers.authorization };
     const answer = await fetch(target + request.url, { method, body, headers: secret, signal: gone.signal });
     const type = answer.headers.get("content-type") ?? "text/plain";
     const content = type.includes("json") ? proxy.alter(await answer.text()) : Buffer.from(await answer.arrayBuffer());
+    const cors = Object.fromEntries([...answer.headers].filter(([name]) => name.startsWith("access-control-")));
     if (content === CUT) response.destroy();
-    else response.writeHead(answer.status, { "Content-Type": type, Connection: "close" }).end(content);
+    else response.writeHead(answer.status, { ...cors, "Content-Type": type, Connection: "close" }).end(content);
   }
 
   function relay(near, far) {
     t.after(() => near.terminate());
     near.on("message", (data) => {
       proxy.sent.push(JSON.parse(data));
-      far.send(String(data));
+      const frame = proxy.alterSent(String(data));
+      if (frame === TOO_LARGE) near.close(1009);
+      else if (near.readyState === WebSocket.OPEN) far.send(frame);
     });
     far.on("message", (data, isBinary) => {
       const frame = isBinary ? data : proxy.alter(String(data));

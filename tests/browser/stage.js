@@ -1,4 +1,4 @@
-// The real parts: PostgreSQL and servers from the Python harness, and Chromium from the PATH.
+// The real parts: PostgreSQL and servers from the Python harness, and browsers from the PATH.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -56,6 +56,9 @@ export class Stage {
       url,
       kill: () => this.#call(number, "kill"),
       terminate: () => this.#call(number, "terminate"),
+      /** A frozen server keeps its connections open and answers nothing, like one whose machine has gone. */
+      freeze: () => this.#call(0, "signal", [number, "SIGSTOP"]),
+      thaw: () => this.#call(0, "signal", [number, "SIGCONT"]),
       restart: () => this.#call(number, "restart"),
       admin: (name, body) => request(url, `/v1/admin/${name}`, { secret: ADMIN_KEY, body }),
       login: (character_id, fields) => login(url, { character_id, ...fields }, ADMIN_KEY),
@@ -68,11 +71,21 @@ export class Stage {
   }
 }
 
-/** $CHROMIUM names another browser. */
+function findProgram(name, variable) {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? candidates.find(existsSync);
+  assert.ok(path, `there is no ${name} on the PATH; "./bootstrap check" installs it, or $${variable} can name one`);
+  return path;
+}
+
+/** An ordinary Firefox, which Playwright drives by WebDriver BiDi. */
+export function launchFirefox() {
+  const executablePath = findProgram("firefox-esr", "FIREFOX");
+  return dependency("playwright-core").firefox.launch({ channel: "moz-firefox", executablePath });
+}
+
 export function launchChromium(...flags) {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(executablePath, 'there is no chromium on the PATH; "./bootstrap check" installs it');
+  const executablePath = findProgram("chromium", "CHROMIUM");
   return dependency("playwright-core").chromium.launch({
     executablePath,
     args: ["--disable-gpu", "--disable-quic", ...flags],

@@ -5,6 +5,7 @@ A call is [object, method, arguments, keywords]. Object 0 is the stage. All is s
 
 import contextlib
 import json
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -30,6 +31,9 @@ class Stage:
 
     def server(self, database_url: str, **settings: Any) -> dict[str, Any]:
         return self.keep(Server(database_url, **settings))
+
+    def signal(self, number: int, name: str) -> None:
+        self.objects[number].process.send_signal(signal.Signals[name])
 
 
 def main() -> None:

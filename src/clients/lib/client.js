@@ -13,7 +13,11 @@ import { World } from "./world.js";
 /** @import { PendingMessage } from "./outbox.js" */
 /** @import { Batch, Emit, Events, Message, Options, RequestOptions, Status } from "./types.js" */
 
-const POLL_SECONDS = 25;
+const HEARTBEAT_SECONDS = 4;
+const LONGEST_POLL_SECONDS = 25;
+const OPEN_SOCKET_SECONDS = 5;
+/** The outbox never uses 0. A server that does not know the type answers with an error, which is as good. */
+const PING = { type: "ping", sequence: 0 };
 const TARGETED_ACTION_SECONDS = 600;
 
 /** @param {Body} body */
@@ -46,6 +50,9 @@ export class Client {
   #snapshotRequest = null;
   /** @type {{dx: number, dy: number, run: boolean} | null} */
   #heldInput = null;
+  #heartbeatSeconds;
+  /** @type {Set<string>} Servers of a release that has no POST /v1/poll. */
+  #urlsWithoutPostedPolls = new Set();
   #failures = 0;
   #sendFailures = 0;
   #sendingPauses = 0;
@@ -61,6 +68,11 @@ export class Client {
     for (const url of this.#urls) {
       if (!/^https?:\/\/[^/]/i.test(url)) throw new TypeError(`url must start with http:// or https://, got "${url}"`);
     }
+    const { heartbeatSeconds = HEARTBEAT_SECONDS } = options;
+    if (!(heartbeatSeconds >= 1 && heartbeatSeconds <= LONGEST_POLL_SECONDS)) {
+      throw new RangeError(`heartbeatSeconds must be from 1 to ${LONGEST_POLL_SECONDS}, got ${heartbeatSeconds}`);
+    }
+    this.#heartbeatSeconds = heartbeatSeconds;
     this.url = this.#urls[0];
     this.token = options.token;
     const emit = /** @type {Emit} */ (type, ...values) => this.#emit(type, ...values);
@@ -115,11 +127,13 @@ export class Client {
       this.on("status", (status, error) => (status === "closed" ? reject(error) : status === "connected" && resolve()));
       const { signal } = this.#closing;
       globalThis.document?.addEventListener("visibilitychange", () => this.#onVisibility(), { signal });
+      globalThis.addEventListener?.("pagehide", () => this.#releaseHeldInput(), { signal });
       void this.#run();
     }));
   }
 
   close() {
+    this.#releaseHeldInput();
     this.#finish(new WaystoneError("closed", "the client is closed"));
   }
 
@@ -166,11 +180,15 @@ export class Client {
   send(type, payload = {}) {
     if (type === "sync" || type === "world_resync_request") throw new TypeError(`cannot send ${type}: call resync`);
     const answer = this.#closedBy ? Promise.reject(this.#closedBy) : this.#outbox.add(type, payload);
-    if (MOVEMENT_TYPES.includes(type) || (type === "action" && payload.target)) {
-      this.#heldInput = type === "movement_input" && (payload.dx || payload.dy) ? payload : null;
+    const heldBefore = this.#heldInput;
+    if (MOVEMENT_TYPES.includes(type) || (type === "action" && payload?.target)) {
+      this.#heldInput = type === "movement_input" && (payload?.dx || payload?.dy) ? payload : null;
     }
     this.#flush();
-    answer.catch(() => {}); // A game need not await each key press.
+    // This also lets a game leave the promise of each key press alone.
+    answer.catch(() => {
+      if (this.#heldInput === payload) this.#heldInput = heldBefore === payload ? null : heldBefore;
+    });
     return answer;
   }
 
@@ -260,6 +278,17 @@ export class Client {
     if (this.#heldInput && !isUnderWay) void this.send("movement_input", this.#heldInput);
   }
 
+  /** Over polls the server cannot tell that the client has gone, so it would keep the character walking. */
+  #releaseHeldInput() {
+    const isSteering =
+      this.#heldInput || this.#outbox.unanswered.some(({ message }) => message.type === "movement_input");
+    this.#heldInput = null;
+    if (!isSteering || this.transport !== "poll" || this.#closedBy) return;
+    // Its number makes a duplicate of any direction that is still on its way.
+    const body = { type: "movement_input", payload: { dx: 0, dy: 0 }, sequence: ++this.#outbox.lastSequence };
+    request(this.url, "/v1/messages", { secret: this.token, body, keepalive: true }).catch(() => {});
+  }
+
   /** Returns when the connection is to be made afresh, and throws when it fails. */
   async #receive() {
     const Type = this.#options.transport === "poll" ? undefined : (this.#options.WebSocket ?? globalThis.WebSocket);
@@ -269,7 +298,7 @@ export class Client {
       await this.#poll(0);
     }
     const { url } = this;
-    while (!Type || this.url === url) await this.#poll(this.status === "connected" ? POLL_SECONDS : 0);
+    while (!Type || this.url === url) await this.#poll(this.status === "connected" ? this.#heartbeatSeconds : 0);
   }
 
   /** @param {Record<string, string | undefined>} fields */
@@ -290,9 +319,8 @@ export class Client {
       });
       batch = { cursor: answer.payload.cursor, server_time: answer.payload.server_time, messages: [answer] };
     } else {
-      const path = `/v1/messages${this.#query({ cursor: this.#cursor, wait: String(wait) })}`;
       try {
-        batch = await this.request(path, { seconds: (this.#cursor ? wait : POLL_SECONDS) + ANSWER_SECONDS, signal });
+        batch = await this.#requestBatch(wait, signal);
       } catch (error) {
         if (signal.aborted) return;
         throw error;
@@ -301,6 +329,26 @@ export class Client {
     this.#clock.addSample(batch.server_time);
     this.transport = "poll";
     await this.#applyBatch(batch);
+  }
+
+  /** @param {number} wait @param {AbortSignal} signal @returns {Promise<Batch>} */
+  async #requestBatch(wait, signal) {
+    // The first poll of a connection may have to wait for a tick, and any batch may be long in arriving.
+    const seconds = LONGEST_POLL_SECONDS + ANSWER_SECONDS;
+    const isRoutine = wait > 0 && this.#cursor;
+    const firstByteSeconds = isRoutine ? wait + this.#heartbeatSeconds : this.#cursor ? ANSWER_SECONDS : seconds;
+    const options = { seconds: wait + seconds, firstByteSeconds, signal };
+    // A browser remembers a preflight by its URL, so across origins the cursor must stay out of the URL.
+    const { url } = this;
+    if (globalThis.location && location.origin !== new URL(url).origin && !this.#urlsWithoutPostedPolls.has(url)) {
+      try {
+        return await this.request(`/v1/poll${this.#query({})}`, { ...options, body: { cursor: this.#cursor, wait } });
+      } catch (error) {
+        if (/** @type {WaystoneError} */ (error).status !== 404) throw error;
+        this.#urlsWithoutPostedPolls.add(url);
+      }
+    }
+    return this.request(`/v1/messages${this.#query({ cursor: this.#cursor, wait: String(wait) })}`, options);
   }
 
   /** @param {typeof WebSocket} Type @returns {Promise<boolean>} False if no socket is to be had at this URL. */
@@ -327,28 +375,44 @@ export class Client {
     } finally {
       socket.close();
       this.#socket = null;
-      const lost = new WaystoneError("unreachable", "the connection was lost");
-      for (const pending of this.#outbox.unanswered) if (pending.inFlight) this.#outbox.settle(pending, lost);
+      this.#takeBackSent(socket.refusedMessage);
     }
   }
 
-  /** A script cannot see pings, so a silent socket is tested with a sync. @param {Socket} socket @param {string} url */
+  /**
+   * Queues again what the socket has not answered.
+   * @param {boolean} needsHttp One of them was refused. Over HTTP, each gets an answer that is surely its own.
+   */
+  #takeBackSent(needsHttp) {
+    const lost = new WaystoneError("unreachable", "the connection was lost");
+    for (const pending of this.#outbox.unanswered) {
+      if (!pending.inFlight || pending.needsHttp) continue;
+      pending.needsHttp = needsHttp;
+      this.#outbox.settle(pending, lost);
+    }
+  }
+
+  /** A script cannot see the server's pings, so it sends its own. @param {Socket} socket @param {string} url */
   async #readFrames(socket, url) {
     let silence = 0;
     let deadline = Infinity;
     while (this.url === url) {
       const frame = await socket.next(1);
       if (frame instanceof ArrayBuffer) this.#applyPacket(frame);
-      else if (frame) await this.#applyBatch(frame);
+      else if (frame) {
+        const messages = frame.messages.filter(({ reply_to }) => reply_to !== PING.sequence);
+        if (messages.length > 0 || this.#cursor) await this.#applyBatch({ ...frame, messages });
+      }
       [silence, deadline] = frame ? [0, Infinity] : [silence + 1, deadline];
-      if (silence >= (socket.opened ? deadline : 5)) {
+      if (silence >= (socket.opened ? deadline : OPEN_SOCKET_SECONDS)) {
         throw new WaystoneError("unreachable", `could not reach ${url}: no answer in time`);
       }
       if (frame || !socket.opened) continue;
-      if (this.#cursor && this.view.world) this.#setStatus("connected", null); // It resumed in a quiet world.
-      if (silence >= (this.#outbox.unanswered.length > 0 ? 5 : POLL_SECONDS)) {
-        deadline = Math.min(deadline, silence + ANSWER_SECONDS);
-        this.resync("sync");
+      // An open socket proves nothing behind a proxy. Only an answer shows that it has resumed in a quiet world.
+      const isResuming = this.status !== "connected" && this.#cursor;
+      if (deadline === Infinity && (isResuming || silence >= this.#heartbeatSeconds)) {
+        deadline = silence + (this.status === "connected" ? this.#heartbeatSeconds : ANSWER_SECONDS);
+        socket.send(PING);
       }
     }
   }
@@ -419,9 +483,12 @@ export class Client {
 
   /** @param {Message} answer */
   #onSocketAnswer(answer) {
-    const pending = this.#outbox.unanswered.find((one) => one.inFlight && one.message.sequence === answer.reply_to);
+    const pending = this.#outbox.unanswered.find(
+      (one) => (one.inFlight || one.needsHttp) && one.message.sequence === answer.reply_to,
+    );
     const error = answer.type === "error" && new WaystoneError(answer.payload.code, answer.payload.message);
     if (pending) this.#settle(pending, error || answer);
+    else if (error && !error.passing && answer.reply_to === null) this.#takeBackSent(true);
     else if (error && this.#snapshotRequest) void this.#repeatSnapshotRequest();
   }
 
@@ -452,9 +519,8 @@ export class Client {
   #flush() {
     const socket = this.#socket;
     if (this.#closedBy || this.#sendingPauses > 0 || !this.#cursor || (socket && !socket.opened)) return;
-    if (socket) {
-      for (let pending; (pending = this.#outbox.take());) socket.send(pending.message);
-    } else if (this.status === "connected" && this.transport === "poll") {
+    while (socket && this.#outbox.next && !this.#outbox.next.needsHttp) socket.send(this.#outbox.take()?.message);
+    if (socket || (this.status === "connected" && this.transport === "poll")) {
       const pending = this.#outbox.take();
       if (pending) void this.#pauseSending(this.#post(pending));
     }
@@ -464,7 +530,7 @@ export class Client {
   async #post(pending) {
     const { message } = pending;
     // Such an action is answered only after its walk, which the player must be able to cancel.
-    const walks = message.type === "action" && message.payload.target;
+    const walks = message.type === "action" && message.payload?.target;
     const seconds = walks ? TARGETED_ACTION_SECONDS : ANSWER_SECONDS;
     const settled = this.request(`/v1/messages${this.#query({})}`, { body: message, seconds })
       .catch((error) => error)

@@ -9,10 +9,20 @@ export const ANSWER_SECONDS = 10;
  * Sends one request, and throws any failure as a WaystoneError.
  * @param {string} url @param {string} path @param {RequestOptions} [options] @returns {Promise<any>}
  */
-export async function request(url, path, { secret, body, as = "json", seconds = ANSWER_SECONDS, signal } = {}) {
+export async function request(url, path, options = {}) {
+  const {
+    secret,
+    body,
+    as = "json",
+    seconds = ANSWER_SECONDS,
+    firstByteSeconds = seconds,
+    keepalive,
+    signal,
+  } = options;
   const controller = new AbortController();
   const abort = () => controller.abort();
   const timer = setTimeout(abort, seconds * 1000);
+  const firstByteTimer = setTimeout(abort, firstByteSeconds * 1000);
   signal?.addEventListener("abort", abort);
   try {
     signal?.throwIfAborted();
@@ -20,8 +30,10 @@ export async function request(url, path, { secret, body, as = "json", seconds = 
       method: body === undefined ? "GET" : "POST",
       headers: secret ? { Authorization: `Bearer ${secret}` } : {},
       body: body === undefined ? undefined : JSON.stringify(body),
+      keepalive,
       signal: controller.signal,
     });
+    clearTimeout(firstByteTimer);
     if (!response.ok) throw await errorFromResponse(response);
     return await response[as]();
   } catch (error) {
@@ -31,6 +43,7 @@ export async function request(url, path, { secret, body, as = "json", seconds = 
     throw new WaystoneError("unreachable", `could not reach ${url}: ${cause}`);
   } finally {
     clearTimeout(timer);
+    clearTimeout(firstByteTimer);
     signal?.removeEventListener("abort", abort);
   }
 }
@@ -41,6 +54,7 @@ async function errorFromResponse(response) {
   const error = (await response.json().catch(() => null))?.error;
   const retryAfter = Number(response.headers.get("Retry-After")) || 0;
   if (typeof error?.code !== "string") {
+    if (status === 413) return new WaystoneError("too_large", "a proxy refused the request as too large", { status });
     return new WaystoneError("bad_answer", `something other than Waystone answered ${status}`, { status });
   }
   return new WaystoneError(error.code, error.message, { status, url: error.url, retryAfter });

@@ -1,5 +1,6 @@
 // Numbers the messages that the client sends, and keeps them until they are answered.
 import { WaystoneError } from "./errors.js";
+import { checkMessageLimits } from "./message_limits.js";
 
 /** @import { Message } from "./types.js" */
 
@@ -11,6 +12,7 @@ const OUTBOX_LIMIT = 256;
  * @property {{type: string, payload: any, sequence?: number}} message
  * @property {boolean} inFlight
  * @property {boolean} mayBeApplied An earlier try's outcome is unknown.
+ * @property {boolean} [needsHttp] A socket refused a message without saying which, and it may have been this one.
  * @property {(answer: Message | Promise<Message>) => void} resolve
  * @property {(error: WaystoneError) => void} reject
  */
@@ -31,6 +33,7 @@ export class Outbox {
     /** @type {Promise<Message>} */
     const answer = new Promise((resolve, reject) => {
       const message = { type, payload: JSON.parse(JSON.stringify(payload)) };
+      checkMessageLimits({ ...message, sequence: this.lastSequence + this.unanswered.length + 1 });
       if (isStale) this.unanswered.pop();
       if (this.unanswered.length >= OUTBOX_LIMIT) {
         throw new WaystoneError("outbox_full", `cannot send ${type}: ${OUTBOX_LIMIT} messages are unanswered`);
@@ -42,9 +45,14 @@ export class Outbox {
     return answer;
   }
 
+  /** The message that take would return. */
+  get next() {
+    return this.unanswered.find((one) => !one.inFlight);
+  }
+
   /** Numbers the first message that waits, and marks it as sent. */
   take() {
-    const pending = this.unanswered.find((one) => !one.inFlight);
+    const pending = this.next;
     if (pending) {
       pending.inFlight = true;
       pending.message.sequence ??= ++this.lastSequence;

@@ -5,9 +5,13 @@ import { WaystoneError } from "./errors.js";
 /** @import { ServerClock } from "./server_clock.js" */
 /** @import { Batch } from "./types.js" */
 
+const CLOSE_TOO_LARGE = 1009;
+
 /** A WebSocket that is read frame by frame, with parts joined and a close turned into an error. */
 export class Socket {
   opened = false;
+  /** The other end closed it because of a message's size. */
+  refusedMessage = false;
   /** @type {(Batch | ArrayBuffer | WaystoneError)[]} */
   #inbox = [];
   #wake = () => {};
@@ -24,6 +28,7 @@ export class Socket {
       onOpen();
     };
     socket.onclose = ({ code, reason }) => {
+      if (code === CLOSE_TOO_LARGE) this.refusedMessage = true;
       if (code < 4000) return this.close();
       this.#push(new WaystoneError(reason, `the server closed the socket: ${reason}`, { status: code - 4000 }));
     };

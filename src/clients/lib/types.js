@@ -30,6 +30,7 @@
  * @property {"records"} [detail] Dead reckoning for others in a tile world.
  * @property {boolean} [binary] False keeps a socket to JSON.
  * @property {number} [delayMs] How far behind the server free motion is drawn; one tick unless set.
+ * @property {number} [heartbeatSeconds] A silent server is tested after this long, and given up after twice as long.
  * @property {typeof WebSocket} [WebSocket] For a Node that has none.
  */
 
@@ -56,6 +57,8 @@
  * @property {unknown} [body] Makes it a POST.
  * @property {"json" | "text" | "blob"} [as]
  * @property {number} [seconds] How long to wait.
+ * @property {number} [firstByteSeconds] How long to wait for the answer to begin, if that is less.
+ * @property {boolean} [keepalive] Lets the request outlive the page.
  * @property {AbortSignal} [signal]
  */
 
