@@ -5,24 +5,8 @@ generated/waystone.js: src/clients/bundle.awk $(CLIENT_FILES)
 		$(AWK) -f $(srcdir)/src/clients/bundle.awk $(srcdir)/src/clients/waystone.js >$@.tmp && mv $@.tmp $@
 
 # The server sends each of these, and the joined waystone.js, at /NAME.
-PAGE_FILES = \
-	src/clients/page/art.js \
-	src/clients/page/charts.js \
-	src/clients/page/chat.js \
-	src/clients/page/controls.js \
-	src/clients/page/dom.js \
-	src/clients/page/ground.js \
-	src/clients/page/icon.svg \
-	src/clients/page/index.html \
-	src/clients/page/inspector.js \
-	src/clients/page/operator.js \
-	src/clients/page/overview.js \
-	src/clients/page/page.css \
-	src/clients/page/page.js \
-	src/clients/page/props.js \
-	src/clients/page/replay.js \
-	src/clients/page/scene.js \
-	src/clients/page/sprites.js
+PAGE_FILES = src/clients/page/icon.svg src/clients/page/index.html src/clients/page/page.css \
+	$(call FIND_FILES,src/clients/page,*.js)
 
 nodist_libwaystone_a_SOURCES += generated/page_files.c
 CLEANFILES += generated/page_files.c generated/waystone.js
