@@ -32,7 +32,7 @@ WHERE c.relnamespace = (SELECT n.oid FROM pg_catalog.pg_namespace n WHERE n.nspn
     AND c.relname IN (
         'characters', 'map_presence', 'steps', 'worlds', 'maps', 'objects', 'npcs', 'gates', 'character_access',
         'events', 'consumers', 'streams', 'world_owners', 'world_maps', 'world_objects', 'timers', 'private_states',
-        'handler_failures', 'terrains', 'changed_tiles', 'props', 'movements');
+        'actions', 'event_handlers', 'handler_failures', 'terrains', 'changed_tiles', 'props', 'movements');
 COMMENT ON VIEW waystone.public_relations IS 'Internal: what reader roles and game roles may read.';
 
 -- A JSON argument as a SQL literal of the parameter's type, or null if it is absent.
@@ -43,6 +43,8 @@ BEGIN
     RETURN quote_literal(CASE type
         WHEN 'text'::regtype THEN waystone.read_text(name, value)
         WHEN 'integer'::regtype THEN waystone.read_integer(name, value)::text
+        WHEN 'bigint'::regtype THEN waystone.read_bigint(name, value)::text
+        WHEN 'text[]'::regtype THEN waystone.read_texts(name, value)::text
         WHEN 'double precision'::regtype THEN waystone.read_json(name, value, 'number')::text
         WHEN 'boolean'::regtype THEN waystone.read_json(name, value, 'boolean')::text
         WHEN 'timestamptz'::regtype THEN to_jsonb(waystone.read_time(name, value)) #>> '{}'
@@ -65,6 +67,10 @@ BEGIN
         literal := waystone.argument_literal(name, callee.proargtypes[i - 1], arguments -> name);
         IF literal IS NOT NULL THEN
             named := named || format('%I => %s', name, literal);
+        ELSIF arguments ? name AND (callee.proname::text, name) IN (
+            ('mute', 'until'), ('set_private_state', 'value'), ('set_tiles', 'terrain')
+        ) THEN -- These are required, and null has a meaning.
+            named := named || format('%I => NULL', name);
         ELSIF i <= callee.pronargs - callee.pronargdefaults THEN
             RAISE null_value_not_allowed USING MESSAGE = format(
                 '%s is required; %s takes %s',

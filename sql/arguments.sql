@@ -128,6 +128,30 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION waystone.read_bigint(name text, value jsonb) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    IF value <> 'null' AND NOT value @? 'strict $ ? (@ == @.floor() && @.abs() <= 9223372036854775807)' THEN
+        PERFORM waystone.refuse_value(name, 'a whole number that fits in 64 bits', value);
+    END IF;
+    RETURN nullif(value, 'null')::bigint;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.read_texts(name text, value jsonb) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    IF waystone.read_json(name, value, 'array') IS NULL THEN
+        RETURN NULL;
+    ELSIF value @? 'strict $[*] ? (@.type() != "string")' THEN
+        PERFORM waystone.refuse_value(name, 'an array of strings', value);
+    END IF;
+    RETURN ARRAY(SELECT jsonb_array_elements_text(value));
+END
+$$;
+
 CREATE OR REPLACE FUNCTION waystone.read_time(name text, value jsonb) RETURNS timestamptz
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$

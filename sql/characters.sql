@@ -204,3 +204,12 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION waystone.login IS 'Internal: POST /v1/login.';
+
+-- What goes with a deleted character's row.
+CREATE OR REPLACE FUNCTION waystone.forget_character(deleted_no bigint) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp
+AS $$
+    DELETE FROM waystone.private_values WHERE character_no = deleted_no;
+    DELETE FROM waystone.cooldowns WHERE character_no = deleted_no;
+    DELETE FROM waystone.bans WHERE character_no = deleted_no;
+$$;

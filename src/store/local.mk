@@ -31,7 +31,8 @@ libwaystone_a_SOURCES += \
 MIGRATION_FILES = \
 	migrations/001_tables.sql \
 	migrations/002_streams.sql \
-	migrations/003_commits.sql
+	migrations/003_commits.sql \
+	migrations/006_logic.sql
 SQL_FILES = \
 	sql/notices.sql \
 	sql/engine.sql \
@@ -49,6 +50,9 @@ SQL_FILES = \
 	sql/queries.sql \
 	sql/stream_checks.sql \
 	sql/streams.sql \
+	sql/actions.sql \
+	sql/moderation.sql \
+	sql/private_state.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql
