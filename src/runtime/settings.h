@@ -34,6 +34,8 @@ typedef struct {
     bool demo_game;              /* It also installs the demo's game. Implies demo. */
     int guest_logins_per_minute; /* From one address. */
     int messages_per_second, message_burst;
+    int action_bytes_per_second; /* That one token may have stored. 0: no limit. */
+    int unread_megabytes;        /* For all the answers that clients have not read. */
     double grace_seconds, token_seconds, step_retention_seconds, event_retention_seconds;
     bool movement_debug;
 } Settings;
@@ -60,6 +62,8 @@ static inline bool settings_want_world(const Settings *settings, const char *wor
                 .guest_logins_per_minute = 60,                                                               \
                 .messages_per_second = 40,                                                                   \
                 .message_burst = 80,                                                                         \
+                .action_bytes_per_second = 4096,                                                             \
+                .unread_megabytes = 256,                                                                     \
                 .grace_seconds = 10,                                                                         \
                 .token_seconds = 86400,                                                                      \
                 .step_retention_seconds = 3600,                                                              \
