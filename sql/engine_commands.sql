@@ -107,6 +107,11 @@ BEGIN
     ) AS place
     WHERE c.character_no = t.character_no;
 
+    PERFORM waystone.refuse_altered_row(c.character_id)
+    FROM unnest(character_nos, world_names) AS t (character_no, world)
+    JOIN waystone.characters AS c USING (character_no)
+    WHERE c.world <> t.world;
+
     PERFORM waystone.reroute_commands(character_nos);
     INSERT INTO waystone.commands (world, character_no, kind, arguments)
     SELECT unnest(world_names), unnest(character_nos), 'arrive', unnest(landings);

@@ -20,7 +20,10 @@ libwaystone_a_SOURCES += \
 	src/store/step_layout.h \
 	src/store/stored_catalog.c src/store/stored_catalog.h \
 	src/store/stream_updates.c src/store/stream_updates.h \
+	src/store/tick_checks.c src/store/tick_checks.h \
+	src/store/tick_columns.c src/store/tick_columns.h \
 	src/store/tick_commit.c src/store/tick_commit.h \
+	src/store/tick_refusals.c src/store/tick_refusals.h \
 	src/store/tick_sharing.c src/store/tick_sharing.h \
 	src/store/tick_statements.c src/store/tick_statements.h \
 	src/store/tokens.c src/store/tokens.h \
@@ -53,6 +56,7 @@ SQL_FILES = \
 	sql/actions.sql \
 	sql/moderation.sql \
 	sql/private_state.sql \
+	sql/engine_checks.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

@@ -2,8 +2,9 @@
 
 #include "sim/committed_tick_new.h"
 #include "store/sql_constants.h"
+#include "store/tick_checks.h"
+#include "store/tick_refusals.h"
 #include "store/tick_sharing.h"
-#include "store/tick_statements.h"
 
 /* At 5 µs a step, 50 for each millisecond are a quarter of the tick. */
 enum { HEAVY_STEPS = 16000, HEAVY_STEPS_PER_MILLISECOND = 50 };
@@ -17,6 +18,7 @@ static CommitResult accept(Commit *const *commits, size_t count) {
         commit->ownership->tick = commit->tick->number;
         commit->ownership->commit_no++;
         commit->ownership->highest_revision = commit->tick->highest_revision;
+        commit->outcome_unknown = false;
         commit->committed = committed_tick_new(commit->tick);
     }
     return COMMIT_DONE;
@@ -52,21 +54,38 @@ static bool write_ticks(const CommitMeans *means, Commit *const *commits, size_t
     TickWrites writes = {0};
     Statements statements = {0};
     for (size_t i = 0; i < count; i++)
-        *ARRAY_ADD(&writes) = (TickWrite){commits[i]->ownership, commits[i]->tick};
+        *ARRAY_ADD(&writes) = (TickWrite){commits[i]->ownership, commits[i]->tick, commits[i]->checks_rows};
     add_clock_statement(&statements, &writes, means->lock_timeout_ms);
     add_content_statements(&statements, &writes);
     ARRAY_FREE(&writes);
     return database_execute_list(means->database, &statements, error);
 }
 
+static bool write_once(const CommitMeans *means, Commit *const *commits, size_t count, Error *error) {
+    return means->spares.count ? tick_write_shared(means, commits[0], error)
+                               : write_ticks(means, commits, count, error);
+}
+
+static bool write_with_checks_if_needed(const CommitMeans *means, Commit *const *commits, size_t count,
+                                        Error *error) {
+    if (write_once(means, commits, count, error))
+        return true;
+    if (strcmp(error->sqlstate, STATE_UNCHECKED) != 0 || commits[0]->outcome_unknown)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        commits[i]->checks_rows = true;
+    return write_once(means, commits, count, error);
+}
+
 static CommitResult try_commit(const CommitMeans *means, Commit *const *commits, size_t count, Error *error) {
     CommitResult settled = commits[0]->outcome_unknown ? settle(means, commits[0], error) : COMMIT_AGAIN;
     if (settled != COMMIT_AGAIN || commits[0]->outcome_unknown)
         return settled;
-    if (means->spares.count ? tick_write_shared(means, commits[0], error)
-                            : write_ticks(means, commits, count, error))
+    if (write_with_checks_if_needed(means, commits, count, error))
         return accept(commits, count);
     bool alone = count == 1;
+    if (alone && !commits[0]->outcome_unknown && tick_find_refusals(means, commits[0], error))
+        return COMMIT_REFUSED;
     for (size_t i = 0; i < count; i++)
         commits[i]->outcome_unknown |=
             database_is_broken(means->database) || (alone && strcmp(error->sqlstate, STATE_FENCED) == 0);

@@ -7,17 +7,33 @@
 typedef enum {
     COMMIT_DONE,
     COMMIT_AGAIN,        /* Try the same commit again, alone, on this connection or another. */
+    COMMIT_REFUSED,      /* A rule of the game refused these parts of it. Take them out, and try again. */
     COMMIT_REPLACED,     /* Another server has had the world. */
     COMMIT_PAST_IS_LOST, /* The database no longer holds the last tick that was committed. */
     COMMIT_DIVERGED,     /* It no longer holds what this tick was made from. */
 } CommitResult;
+
+/* One row of a tick that a constraint or a trigger of the game refuses. It is the first of these that is set.
+ */
+typedef struct {
+    int64_t character_no;
+    char *npc_id;
+    size_t event_index;
+    char *reason;
+} Refusal;
+
+typedef ARRAY(Refusal) Refusals;
+
+void refusals_free(Refusals *refusals);
 
 /* One world's tick, through as many tries as it takes. */
 typedef struct {
     Ownership *ownership;
     Tick *tick;
     bool outcome_unknown;           /* An earlier try may have landed. */
-    const CommittedTick *committed; /* After COMMIT_DONE, for the caller to take. */
+    bool checks_rows;               /* Set for good once the game is found to have a trigger. */
+    const CommittedTick *committed; /* After COMMIT_DONE, for the caller to take, */
+    Refusals refusals;              /* as these are after COMMIT_REFUSED. */
 } Commit;
 
 typedef ARRAY(Database *) Spares;

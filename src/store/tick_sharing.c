@@ -1,6 +1,6 @@
 #include "store/tick_sharing.h"
 
-#include "store/tick_statements.h"
+#include "store/tick_checks.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,7 +10,7 @@ enum { MOVES_A_SHARE = 2048 };
 
 /* The plain steps in the table's order, so that two connections seldom want the same page. */
 typedef struct {
-    const Ownership *ownership;
+    const Commit *commit;
     Moves moves;
     atomic_size_t next;
 } Shares;
@@ -44,17 +44,21 @@ static bool give_up(Shares *shares) {
 }
 
 static bool take_shares(Shares *shares, Database *database, Error *error) {
+    const Commit *commit = shares->commit;
     for (size_t first; (first = atomic_fetch_add(&shares->next, MOVES_A_SHARE)) < shares->moves.count;) {
         size_t left = shares->moves.count - first;
         Tick share = {.moves = {.items = shares->moves.items + first,
                                 .count = left < MOVES_A_SHARE ? left : MOVES_A_SHARE}};
         Statements statements = {0};
-        add_content_statements(&statements,
-                               &(TickWrites){.items = &(TickWrite){shares->ownership, &share}, .count = 1});
+        TickWrite write = {commit->ownership, &share, commit->checks_rows};
+        add_content_statements(&statements, &(TickWrites){.items = &write, .count = 1});
         if (!database_execute_list(database, &statements, error))
             return give_up(shares);
     }
-    return true;
+    /* After the first commit it would be too late for a refusal. */
+    Statements last = {0};
+    add_constraints_statement(&last);
+    return database_execute_list(database, &last, error);
 }
 
 static Statement join_tick(const Ownership *ownership) {
@@ -69,7 +73,7 @@ static Statement join_tick(const Ownership *ownership) {
 
 static void *write_on_spare(void *context) {
     Writer *writer = context;
-    Statement opening[] = {{.sql = "BEGIN"}, join_tick(writer->shares->ownership)};
+    Statement opening[] = {{.sql = "BEGIN"}, join_tick(writer->shares->commit->ownership)};
     writer->done = database_execute_all(writer->database, opening, COUNT_OF(opening), &writer->error)
                        ? take_shares(writer->shares, writer->database, &writer->error)
                        : give_up(writer->shares);
@@ -79,7 +83,8 @@ static void *write_on_spare(void *context) {
 static bool write_all_but_plain_steps(const CommitMeans *means, const Commit *commit, Error *error) {
     Tick rest = *commit->tick;
     rest.moves = select_moves(commit->tick, false);
-    const TickWrites writes = {.items = &(TickWrite){commit->ownership, &rest}, .count = 1};
+    const TickWrites writes = {.items = &(TickWrite){commit->ownership, &rest, commit->checks_rows},
+                               .count = 1};
     Statements statements = {0};
     statements_add(&statements, "BEGIN");
     add_clock_statement(&statements, &writes, means->lock_timeout_ms);
@@ -94,7 +99,7 @@ static bool write_all_but_plain_steps(const CommitMeans *means, const Commit *co
 bool tick_write_shared(const CommitMeans *means, Commit *commit, Error *error) {
     Database *database = means->database;
     const Spares *spares = &means->spares;
-    Shares shares = {.ownership = commit->ownership, .moves = select_moves(commit->tick, true)};
+    Shares shares = {.commit = commit, .moves = select_moves(commit->tick, true)};
     Writer *writers = memory_zeroed(spares->count, sizeof(Writer));
     size_t count = 0;
     for (; count < spares->count; count++) {

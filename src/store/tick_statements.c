@@ -3,51 +3,12 @@
 #include "store/tick_statements.h"
 
 #include "store/step_layout.h"
+#include "store/tick_checks.h"
 
 #define FACING_NAMES "('[0:3]={south,west,east,north}'::text[])"
 #define OPEN_PART "SELECT part FROM waystone.open_history_parts WHERE history = "
 /* In a select list it streams its rows; in FROM it would store them first. A game may have an unnest too. */
 #define EACH "pg_catalog.unnest"
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): a declared name and a member. */
-#define EACH_IN_TICKS(item, writes, member)                                                                  \
-    ARRAY_EACH (write, writes)                                                                               \
-        ARRAY_EACH (item, &write->tick->member)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-static TileArrays bind_tiles(Statement *statement, const char *x, const char *y) {
-    Int32Array xs = bind_int32s(statement, x);
-    return (TileArrays){xs, bind_int32s(statement, y)};
-}
-
-static void add_tile(TileArrays arrays, const Tile *tile) {
-    if (tile) {
-        add_int32(arrays.x, tile->x);
-        add_int32(arrays.y, tile->y);
-    } else {
-        ADD_NULL(arrays.x);
-        ADD_NULL(arrays.y);
-    }
-}
-
-typedef struct {
-    RealArray x, y;
-} PositionArrays;
-
-static PositionArrays bind_positions(Statement *statement) {
-    RealArray xs = bind_reals(statement, "pixel_xs");
-    return (PositionArrays){xs, bind_reals(statement, "pixel_ys")};
-}
-
-static void add_position(PositionArrays arrays, const PixelPosition *position) {
-    if (position) {
-        add_real(arrays.x, (double)position->x / PIXEL);
-        add_real(arrays.y, (double)position->y / PIXEL);
-    } else {
-        ADD_NULL(arrays.x);
-        ADD_NULL(arrays.y);
-    }
-}
 
 void add_clock_statement(Statements *list, const TickWrites *writes, int lock_timeout_ms) {
     Statement *statement = statements_add(
@@ -311,23 +272,42 @@ static void write_npcs(Statements *list, const TickWrites *writes) {
         npc_columns_add(columns, write->ownership->world, write->tick->number, &write->tick->npcs);
 }
 
-void add_content_statements(Statements *list, const TickWrites *writes) {
-    static const struct {
-        size_t count_at;
-        void (*write)(Statements *list, const TickWrites *writes);
-    } PARTS[] = {
-        {offsetof(Tick, rows.count), write_rows},           {offsetof(Tick, steps.count), write_steps},
-        {offsetof(Tick, events.count), write_events},       {offsetof(Tick, commands.count), write_commands},
-        {offsetof(Tick, transfers.count), write_transfers}, {offsetof(Tick, removed_npcs.count), remove_npcs},
-        {offsetof(Tick, npcs.count), write_npcs},
-    };
+static size_t count_at(const TickWrites *writes, size_t offset) {
+    size_t count = 0;
+    ARRAY_EACH (write, writes)
+        count += *(const size_t *)((const char *)write->tick + offset);
+    return count;
+}
+
+#define ANY(member) count_at(writes, offsetof(Tick, member.count))
+
+static void write_characters(Statements *list, const TickWrites *writes) {
+    bool checks_rows = false;
+    ARRAY_EACH (write, writes)
+        checks_rows |= write->checks_rows;
+    if (!checks_rows)
+        add_no_triggers_statement(list);
     write_moves(list, writes, false);
     write_moves(list, writes, true);
-    for (size_t part = 0; part < COUNT_OF(PARTS); part++) {
-        size_t count = 0;
-        ARRAY_EACH (write, writes)
-            count += *(const size_t *)((const char *)write->tick + PARTS[part].count_at);
-        if (count)
-            PARTS[part].write(list, writes);
-    }
+    if (ANY(rows))
+        write_rows(list, writes);
+    if (checks_rows)
+        add_check_statement(list, writes);
+}
+
+void add_content_statements(Statements *list, const TickWrites *writes) {
+    if (ANY(moves) || ANY(rows))
+        write_characters(list, writes);
+    if (ANY(steps))
+        write_steps(list, writes);
+    if (ANY(events))
+        write_events(list, writes);
+    if (ANY(commands))
+        write_commands(list, writes);
+    if (ANY(transfers))
+        write_transfers(list, writes);
+    if (ANY(removed_npcs))
+        remove_npcs(list, writes);
+    if (ANY(npcs))
+        write_npcs(list, writes);
 }

@@ -3,23 +3,26 @@
 #define WAYSTONE_STORE_TICK_STATEMENTS_H
 #include "sim/tick.h"
 #include "store/ownership.h"
-#include "store/statement.h"
+#include "store/tick_columns.h"
 
 typedef struct {
     const Ownership *ownership;
     const Tick *tick;
+    bool checks_rows;
 } TickWrite;
 
 /* The ticks of different worlds, which share each statement. */
 typedef ARRAY(TickWrite) TickWrites;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declared name and a member. */
+#define EACH_IN_TICKS(item, writes, member)                                                                  \
+    ARRAY_EACH (write, writes)                                                                               \
+        ARRAY_EACH (item, &write->tick->member)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Each adds the statements that it needs, in the order in which they must run. */
 void add_clock_statement(Statements *list, const TickWrites *writes, int lock_timeout_ms);
 void add_content_statements(Statements *list, const TickWrites *writes);
-
-typedef struct {
-    Int32Array x, y;
-} TileArrays;
 
 typedef struct {
     TextArray world, id, facing, state, settings;

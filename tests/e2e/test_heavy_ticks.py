@@ -17,12 +17,17 @@ LEFT JOIN (SELECT character_id, count(*) AS steps, max(world_tile_x) AS last FRO
            WHERE kind = 'step' GROUP BY 1) history USING (character_id)
 WHERE (world_tile_x, local_tile_x, coalesce(last, 0)) <> (coalesce(steps, 0), world_tile_x, world_tile_x)
     OR (world_tile_x > 0 AND facing <> 'east')"""
-# Runs as a transaction commits, if it wrote characters but no history.
+# Runs as a transaction commits, if it wrote characters but no history. A tick fires deferred triggers before it
+# commits, so the first one defers a second.
 FAIL_SPARES_COMMITS = """
+CREATE TABLE writes (pid integer);
 CREATE TABLE commits (pid integer);
 CREATE SEQUENCE refusals;
+CREATE FUNCTION defer() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN SET CONSTRAINTS ALL DEFERRED; INSERT INTO public.commits VALUES (NEW.pid); RETURN NULL; END $$;
+CREATE CONSTRAINT TRIGGER defer AFTER INSERT ON writes INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION defer();
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN INSERT INTO public.commits VALUES (pg_backend_pid()); RETURN NULL; END $$;
+BEGIN INSERT INTO public.writes VALUES (pg_backend_pid()); RETURN NULL; END $$;
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM waystone.step_batches WHERE xmin = pg_current_xact_id()::xid) THEN
