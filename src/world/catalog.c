@@ -1,4 +1,5 @@
 #include "world/catalog.h"
+#include "world/bit_rows.h"
 
 enum { MAX_CELL_ENTRIES = 1 << 25 };
 
@@ -34,6 +35,10 @@ void catalog_free(Catalog *catalog) {
         free(object->properties);
         free(object->settings);
     }
+    ARRAY_EACH (name, &catalog->terrain_names)
+        free(*name);
+    ARRAY_FREE(&catalog->terrain_names);
+    free(catalog->terrain);
     ARRAY_FREE(&catalog->maps);
     ARRAY_FREE(&catalog->objects);
     free(catalog->map_cells.starts);
@@ -52,6 +57,44 @@ void catalog_add_map(Catalog *catalog, const char *id, Rect rect) {
 
 void catalog_add_object(Catalog *catalog, MapObject object) {
     *ARRAY_ADD(&catalog->objects) = object;
+}
+
+bool catalog_add_terrain(Catalog *catalog, const char *name, uint8_t *number, Error *error) {
+    *number = 0;
+    if (strcmp(name, "open") == 0 || strcmp(name, "solid") == 0)
+        return true;
+    size_t at = 0;
+    while (at < catalog->terrain_names.count && strcmp(catalog->terrain_names.items[at], name) != 0)
+        at++;
+    if (at == CATALOG_MAX_TERRAINS)
+        return FAIL(error, "cannot add terrain \"%s\": a world's maps may name at most %d terrains", name,
+                    CATALOG_MAX_TERRAINS);
+    if (!*name || strlen(name) > NAME_MAX_BYTES)
+        return FAIL(error, "terrain \"%s\" must have a name of 1 to %d bytes", name, NAME_MAX_BYTES);
+    if (at == catalog->terrain_names.count)
+        *ARRAY_ADD(&catalog->terrain_names) = text_copy(name);
+    if (!catalog->terrain)
+        catalog->terrain = memory_zeroed((size_t)catalog->bounds.width, (size_t)catalog->bounds.height);
+    *number = (uint8_t)(at + 1);
+    return true;
+}
+
+TileCounts *catalog_count_terrain(const Catalog *catalog) {
+    TileCounts *counts = memory_zeroed(catalog->terrain_names.count + 1, sizeof(TileCounts));
+    Rect bounds = catalog->bounds;
+    if (!catalog->terrain) {
+        for (size_t word = 0; word < bit_rows_size(catalog); word++)
+            counts->open += bits_count(catalog->open[word]);
+        counts->solid = (uint32_t)(bounds.width * bounds.height) - counts->open;
+        return counts;
+    }
+    for (Tile tile = rect_first(bounds); tile.y < bounds.y + bounds.height; tile.y++) {
+        for (tile.x = bounds.x; tile.x < bounds.x + bounds.width; tile.x++) {
+            TileCounts *count = &counts[catalog_terrain_at(catalog, tile)];
+            ++*(catalog_is_open(catalog, tile) ? &count->open : &count->solid);
+        }
+    }
+    return counts;
 }
 
 /* The cells that a rectangle of tiles touches. */
@@ -193,6 +236,16 @@ void catalog_objects_at(const Catalog *catalog, Tile tile, IndexList *objects) {
     ARRAY_EACH (index, &near)
         if (object_covers(&catalog->objects.items[*index], tile))
             *ARRAY_ADD(objects) = *index;
+}
+
+bool catalog_any_covers(const Catalog *catalog, const IndexList *objects, Tile tile) {
+    if (!objects || !objects->count)
+        return false;
+    IndexList near = catalog_objects_near(catalog, tile);
+    ARRAY_EACH (index, &near)
+        if (object_covers(&catalog->objects.items[*index], tile) && rising_list_has(objects, *index))
+            return true;
+    return false;
 }
 
 bool object_covers(const MapObject *object, Tile tile) {

@@ -184,15 +184,20 @@ static bool expand(CornerSearch *corners, Search *search) {
     return true;
 }
 
+static bool leg_is_barred(Search *search, Tile to, LegOrder order, bool ends_at_goal) {
+    return (search->closed.count && search_leg_is_gated(search, to, order)) ||
+           (search->avoids_portals && search_leg_portal_count(search, to, order, ends_at_goal));
+}
+
 static CornerResult trace(CornerSearch *corners, Search *search) {
     while (corners->trail && search->work_left > 0) {
         QueueEntry entry = corners->queue.entries.items[corners->trail];
         Tile to =
             entry.parent ? corner_graph_tile(corners->graph, entry.node) : search->goals.items[entry.node];
         LegOrder order = LEG_VERTICAL_FIRST;
-        if (search_leg_is_gated(search, to, order)) {
+        if (leg_is_barred(search, to, order, !entry.parent)) {
             order = LEG_HORIZONTAL_FIRST;
-            if (search_leg_is_gated(search, to, order))
+            if (leg_is_barred(search, to, order, !entry.parent))
                 return CORNERS_GATED;
         }
         search_add_leg(search, to, order);

@@ -9,7 +9,7 @@ typedef enum {
     CORNERS_UNFINISHED,
     CORNERS_FOUND,
     CORNERS_NONE_SHORTER,
-    CORNERS_GATED, /* The shortest walk that it found enters a closed gate. */
+    CORNERS_GATED, /* The shortest walk that it found enters a closed gate, or a portal to avoid. */
 } CornerResult;
 
 CornerSearch *corner_search_new(void);

@@ -9,6 +9,8 @@ struct Navigator {
     Regions *regions;
     Zones *zones;
     CornerGraph *corners;
+    TileCounts *terrain_counts;
+    bool has_portals;
 };
 
 Navigator *navigator_new(Catalog *catalog) {
@@ -18,6 +20,9 @@ Navigator *navigator_new(Catalog *catalog) {
     navigator->regions = regions_new(catalog);
     navigator->zones = zones_new(catalog);
     navigator->corners = corner_graph_new(catalog);
+    navigator->terrain_counts = catalog_count_terrain(catalog);
+    ARRAY_EACH (object, &catalog->objects)
+        navigator->has_portals |= object->kind == OBJECT_PORTAL;
     return navigator;
 }
 
@@ -29,6 +34,7 @@ Navigator *navigator_retain(Navigator *navigator) {
 void navigator_release(Navigator *navigator) {
     if (!navigator || atomic_fetch_sub(&navigator->references, 1) > 1)
         return;
+    free(navigator->terrain_counts);
     corner_graph_free(navigator->corners);
     zones_free(navigator->zones);
     regions_free(navigator->regions);
@@ -51,6 +57,14 @@ const CornerGraph *navigator_corners(const Navigator *navigator) {
 size_t navigator_bytes(const Navigator *navigator) {
     return regions_bytes(navigator->regions) + (navigator->zones ? zones_bytes(navigator->zones) : 0) +
            (navigator->corners ? corner_graph_bytes(navigator->corners) : 0);
+}
+
+const TileCounts *navigator_terrain_counts(const Navigator *navigator) {
+    return navigator->terrain_counts;
+}
+
+bool navigator_has_portals(const Navigator *navigator) {
+    return navigator->has_portals;
 }
 
 static bool gates_matter(const Navigator *navigator, const IndexList *closed) {
@@ -77,14 +91,19 @@ bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Ti
 
 void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
                        TileList *closest) {
+    navigator_closest_free(navigator, closed, start, target, NO_TILES, closest);
+}
+
+void navigator_closest_free(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
+                            TileSet held, TileList *closest) {
     uint32_t region = regions_at(navigator->regions, start);
     if (region == NO_REGION)
         closest->count = 0;
     else if (gates_matter(navigator, closed))
         zones_closest(navigator->zones, closed, start, regions_bounds(navigator->regions, region), target,
-                      closest);
+                      held, closest);
     else
-        regions_all_closest(navigator->regions, region, target, closest);
+        regions_all_closest(navigator->regions, region, target, held, closest);
 }
 
 Tile navigator_closest_open(const Navigator *navigator, Tile tile) {

@@ -17,6 +17,8 @@ const Catalog *navigator_catalog(const Navigator *navigator);
 const Regions *navigator_regions(const Navigator *navigator);
 const CornerGraph *navigator_corners(const Navigator *navigator); /* NULL in a world too intricate for one. */
 size_t navigator_bytes(const Navigator *navigator);               /* Without the catalog. */
+const TileCounts *navigator_terrain_counts(const Navigator *navigator); /* By terrain number. */
+bool navigator_has_portals(const Navigator *navigator);
 
 /* Never searches tiles. */
 bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal);
@@ -28,6 +30,9 @@ void navigator_keep_reachable(const Navigator *navigator, const IndexList *close
  * from target, which is in bounds. */
 void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
                        TileList *closest);
+/* The same among the tiles that are not held, of which there may be none. */
+void navigator_closest_free(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
+                            TileSet held, TileList *closest);
 
 /* The open tile closest to one that may lie anywhere: itself, if it is open. */
 Tile navigator_closest_open(const Navigator *navigator, Tile tile);

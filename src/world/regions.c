@@ -178,22 +178,38 @@ static int32_t run_first_column(const Regions *regions, int32_t y, uint32_t run)
     return bits_first(word, starts);
 }
 
-/* False if the run is not in the set. */
+/* False if the tile is near enough, but left out of the set. */
+static bool offer_tile(Nearest *nearest, Tile local) {
+    int32_t distance = tile_distance(local, nearest->target);
+    Tile tile = world_tile_of(nearest->regions->catalog, local);
+    if (distance > nearest->distance)
+        return true;
+    if (tile_set_has(nearest->set->left_out, tile))
+        return false;
+    if (distance < nearest->distance) {
+        nearest->distance = distance;
+        nearest->closest->count = 0;
+    }
+    *ARRAY_ADD(nearest->closest) = tile;
+    return true;
+}
+
+/* False if a run beyond this one may hold a closer tile of the set. */
 static bool offer_run(Nearest *nearest, int32_t y, uint32_t run) {
     const Regions *regions = nearest->regions;
     if (!nearest->set->has(nearest->set->context, regions->region_of_run[run]))
         return false;
     Tile first = {run_first_column(regions, y, run), y};
-    Tile tile =
-        rect_clamp((Rect){first.x, y, run_last_column(regions, first) - first.x + 1, 1}, nearest->target);
-    int32_t distance = tile_distance(tile, nearest->target);
-    if (distance < nearest->distance) {
-        nearest->distance = distance;
-        nearest->closest->count = 0;
+    Rect tiles = {first.x, y, run_last_column(regions, first) - first.x + 1, 1};
+    Tile tile = rect_clamp(tiles, nearest->target);
+    if (offer_tile(nearest, tile))
+        return true;
+    for (Facing facing = FACING_WEST; facing <= FACING_EAST; facing++) {
+        Tile next = tile_step(tile, facing);
+        while (rect_contains(tiles, next) && !offer_tile(nearest, next))
+            next = tile_step(next, facing);
     }
-    if (distance == nearest->distance)
-        *ARRAY_ADD(nearest->closest) = world_tile_of(regions->catalog, tile);
-    return true;
+    return false;
 }
 
 /* Offers the set's first run on each side of the target, looking no farther than the best so far. */
@@ -235,14 +251,15 @@ static bool is_wanted(void *wanted, uint32_t region) {
     return *(uint32_t *)wanted == region || *(uint32_t *)wanted == NO_REGION;
 }
 
-void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileList *closest) {
+void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileSet left_out,
+                         TileList *closest) {
     Rect bounds = region == NO_REGION ? regions->catalog->bounds : regions_bounds(regions, region);
-    regions_closest_in_set(regions, &(RegionSet){is_wanted, &region, bounds}, target, closest);
+    regions_closest_in_set(regions, &(RegionSet){is_wanted, &region, bounds, left_out}, target, closest);
 }
 
 bool regions_closest(const Regions *regions, uint32_t region, Tile target, Tile *closest) {
     TileList tiles = {0};
-    regions_all_closest(regions, region, target, &tiles);
+    regions_all_closest(regions, region, target, NO_TILES, &tiles);
     bool found = tiles.count > 0;
     if (found)
         *closest = tiles.items[0];

@@ -33,10 +33,12 @@ typedef struct {
     bool (*has)(void *context, uint32_t region);
     void *context;
     Rect bounds; /* Around all that it has. */
+    TileSet left_out;
 } RegionSet;
 
 /* Replaces `closest` with every tile of the set at the least Manhattan distance from target. */
 void regions_closest_in_set(const Regions *regions, const RegionSet *set, Tile target, TileList *closest);
 /* The same for one region, or all for NO_REGION. */
-void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileList *closest);
+void regions_all_closest(const Regions *regions, uint32_t region, Tile target, TileSet left_out,
+                         TileList *closest);
 #endif

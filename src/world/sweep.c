@@ -1,9 +1,13 @@
 /* A tile's level is its walk from a goal plus its Manhattan distance to the start. A step towards the start
  * keeps the level and any other step adds two. So A* needs no queue: a level begins one step beyond the level
- * two below it, and is filled by shifting whole words towards the start. */
+ * two below it, and is filled by shifting whole words towards the start.
+ *
+ * With costs, distances count in steps of the least cost, and a dearer tile waits for as many levels as it is
+ * dearer before it spreads. A portal tile waits until nothing else is left, and the levels then run again. */
 #include "world/sweep.h"
 
-enum { BLOCK_SIDE = 8, LOAD_WORK = 8, FILL_WORK = 10, WIDEN_WORK = 8 };
+enum { BLOCK_SIDE = 8, LOAD_WORK = 8, FILL_WORK = 10, WIDEN_WORK = 8, DELAY_WORK = 3 };
+enum { LEVELS_AHEAD = 4 * MAX_TILE_COST }; /* More than anything waits. */
 
 #define WEST_COLUMN 0x0101010101010101U
 #define EAST_COLUMN 0x8080808080808080U
@@ -14,8 +18,27 @@ typedef struct {
     uint64_t back[2];  /* The two bits of the Facing that leads back towards a goal. */
     uint64_t waiting;  /* Reached at this level, and not yet spread from. */
     uint64_t fresh[2]; /* Reached at the latest even and odd level. Goals may differ in parity. */
+    uint64_t slow;     /* Dearer than the least cost, or in a portal. */
     uint16_t column, row;
 } Block;
+
+/* Why a block's tiles are slow. */
+typedef struct {
+    CostBlock costs;
+    uint64_t portals;
+} SlowBlock;
+
+typedef struct {
+    uint64_t tiles;
+    uint32_t block;
+} TileGroup;
+
+typedef ARRAY(TileGroup) TileGroupList;
+
+typedef struct {
+    TileGroup group;
+    int64_t level;
+} PortalGroup;
 
 typedef enum { STAGE_WIDEN, STAGE_ADD_GOALS, STAGE_FILL, STAGE_TRACE } Stage;
 
@@ -27,7 +50,15 @@ struct Sweep {
     int32_t columns, rows;
     IndexList waiting, fresh[2]; /* The blocks that have such tiles. */
     Stage stage;
-    int32_t level;
+    int64_t level;
+    SlowBlock *slow_blocks; /* Beside `blocks`. NULL until a search has costs or portals. */
+    /* Rings, by level. Where the least cost is over 1, `to_widen` takes the place of `fresh`. */
+    TileGroupList to_fill[LEVELS_AHEAD], to_widen[LEVELS_AHEAD];
+    size_t delayed_count;                /* In both rings. */
+    ARRAY(PortalGroup) portals;          /* As they were reached. */
+    size_t portals_entered, portals_due; /* Those up to the second belong to this run of the levels. */
+    uint32_t portal_count;               /* How often the levels have run again. */
+    int64_t traced_cost;
     size_t goals_added;
 };
 
@@ -42,12 +73,22 @@ void sweep_free(Sweep *sweep) {
     ARRAY_FREE(&sweep->waiting);
     ARRAY_FREE(&sweep->fresh[0]);
     ARRAY_FREE(&sweep->fresh[1]);
+    for (size_t i = 0; i < LEVELS_AHEAD; i++) {
+        ARRAY_FREE(&sweep->to_fill[i]);
+        ARRAY_FREE(&sweep->to_widen[i]);
+    }
+    ARRAY_FREE(&sweep->portals);
+    free(sweep->slow_blocks);
     free(sweep->directory);
     free(sweep);
 }
 
 static int compare_distances(const void *a, const void *b, void *start) {
     return tile_distance(*(const Tile *)a, *(Tile *)start) - tile_distance(*(const Tile *)b, *(Tile *)start);
+}
+
+static int64_t goal_level(const Search *search, Tile goal) {
+    return (int64_t)tile_distance(goal, search->start) * search->least_cost;
 }
 
 void sweep_begin(Sweep *sweep, Search *search) {
@@ -57,16 +98,38 @@ void sweep_begin(Sweep *sweep, Search *search) {
     if (size > sweep->directory_size) {
         free(sweep->directory);
         free(sweep->blocks);
+        free(sweep->slow_blocks);
+        sweep->slow_blocks = NULL;
         sweep->blocks = memory_resize(NULL, size, sizeof(Block));
         sweep->directory = memory_zeroed(size, sizeof(uint32_t));
         sweep->directory_size = size;
     }
-    sweep->block_count = 0;
+    if (!sweep->slow_blocks && (search->costs || search->avoids_portals))
+        sweep->slow_blocks = memory_resize(NULL, sweep->directory_size, sizeof(SlowBlock));
+    for (size_t i = 0; sweep->delayed_count && i < LEVELS_AHEAD; i++)
+        sweep->to_fill[i].count = sweep->to_widen[i].count = 0;
+    sweep->delayed_count = sweep->portals.count = sweep->portals_entered = sweep->portals_due = 0;
+    sweep->block_count = sweep->portal_count = 0;
+    sweep->traced_cost = 0;
     sweep->waiting.count = sweep->fresh[0].count = sweep->fresh[1].count = 0;
     qsort_r(search->goals.items, search->goals.count, sizeof(Tile), compare_distances, &search->start);
     sweep->goals_added = 0;
-    sweep->level = tile_distance(search->goals.items[0], search->start);
+    sweep->level = goal_level(search, search->goals.items[0]);
     sweep->stage = STAGE_ADD_GOALS;
+}
+
+static uint64_t tile_bit(Tile tile) {
+    return bit_at(cost_block_place(tile));
+}
+
+/* Gives the slow tiles. The start is never one, since nobody steps onto it. */
+static uint64_t load_slow_block(SlowBlock *block, Search *search, Tile first) {
+    *block = (SlowBlock){.portals = search_portal_tiles(search, first)};
+    if (search->costs)
+        block->costs = *cost_grid_block(search->costs, first);
+    uint64_t slow = block->portals | ~cost_block_tiles_costing(&block->costs, search->least_cost);
+    bool has_start = rect_contains((Rect){first.x, first.y, BLOCK_SIDE, BLOCK_SIDE}, search->start);
+    return has_start ? slow & ~tile_bit(search->start) : slow;
 }
 
 static Block *load_block(Sweep *sweep, Search *search, int32_t column, int32_t row) {
@@ -81,6 +144,8 @@ static Block *load_block(Sweep *sweep, Search *search, int32_t column, int32_t r
     *block = (Block){.unreached = open & ~search_gated_tiles(search, first),
                      .column = (uint16_t)column,
                      .row = (uint16_t)row};
+    if (search->costs || search->avoids_portals)
+        block->slow = load_slow_block(&sweep->slow_blocks[block - sweep->blocks], search, first);
     return block;
 }
 
@@ -95,10 +160,6 @@ static inline Block *block_at(Sweep *sweep, Search *search, int32_t column, int3
     return load_block(sweep, search, column, row);
 }
 
-static uint64_t tile_bit(Tile tile) {
-    return bit_at(tile.y % BLOCK_SIDE * BLOCK_SIDE + tile.x % BLOCK_SIDE);
-}
-
 /* Gives those of the tiles that nothing had reached. */
 static inline uint64_t claim(Block *block, uint64_t tiles, Facing back) {
     tiles &= block->unreached;
@@ -106,6 +167,47 @@ static inline uint64_t claim(Block *block, uint64_t tiles, Facing back) {
     block->back[0] |= back & 1 ? tiles : 0;
     block->back[1] |= back & 2 ? tiles : 0;
     return tiles;
+}
+
+static inline void add_delayed(Sweep *sweep, TileGroupList *ring, uint32_t levels, TileGroup group) {
+    TileGroupList *list = &ring[(uint64_t)(sweep->level + levels) % LEVELS_AHEAD];
+    if (list->count && list->items[list->count - 1].block == group.block) {
+        list->items[list->count - 1].tiles |= group.tiles;
+        return;
+    }
+    *ARRAY_ADD(list) = group;
+    sweep->delayed_count++;
+}
+
+/* A tile may have become cheaper than the least cost since the search began. */
+static inline uint32_t extra_cost(const Search *search, uint32_t cost) {
+    return cost > search->least_cost ? cost - search->least_cost : 0;
+}
+
+/* Makes the dearer of some tiles wait, and gives the others. */
+static uint64_t delay_dearer(Sweep *sweep, Search *search, uint32_t block, uint64_t tiles) {
+    const CostBlock *costs = &sweep->slow_blocks[block].costs;
+    for (uint64_t left = tiles & sweep->blocks[block].slow; left; search->work_left -= DELAY_WORK) {
+        uint32_t cost = cost_block_at(costs, __builtin_ctzll(left));
+        uint64_t alike = left & cost_block_tiles_costing(costs, cost);
+        left ^= alike;
+        if (extra_cost(search, cost)) {
+            add_delayed(sweep, sweep->to_fill, extra_cost(search, cost), (TileGroup){alike, block});
+            tiles ^= alike;
+        }
+    }
+    return tiles;
+}
+
+/* Of tiles just reached, gives those that spread at this level. */
+static inline uint64_t delay_slow(Sweep *sweep, Search *search, const Block *block, uint64_t tiles) {
+    if (!(tiles & block->slow))
+        return tiles;
+    uint32_t index = (uint32_t)(block - sweep->blocks);
+    uint64_t portals = tiles & sweep->slow_blocks[index].portals;
+    if (portals)
+        *ARRAY_ADD(&sweep->portals) = (PortalGroup){{portals, index}, sweep->level};
+    return delay_dearer(sweep, search, index, tiles ^ portals);
 }
 
 static inline void add_waiting(Sweep *sweep, Block *block, uint64_t tiles) {
@@ -119,7 +221,7 @@ static inline void enter_block(Sweep *sweep, Search *search, int32_t column, int
     if (!tiles || !rect_contains((Rect){0, 0, sweep->columns, sweep->rows}, (Tile){column, row}))
         return;
     Block *block = block_at(sweep, search, column, row);
-    add_waiting(sweep, block, claim(block, tiles, back));
+    add_waiting(sweep, block, delay_slow(sweep, search, block, claim(block, tiles, back)));
 }
 
 /* For each direction, the tiles that may step that way. */
@@ -143,11 +245,9 @@ static inline void step_out(Sweep *sweep, Search *search, const Block *from, uin
 }
 
 /* Every step towards the start is already taken, so any step that reaches something leads away. */
-static void widen(Sweep *sweep, Search *search, Block *block) {
+static void widen(Sweep *sweep, Search *search, Block *block, uint64_t tiles) {
     const Movers all = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    uint64_t tiles = block->fresh[sweep->level & 1];
-    block->fresh[sweep->level & 1] = 0;
-    add_waiting(sweep, block, step_within(block, tiles, all));
+    add_waiting(sweep, block, delay_slow(sweep, search, block, step_within(block, tiles, all)));
     step_out(sweep, search, block, tiles, all);
     search->work_left -= WIDEN_WORK;
 }
@@ -166,15 +266,29 @@ static bool fill(Sweep *sweep, Search *search, Block *block) {
                       .north = ~first_lines(start.y + 1, BLOCK_SIDE),
                       .south = first_lines(start.y, BLOCK_SIDE)};
     uint64_t filled = 0, *fresh = &block->fresh[sweep->level & 1];
-    for (uint64_t front = block->waiting; front; front = step_within(block, front, towards))
+    for (uint64_t front = block->waiting; front;
+         front = delay_slow(sweep, search, block, step_within(block, front, towards)))
         filled |= front;
     block->waiting = 0;
-    if (!*fresh)
-        *ARRAY_ADD(&sweep->fresh[sweep->level & 1]) = (uint32_t)(block - sweep->blocks);
-    *fresh |= filled;
+    uint32_t index = (uint32_t)(block - sweep->blocks);
+    if (search->least_cost > 1) {
+        add_delayed(sweep, sweep->to_widen, 2 * search->least_cost, (TileGroup){filled, index});
+    } else {
+        if (!*fresh)
+            *ARRAY_ADD(&sweep->fresh[sweep->level & 1]) = index;
+        *fresh |= filled;
+    }
     step_out(sweep, search, block, filled, towards);
     search->work_left -= FILL_WORK;
     return filled & ~(towards.west | towards.east | towards.north | towards.south);
+}
+
+/* Lets reached tiles go on, even if they are in a portal. */
+static void enter_now(Sweep *sweep, Search *search, TileGroup group) {
+    Block *block = &sweep->blocks[group.block];
+    add_waiting(sweep, block,
+                group.tiles & block->slow ? delay_dearer(sweep, search, group.block, group.tiles)
+                                          : group.tiles);
 }
 
 /* False when this level has no more goals. */
@@ -182,56 +296,117 @@ static bool add_goal(Sweep *sweep, Search *search) {
     if (sweep->goals_added == search->goals.count)
         return false;
     Tile goal = search->goals.items[sweep->goals_added];
-    if (tile_distance(goal, search->start) > sweep->level)
+    if (goal_level(search, goal) > sweep->level)
         return false;
     sweep->goals_added++;
-    enter_block(sweep, search, goal.x / BLOCK_SIDE, goal.y / BLOCK_SIDE, tile_bit(goal), FACING_SOUTH);
+    Block *block = block_at(sweep, search, goal.x / BLOCK_SIDE, goal.y / BLOCK_SIDE);
+    enter_now(sweep, search,
+              (TileGroup){claim(block, tile_bit(goal), FACING_SOUTH), (uint32_t)(block - sweep->blocks)});
     return true;
 }
 
-static void trace_step(Sweep *sweep, Search *search) {
+/* False when this level has no more portals. */
+static bool enter_portal(Sweep *sweep, Search *search) {
+    if (sweep->portals_entered == sweep->portals_due ||
+        sweep->portals.items[sweep->portals_entered].level > sweep->level)
+        return false;
+    enter_now(sweep, search, sweep->portals.items[sweep->portals_entered++].group);
+    return true;
+}
+
+/* False at the goal, which is where the path has cost the whole level. */
+static bool trace_step(Sweep *sweep, Search *search) {
     const Block *block = block_at(sweep, search, search->end.x / BLOCK_SIDE, search->end.y / BLOCK_SIDE);
     uint64_t bit = tile_bit(search->end);
+    if (block->slow & bit)
+        sweep->traced_cost +=
+            extra_cost(search, cost_block_at(&sweep->slow_blocks[block - sweep->blocks].costs,
+                                             cost_block_place(search->end)));
+    if (sweep->traced_cost == sweep->level)
+        return false;
+    sweep->traced_cost += search->least_cost;
     Facing back = (block->back[0] & bit ? 1 : 0) | (block->back[1] & bit ? 2 : 0);
     buffer_add_byte(&search->steps, back);
     search->end = tile_step(search->end, back);
+    return true;
 }
 
 static Block *take_block(Sweep *sweep, IndexList *list) {
     return &sweep->blocks[list->items[--list->count]];
 }
 
+static bool take_delayed(Sweep *sweep, TileGroupList *ring, TileGroup *group) {
+    TileGroupList *list = &ring[(uint64_t)sweep->level % LEVELS_AHEAD];
+    if (!list->count)
+        return false;
+    *group = list->items[--list->count];
+    sweep->delayed_count--;
+    return true;
+}
+
+/* False when this level has no more to begin from. */
+static bool begin_level(Sweep *sweep, Search *search) {
+    TileGroup group;
+    IndexList *fresh = &sweep->fresh[sweep->level & 1];
+    if (fresh->count) {
+        group.block = fresh->items[--fresh->count];
+        group.tiles = sweep->blocks[group.block].fresh[sweep->level & 1];
+        sweep->blocks[group.block].fresh[sweep->level & 1] = 0;
+    } else if (take_delayed(sweep, sweep->to_fill, &group)) {
+        add_waiting(sweep, &sweep->blocks[group.block], group.tiles);
+        return true;
+    } else if (!take_delayed(sweep, sweep->to_widen, &group)) {
+        return false;
+    }
+    widen(sweep, search, &sweep->blocks[group.block], group.tiles);
+    return true;
+}
+
+/* False if nothing is left to reach. */
+static bool next_level(Sweep *sweep, const Search *search) {
+    if (sweep->fresh[0].count || sweep->fresh[1].count || sweep->delayed_count ||
+        sweep->goals_added < search->goals.count || sweep->portals_entered < sweep->portals_due) {
+        sweep->level++;
+        return true;
+    }
+    if (sweep->portals_due == sweep->portals.count)
+        return false;
+    sweep->level = sweep->portals.items[sweep->portals_due].level;
+    sweep->portals_due = sweep->portals.count;
+    sweep->portal_count++;
+    return true;
+}
+
 SearchResult sweep_continue(Sweep *sweep, Search *search) {
     for (; search->work_left > 0; search->work_left--) {
         switch (sweep->stage) {
         case STAGE_WIDEN:
-            if (sweep->fresh[sweep->level & 1].count)
-                widen(sweep, search, take_block(sweep, &sweep->fresh[sweep->level & 1]));
-            else
+            if (!begin_level(sweep, search))
                 sweep->stage = STAGE_ADD_GOALS;
             break;
         case STAGE_ADD_GOALS:
-            if (!add_goal(sweep, search))
+            if (!add_goal(sweep, search) && !enter_portal(sweep, search))
                 sweep->stage = STAGE_FILL;
             break;
         case STAGE_FILL:
             if (sweep->waiting.count) {
                 if (fill(sweep, search, take_block(sweep, &sweep->waiting)))
                     sweep->stage = STAGE_TRACE;
-            } else if (sweep->fresh[0].count || sweep->fresh[1].count ||
-                       sweep->goals_added < search->goals.count) {
-                sweep->level++;
+            } else if (next_level(sweep, search)) {
                 sweep->stage = STAGE_WIDEN;
             } else {
                 return SEARCH_NO_PATH;
             }
             break;
         case STAGE_TRACE:
-            if (search->steps.size == (size_t)sweep->level)
+            if (!trace_step(sweep, search))
                 return SEARCH_FOUND;
-            trace_step(sweep, search);
             break;
         }
     }
     return SEARCH_UNFINISHED;
+}
+
+Price sweep_price(const Sweep *sweep) {
+    return price_of(sweep->portal_count, (uint64_t)sweep->level);
 }

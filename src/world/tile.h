@@ -17,6 +17,18 @@ typedef struct {
 
 typedef ARRAY(Tile) TileList;
 
+/* A set of tiles that a caller describes, such as those that bodies hold. */
+typedef struct {
+    bool (*has)(void *context, Tile tile);
+    void *context;
+} TileSet;
+
+#define NO_TILES ((TileSet){0})
+
+static inline bool tile_set_has(TileSet test, Tile tile) {
+    return test.has && test.has(test.context, tile);
+}
+
 /* Numbered as in records. */
 typedef enum { FACING_SOUTH, FACING_WEST, FACING_EAST, FACING_NORTH } Facing;
 
@@ -31,6 +43,10 @@ static inline Facing facing_from_name(const char *name) {
     while (facing != FACING_SOUTH && !(name && strcmp(name, facing_name(facing)) == 0))
         facing--;
     return facing;
+}
+
+static inline Facing facing_opposite(Facing facing) {
+    return FACING_NORTH - facing;
 }
 
 static inline Tile tile_step(Tile tile, Facing facing) {

@@ -97,7 +97,7 @@ static void group_links(Zones *zones) {
     zones->links.items = memory_resize(links, kept, sizeof(Link));
 }
 
-Zones *zones_new(const Catalog *catalog) {
+Borders zones_outline_gates(const Catalog *catalog) {
     Borders borders = {0};
     ARRAY_EACH (object, &catalog->objects) {
         if (!object_is_gate(object) || !rect_overlaps(object->rect, catalog->bounds))
@@ -107,6 +107,11 @@ Zones *zones_new(const Catalog *catalog) {
                                 memory_zeroed(bit_rows_size(catalog), sizeof(uint64_t))};
         outline_gate(catalog, object, &borders);
     }
+    return borders;
+}
+
+Zones *zones_new(const Catalog *catalog) {
+    Borders borders = zones_outline_gates(catalog);
     if (!borders.west)
         return NULL;
     Zones *zones = NEW(Zones);
@@ -135,14 +140,6 @@ void zones_free(Zones *zones) {
 size_t zones_bytes(const Zones *zones) {
     return regions_bytes(zones->pieces) + regions_count(zones->pieces) * sizeof(uint32_t) +
            zones->vertices.count * sizeof(Vertex) + zones->links.count * sizeof(Link);
-}
-
-static bool is_closed(const Catalog *catalog, const IndexList *closed, Tile tile) {
-    IndexList near = catalog_objects_near(catalog, tile);
-    ARRAY_EACH (index, &near)
-        if (object_covers(&catalog->objects.items[*index], tile) && rising_list_has(closed, *index))
-            return true;
-    return false;
 }
 
 typedef enum { MARK_NONE, MARK_BARRED, MARK_FROM_START, MARK_FROM_GOAL } Mark;
@@ -174,7 +171,7 @@ static const Vertex *flood_next(const Reach *reach, const Flood *flood) {
 
 /* For a vertex with no mark. */
 static void flood_enter(Reach *reach, Flood *flood, uint32_t vertex) {
-    if (is_closed(reach->zones->catalog, reach->closed, reach->zones->vertices.items[vertex].sample))
+    if (catalog_any_covers(reach->zones->catalog, reach->closed, reach->zones->vertices.items[vertex].sample))
         reach->marks[vertex] = MARK_BARRED;
     else
         flood_add(reach, flood, vertex);
@@ -249,7 +246,7 @@ void zones_keep_reachable(const Zones *zones, const IndexList *closed, Tile star
     Reach reach = {0}; /* Most goals are settled without it. */
     size_t kept = 0;
     ARRAY_EACH (goal, goals) {
-        if (is_closed(zones->catalog, closed, *goal))
+        if (catalog_any_covers(zones->catalog, closed, *goal))
             continue;
         uint32_t zone = regions_at(zones->pieces, *goal);
         if (zone != start_zone && !reach.marks)
@@ -276,14 +273,15 @@ static Rect reach_bounds(Reach *reach, Rect bounds) {
 }
 
 void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Rect bounds, Tile target,
-                   TileList *closest) {
+                   TileSet held, TileList *closest) {
     uint32_t zone = regions_at(zones->pieces, start);
     if (!zones->vertex_of_zone[zone]) {
-        regions_all_closest(zones->pieces, zone, target, closest);
+        regions_all_closest(zones->pieces, zone, target, held, closest);
         return;
     }
     Reach reach = reach_from(zones, closed, zone);
-    regions_closest_in_set(zones->pieces, &(RegionSet){reach_has_zone, &reach, reach_bounds(&reach, bounds)},
-                           target, closest);
+    regions_closest_in_set(zones->pieces,
+                           &(RegionSet){reach_has_zone, &reach, reach_bounds(&reach, bounds), held}, target,
+                           closest);
     reach_free(&reach);
 }

@@ -6,13 +6,16 @@
 
 typedef struct Zones Zones;
 
+/* Both sides are NULL if the catalog has no gate. The caller frees them. */
+Borders zones_outline_gates(const Catalog *catalog);
+
 Zones *zones_new(const Catalog *catalog); /* Borrows the catalog. NULL if it has no gate. */
 void zones_free(Zones *zones);            /* Accepts NULL. */
 size_t zones_bytes(const Zones *zones);
 
 /* As navigator_keep_reachable, for goals in the start's region. */
 void zones_keep_reachable(const Zones *zones, const IndexList *closed, Tile start, TileList *goals);
-/* As navigator_closest. `bounds` holds the start's region. */
+/* As navigator_closest_free. `bounds` holds the start's region. */
 void zones_closest(const Zones *zones, const IndexList *closed, Tile start, Rect bounds, Tile target,
-                   TileList *closest);
+                   TileSet held, TileList *closest);
 #endif

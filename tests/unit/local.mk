@@ -16,6 +16,11 @@ tests_unit_framing_test_LDADD = $(UNIT_LIBS)
 UNIT_TESTS += tests/unit/path_test
 tests_unit_path_test_LDADD = $(UNIT_LIBS)
 
+UNIT_TESTS += tests/unit/landscape_test tests/unit/sight_test
+tests_unit_landscape_test_SOURCES = tests/unit/landscape_test.c tests/unit/landscape_model.c tests/unit/landscape_model.h
+tests_unit_landscape_test_LDADD = $(UNIT_LIBS)
+tests_unit_sight_test_LDADD = $(UNIT_LIBS)
+
 UNIT_TESTS += tests/unit/stream_codec_test tests/unit/stream_rules_test tests/unit/stream_set_test
 AM_CPPFLAGS += -DVECTORS='"$(srcdir)/tests/vectors"'
 libunit_a_SOURCES += \
