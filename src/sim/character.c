@@ -96,6 +96,7 @@ void character_save(Sim *sim, Actor *actor) {
             .errand = errand_to_json(&actor->errand),
             .sequence_token_no = actor->sequence_token_no,
             .last_sequence = actor->last_sequence,
+            .action_sequence = SEQUENCE_NONE,
             .access = access_copy(&actor->access),
         };
     } else if (actor->unsaved) {

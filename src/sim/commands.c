@@ -147,7 +147,7 @@ static const char *send_message(Sim *sim, Actor *actor, const GameCommand *comma
 }
 
 static Actor *find_npc(const Sim *sim, const GameCommand *command) {
-    return actor_find(sim, (Target){TARGET_NPC, (char *)text_of(command, "npc_id")});
+    return actor_find(sim, (Target){.kind = TARGET_NPC, .id = (char *)text_of(command, "npc_id")});
 }
 
 static const char *spawn_npc(Sim *sim, Actor *actor, const GameCommand *command) {

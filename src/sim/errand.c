@@ -20,7 +20,8 @@ static void close_errand(Sim *sim, Actor *actor, const char *outcome, ReceiptKin
     if (errand->command_id)
         event_command_done(sim, errand->command_id, actor->profile->id, outcome);
     if (errand->kind == ERRAND_ACTION)
-        *ARRAY_ADD(&sim->tick->receipts) = (Receipt){actor->character_no, errand->input_number, receipt};
+        *ARRAY_ADD(&sim->tick->receipts) = (Receipt){
+            .character_no = actor->character_no, .input_number = errand->input_number, .kind = receipt};
     if (errand_has_destination(errand))
         actor->present_until_tick = sim->tick->number + sim->grace_ticks;
     if (errand->kind != ERRAND_NONE && !actor->npc)

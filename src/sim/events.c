@@ -7,7 +7,8 @@ static Buffer *open_event(Sim *sim, const char *type, const char *character_id) 
     size_t character_id_at = texts->size;
     buffer_add_text(texts, character_id ? character_id : "");
     buffer_add_byte(texts, '\0');
-    *ARRAY_ADD(&sim->tick->events) = (Event){type, character_id_at, texts->size};
+    *ARRAY_ADD(&sim->tick->events) =
+        (Event){.type = type, .character_id_at = character_id_at, .data_at = texts->size};
     return texts;
 }
 

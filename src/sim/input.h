@@ -1,21 +1,38 @@
 /* What reaches a simulation from outside: clients' inputs and game code's commands. */
 #ifndef WAYSTONE_SIM_INPUT_H
 #define WAYSTONE_SIM_INPUT_H
+#include "base/buffer.h"
 #include "sim/motion.h"
 
 #include <jansson.h>
 
 enum { TARGET_MAX_COORDINATE = 1000000000, GAME_MESSAGE_MAX_BYTES = 16 << 10 };
 
-typedef enum { TARGET_NONE, TARGET_CHARACTER, TARGET_NPC, TARGET_OBJECT } TargetKind;
+typedef enum {
+    TARGET_NONE,
+    TARGET_CHARACTER,
+    TARGET_NPC,
+    TARGET_OBJECT,
+    TARGET_PROP,
+    TARGET_TILE
+} TargetKind;
 
 typedef struct {
     TargetKind kind;
-    char *id;
+    char *id;  /* NULL for a tile. */
+    Tile tile; /* Only for a tile. */
 } Target;
 
-const char *target_key(TargetKind kind);  /* "character_id", "npc_id" or "object". */
-Target target_from(const json_t *object); /* By the first of those keys that holds a string. */
+/* "character_id", "npc_id", "object", "prop_id" or "world_tile_x". */
+const char *target_key(TargetKind kind);
+/* By the first of those keys that holds a string, or else by whole numbers in world_tile_x and world_tile_y.
+ */
+Target target_from(const json_t *object);
+void target_write(Buffer *out, Target target); /* As the members that target_from reads. */
+
+static inline bool target_is_actor(Target target) {
+    return target.kind == TARGET_CHARACTER || target.kind == TARGET_NPC;
+}
 
 typedef enum {
     INPUT_NOTHING, /* Only its sequence is to be stored. */
@@ -36,14 +53,16 @@ typedef enum { ANSWER_STARTED, ANSWER_ARRIVED, ANSWER_BLOCKED } IntentAnswer;
 typedef struct {
     InputKind kind;
     int64_t character_no;
-    int64_t token_no, sequence; /* token_no is 0 if the message had no sequence. */
-    int64_t number;             /* Rises with each input to a world. */
+    /* With no sequence, an action has SEQUENCE_NONE, and any other message has a token_no of 0. */
+    int64_t token_no, sequence;
+    int64_t number; /* Rises with each input to a world. */
     Tile requested;
     bool nearest;
     IntentAnswer answer;
     Direction direction;
     Target target;
-    char *text; /* A chat's text, or an action's members, as JSON. */
+    char *text;        /* A chat's text, or an action's members, as JSON. */
+    char *action_name; /* As plain text. */
 } Input;
 
 typedef ARRAY(Input) InputList;

@@ -5,7 +5,8 @@
 #include "sim/events.h"
 
 static void add_receipt(Sim *sim, const Input *input, ReceiptKind kind) {
-    *ARRAY_ADD(&sim->tick->receipts) = (Receipt){input->character_no, input->number, kind};
+    *ARRAY_ADD(&sim->tick->receipts) =
+        (Receipt){.character_no = input->character_no, .input_number = input->number, .kind = kind};
 }
 
 static void hold(Sim *sim, Actor *actor, Direction direction) {
@@ -52,7 +53,7 @@ static void pursue(Sim *sim, Actor *actor, const Input *input, ErrandKind kind) 
         errand_start(sim, actor,
                      (Errand){.kind = kind,
                               .requested = actor->tile,
-                              .target = {input->target.kind, text_copy(input->target.id)},
+                              .target = {input->target.kind, text_copy(input->target.id), input->target.tile},
                               .action = text_copy(input->text),
                               .input_number = input->number});
     else if (kind == ERRAND_ACTION)

@@ -4,6 +4,7 @@ libwaystone_a_SOURCES += \
 	src/sim/commands.c \
 	src/sim/committed_tick.c src/sim/committed_tick.h \
 	src/sim/committed_tick_new.h \
+	src/sim/definitions.c src/sim/definitions.h \
 	src/sim/errand.c src/sim/errand.h \
 	src/sim/events.c src/sim/events.h \
 	src/sim/free_walk.c src/sim/free_walk.h \
@@ -15,6 +16,7 @@ libwaystone_a_SOURCES += \
 	src/sim/npc.c src/sim/npc.h \
 	src/sim/places.c src/sim/places.h \
 	src/sim/planner.c src/sim/planner.h \
+	src/sim/private_data.c src/sim/private_data.h \
 	src/sim/profile.c src/sim/profile.h \
 	src/sim/records.c src/sim/records.h \
 	src/sim/rules.h \

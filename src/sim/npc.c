@@ -197,9 +197,9 @@ static void look_around(Sim *sim, Actor *actor) {
     }
     if (nearest) {
         set_state(sim, actor, NPC_CHASING);
-        errand_start(
-            sim, actor,
-            (Errand){.kind = ERRAND_FOLLOW, .target = {TARGET_CHARACTER, text_copy(nearest->profile->id)}});
+        errand_start(sim, actor,
+                     (Errand){.kind = ERRAND_FOLLOW,
+                              .target = {.kind = TARGET_CHARACTER, .id = text_copy(nearest->profile->id)}});
     }
 }
 

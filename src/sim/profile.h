@@ -7,17 +7,37 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Speeds are in thousandths. */
+enum { SPEED_NORMAL = 1000, SPEED_LEAST = 100, SPEED_MOST = 8000 };
+
+#define DEFAULT_MOVEMENT "walk"
+
 typedef struct {
     atomic_uint references;
+    int32_t speed;
     int64_t character_no; /* 0 for an NPC. */
     const char *id, *display_name;
-    const char *detail;     /* JSON: a character's metadata, an NPC's definition_id. */
-    const char *id_json;    /* "character_id":"ada" */
-    const char *about_json; /* "display_name":"Ada","metadata":{} */
+    const char *detail;       /* JSON: a character's metadata, an NPC's definition_id. */
+    const char *npc_metadata; /* JSON; NULL if it has none. */
+    const char *movement;
+    const char *id_json; /* "character_id":"ada" */
+    /* "display_name":"Ada","metadata":{}, with the movement and the speed unless they are the defaults. */
+    const char *about_json;
     char texts[];
 } Profile;
 
+/* What a profile is made from. The last three may be left zero. */
+typedef struct {
+    int64_t character_no;
+    const char *id, *display_name, *detail;
+    const char *npc_metadata, *movement;
+    int32_t speed;
+} ProfileFields;
+
+Profile *profile_from(ProfileFields fields);
+ProfileFields profile_fields(const Profile *profile); /* Borrows its texts. */
 Profile *profile_new(int64_t character_no, const char *id, const char *display_name, const char *detail);
+int32_t speed_from_factor(double factor);  /* Clamped to the limits. */
 Profile *profile_retain(Profile *profile); /* Accepts NULL. */
 void profile_release(Profile *profile);    /* Accepts NULL. */
 

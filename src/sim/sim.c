@@ -143,6 +143,7 @@ Tick *sim_finish_tick(Sim *sim) {
             finish_actor(sim, *slot);
     }
     Tick *tick = sim->tick;
+    tick->is_step = true;
     sim->advanced = false;
     sim->tick = NEW(Tick);
     sim->tick->number = tick->number + 1;

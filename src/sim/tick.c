@@ -6,12 +6,13 @@ const char *status_name(Status status) {
 }
 
 const char *reason_name(Reason reason) {
-    static const char *const names[] = {NULL, "no_path", "stopped", "frozen"};
+    static const char *const names[] = {NULL, "no_path", "stopped", "frozen", "refused", "occupied"};
     return names[reason];
 }
 
 const char *npc_state_name(NpcState state) {
-    static const char *const names[] = {"idle", "wandering", "patrolling", "chasing", "returning"};
+    static const char *const names[] = {"idle",      "wandering", "patrolling", "chasing",
+                                        "returning", "fleeing",   "escorting"};
     return names[state];
 }
 
@@ -19,6 +20,9 @@ void character_row_free(CharacterRow *row) {
     profile_release(row->profile);
     free(row->errand);
     access_free(&row->access);
+    cooldowns_free(&row->cooldowns);
+    private_values_free(&row->private_values);
+    action_results_free(&row->results);
     *row = (CharacterRow){0};
 }
 
@@ -43,7 +47,8 @@ bool tick_is_empty(const Tick *tick) {
 
 size_t tick_row_count(const Tick *tick) {
     return tick->moves.count + tick->rows.count + tick->events.count + tick->commands.count +
-           2 * tick->transfers.count + tick->npcs.count + tick->removed_npcs.count;
+           2 * tick->transfers.count + tick->npcs.count + tick->removed_npcs.count +
+           tick->cooldown_writes.count;
 }
 
 void tick_free(Tick *tick) {
@@ -58,6 +63,8 @@ void tick_free(Tick *tick) {
         free(*id);
     ARRAY_FREE(&tick->changes);
     ARRAY_FREE(&tick->receipts);
+    ARRAY_FREE(&tick->tile_runs);
+    ARRAY_FREE(&tick->cooldown_writes);
     ARRAY_FREE(&tick->moves);
     buffer_free(&tick->texts);
     ARRAY_FREE(&tick->steps);

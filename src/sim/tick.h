@@ -4,11 +4,27 @@
 #include "base/buffer.h"
 #include "sim/gates.h"
 #include "sim/motion.h"
+#include "sim/private_data.h"
 #include "sim/profile.h"
 
 typedef enum { STATUS_STARTED, STATUS_STEPPING, STATUS_REACHED, STATUS_PARTIAL, STATUS_BLOCKED } Status;
-typedef enum { REASON_NONE, REASON_NO_PATH, REASON_STOPPED, REASON_FROZEN } Reason;
-typedef enum { NPC_IDLE, NPC_WANDERING, NPC_PATROLLING, NPC_CHASING, NPC_RETURNING } NpcState;
+typedef enum {
+    REASON_NONE,
+    REASON_NO_PATH,
+    REASON_STOPPED,
+    REASON_FROZEN,
+    REASON_REFUSED,
+    REASON_OCCUPIED
+} Reason;
+typedef enum {
+    NPC_IDLE,
+    NPC_WANDERING,
+    NPC_PATROLLING,
+    NPC_CHASING,
+    NPC_RETURNING,
+    NPC_FLEEING,
+    NPC_ESCORTING
+} NpcState;
 
 const char *status_name(Status status);
 const char *reason_name(Reason reason);
@@ -21,22 +37,38 @@ typedef struct {
 } Record;
 
 typedef enum {
-    /* For a map's watchers. Each takes the map's next revision. */
+    /* For a map's watchers. Each takes the map's next revision, unless it is hidden. */
     CHANGE_ENTERED,
     CHANGE_LEFT,
     CHANGE_UPDATED,
     CHANGE_MOVED,
     CHANGE_RECORD, /* A new record, and nothing else. */
-    CHANGE_CHAT,
-    CHANGE_MAP_MESSAGE,
-    /* For one character's client. */
+    CHANGE_TILES,
+    CHANGE_CHAT, /* Text: JSON. */
+    CHANGE_PROP, /* Texts: its id, and "prop_id":…,"type":…,"metadata":…. It replaces one of that id. */
+    CHANGE_PROP_REMOVED, /* Text: its id. */
+    CHANGE_MAP_MESSAGE,  /* Text: JSON, as for the other messages. */
+    /* For one character's client. The character need not be present. */
     CHANGE_PRIVATE_MESSAGE,
-    CHANGE_ACCESS,
-    CHANGE_WORLD_CHANGED,
+    CHANGE_ACCESS,        /* Text: the gate's name. */
+    CHANGE_PRIVATE_STATE, /* Texts: the key, and the value as JSON. `null` removes it. */
+    CHANGE_ACTION_RESULT, /* Text: the message's payload, as JSON. */
+    CHANGE_WORLD_CHANGED, /* Text: the world's name. */
     /* For everyone. */
     CHANGE_WORLD_MESSAGE,
-    CHANGE_LOCK,
+    CHANGE_LOCK,        /* Text: the gate's name. */
+    CHANGE_DEFINITIONS, /* Text: for definitions_from_json. */
 } ChangeKind;
+
+/* Tiles of one map, eastward from the first, that now have one terrain. It may be the catalog's again. */
+typedef struct {
+    Tile first;
+    uint32_t length;
+    uint32_t map;
+    size_t terrain_at; /* Its name, in the tick's texts. A tick has each name once. */
+} TileRun;
+
+typedef ARRAY(TileRun) TileRuns;
 
 #define NO_RECORD UINT32_MAX
 
@@ -44,14 +76,24 @@ typedef enum {
 typedef struct {
     int64_t character_no; /* 0 for an NPC, or if it is about nobody. */
     union {
-        /* In the tick's texts. From CHANGE_CHAT on: JSON for a chat or a message; else a gate's or a world's
-         * name. */
-        size_t text_at;
+        size_t text_at;    /* In the tick's texts. A second text follows the first one's NUL. */
         size_t profile_at; /* The same, as profile_write leaves it. */
         Tile resolved;     /* For movement. */
+        struct {
+            uint32_t first_run,
+                run_count; /* CHANGE_TILES: in the tick's tile_runs, to be applied in order. */
+        };
     };
-    int64_t revision;
-    Record record;
+    union {
+        int64_t revision;
+        double result_time; /* CHANGE_ACTION_RESULT: Unix seconds. */
+    };
+    union {
+        Record record;
+        struct {
+            int64_t token_no, sequence; /* CHANGE_ACTION_RESULT. The sequence may be SEQUENCE_NONE. */
+        };
+    };
     uint32_t record_id;      /* NO_RECORD if it is about nobody. */
     uint32_t map, other_map; /* The other is where it came from, or for CHANGE_LEFT where it went. */
     Tile tile, previous, requested;
@@ -59,6 +101,13 @@ typedef struct {
     uint8_t setting; /* Whether it is locked, or an AccessRule. */
     bool new_record : 1, teleported : 1;
     bool implied : 1; /* Half of a crossing that this tick's record shows too. */
+    /* On a map, but only for its character's own clients. Its revision is the map's, unraised. */
+    bool hidden : 1;
+    /* A CHANGE_LEFT of one who becomes hidden, or a CHANGE_ENTERED of one who ceases to be. It is present
+     * before and after. Such a change is not itself hidden, so its own clients are owed the revision too. */
+    bool stays : 1;
+    /* Private state or a result that is not new. All of them follow the entry of one who becomes present. */
+    bool restated : 1;
 } Change;
 
 typedef ARRAY(Change) Changes;
@@ -72,11 +121,22 @@ static inline bool change_has_text(const Change *change) {
     return change->kind >= CHANGE_CHAT;
 }
 
+static inline const char *change_second_text(const char *first) {
+    return first + strlen(first) + 1;
+}
+
+/* The bytes of all its texts, with their NULs. */
+static inline size_t change_text_size(const Change *change, const char *first) {
+    bool has_two = change->kind == CHANGE_PROP || change->kind == CHANGE_PRIVATE_STATE;
+    return strlen(first) + 1 + (has_two ? strlen(change_second_text(first)) + 1 : 0);
+}
+
 static inline bool change_has_map(const Change *change) {
     return change->kind <= CHANGE_MAP_MESSAGE;
 }
 
-/* A row of waystone.characters, with the character's access in this world. */
+/* A row of waystone.characters, with the character's access in this world. The movement and the speed are in
+ * the profile. */
 typedef struct {
     Profile *profile;
     Tile tile, destination;
@@ -88,6 +148,12 @@ typedef struct {
     char *errand;
     int64_t sequence_token_no, last_sequence;
     AccessList access;
+    bool hidden;
+    double muted_until;           /* Unix seconds, or 0. It may be infinite. */
+    Cooldowns cooldowns;          /* A tick stores them from its cooldown_writes, not from here. */
+    PrivateValues private_values; /* Only when loaded. */
+    ActionResults results;        /* Only when loaded. */
+    int64_t action_sequence;      /* Not stored; see CharacterStatus. */
 } CharacterRow;
 
 typedef ARRAY(CharacterRow) CharacterRows;
@@ -139,7 +205,16 @@ typedef struct {
 typedef struct {
     const char *type;
     size_t character_id_at, data_at; /* In event_texts. An empty id is none. */
+    /* Who sent a defined action; token_no is 0 for any other event. The sequence may be SEQUENCE_NONE. */
+    int64_t token_no, sequence;
 } Event;
+
+/* A tick has at most one for each character and name. */
+typedef struct {
+    int64_t character_no;
+    size_t name_at; /* In event_texts. */
+    double until;   /* Unix seconds; 0 if it has ended early. */
+} CooldownWrite;
 
 typedef struct {
     int64_t command_id;
@@ -157,6 +232,7 @@ typedef enum {
     RECEIPT_BLOCKED,
     RECEIPT_REPLACED,
     RECEIPT_NOT_FOUND,
+    RECEIPT_COOLING_DOWN,
     RECEIPT_NOT_HERE
 } ReceiptKind;
 
@@ -164,6 +240,8 @@ typedef enum {
 typedef struct {
     int64_t character_no, input_number;
     ReceiptKind kind;
+    int64_t token_no, sequence; /* The action's own. */
+    int64_t retry_after_ms;     /* RECEIPT_COOLING_DOWN. */
 } Receipt;
 
 typedef ARRAY(Receipt) Receipts;
@@ -171,11 +249,13 @@ typedef ARRAY(Receipt) Receipts;
 typedef struct {
     int64_t number, highest_revision;
     int64_t last_input_number;
-    double time; /* Unix seconds at which it was due. */
+    double time;  /* Unix seconds at which it was due. */
+    bool is_step; /* Whether it has a new number. Otherwise it comes between steps, with the last one's. */
     size_t mover_count, present_count;
 
     Changes changes;
     Receipts receipts;
+    TileRuns tile_runs;
     Buffer texts;
 
     Moves moves;
@@ -183,6 +263,7 @@ typedef struct {
     ARRAY(Step) steps;
     ARRAY(Event) events;
     Buffer event_texts;
+    ARRAY(CooldownWrite) cooldown_writes;
     ARRAY(TakenCommand) commands;
     ARRAY(Transfer) transfers;
     ARRAY(char *) removed_npcs;

@@ -53,7 +53,11 @@ static Rig *rig_new(bool free_motion) {
     ck_assert(catalog_finish(catalog, &error));
     Rig *rig = NEW(Rig);
     rig->random = unit_random();
-    rig->rules = (Rules){"test", 1, 1, 1000 / 15.0, 16, free_motion, {16, 10, 6, {4800, 3394, 9600, 6788}}};
+    rig->rules = (Rules){.world = "test",
+                         .tick_ms = 1000 / 15.0,
+                         .view_distance = 16,
+                         .free_motion = free_motion,
+                         .motion = {16, 10, 6, {4800, 3394, 9600, 6788}}};
     rig->navigator = navigator_new(catalog);
     rig->sim = sim_new(rig->navigator, &rig->rules,
                        (SimStart){.grace_seconds = 1e6, .seed = random_next(&rig->random)});
