@@ -35,7 +35,8 @@ MIGRATION_FILES = \
 	migrations/001_tables.sql \
 	migrations/002_streams.sql \
 	migrations/003_commits.sql \
-	migrations/006_logic.sql
+	migrations/006_logic.sql \
+	migrations/007_terrain.sql
 SQL_FILES = \
 	sql/notices.sql \
 	sql/engine.sql \

@@ -1,5 +1,5 @@
 libwaystone_a_SOURCES += \
-	src/world/asset.h src/world/npc_limits.h \
+	src/world/asset.h \
 	src/world/bit_rows.h \
 	src/world/block_zones.c src/world/block_zones.h \
 	src/world/bucket_queue.h \
@@ -11,8 +11,10 @@ libwaystone_a_SOURCES += \
 	src/world/detour.c src/world/detour.h \
 	src/world/landscape.c src/world/landscape.h \
 	src/world/landscape_fields.h \
+	src/world/map_terrain.c src/world/map_terrain.h \
 	src/world/mover.c src/world/mover.h \
 	src/world/navigator.c src/world/navigator.h \
+	src/world/npc_limits.h \
 	src/world/path_finder.c src/world/path_finder.h \
 	src/world/piece_graph.c src/world/piece_graph.h \
 	src/world/regions.c src/world/regions.h \
