@@ -11,6 +11,19 @@ void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
+bool buffer_try_reserve(Buffer *buffer, size_t extra) {
+    if (buffer->data && buffer->capacity - buffer->size > extra)
+        return true;
+    size_t needed = buffer->size + extra + 1;
+    size_t capacity = buffer->capacity * 2 > needed ? buffer->capacity * 2 : needed;
+    char *data = realloc(buffer->data, capacity);
+    if (!data)
+        return false;
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
 void buffer_free(Buffer *buffer) {
     free(buffer->data);
     *buffer = (Buffer){0};

@@ -3,6 +3,7 @@
 #define WAYSTONE_BASE_BUFFER_H
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -12,6 +13,8 @@ typedef struct {
 } Buffer;
 
 void buffer_grow(Buffer *buffer, size_t extra);
+/* For what may be large and can be refused. After true, adding that much needs no more memory. */
+bool buffer_try_reserve(Buffer *buffer, size_t extra);
 void buffer_free(Buffer *buffer); /* Leaves it empty and usable. */
 
 /* Makes the buffer longer and returns the new bytes, which are not initialised. */

@@ -1,7 +1,10 @@
 /* Turns the pages after a cursor into one client's messages. What others get too is encoded once a page. */
 #include "feed/state.h"
 
+#include "sim/input.h"
 #include "wire/fields.h"
+
+enum { ORDINARY_MESSAGE_BYTES = GAME_MESSAGE_MAX_BYTES + 1024 };
 
 typedef struct {
     Feed *feed;
@@ -59,24 +62,29 @@ static void add_item(const Reader *reader, uint32_t index, size_t slice) {
               page->slices.items[slice].size);
 }
 
-static void encode_messages(const Reader *reader, ItemList *list) {
+static bool encode_messages(const Reader *reader, ItemList *list) {
     Page *page = reader->page;
     const uint32_t *indexes = page->indexes + list->first;
     for (size_t i = 0; i < list->count; i++)
         __builtin_prefetch(&page->items[indexes[i]]);
     for (size_t i = 0; i < list->count; i++) {
+        if (!buffer_try_reserve(&page->encoded, ORDINARY_MESSAGE_BYTES))
+            return false;
         uint32_t at = (uint32_t)page->encoded.size;
         write_item(reader, &page->encoded, &page->items[indexes[i]], false);
         *ARRAY_ADD(&page->slices) = (Slice){at, (uint32_t)page->encoded.size - at};
     }
     list->slices_end = (uint32_t)page->slices.count;
+    return true;
 }
 
 static void add_source(const Reader *reader, ItemList *list) {
     if (!list->count)
         return;
-    if (!list->slices_end)
-        encode_messages(reader, list);
+    if (!list->slices_end && !encode_messages(reader, list)) {
+        reader->batch->failed = true;
+        return;
+    }
     const uint32_t *indexes = reader->page->indexes + list->first;
     *ARRAY_ADD(&reader->feed->sources) =
         (Source){indexes, indexes + list->count, list->slices_end - list->count};

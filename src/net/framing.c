@@ -103,8 +103,9 @@ void framing_write(Framing *framing, FrameKind kind, const char *bytes, size_t s
     if (framing->failed || framing->ended || framing->closing)
         return;
     receiver = framing;
-    if (!framing->output.data)
-        buffer_grow(&framing->output, MOST_HEADER_BYTES + size);
+    framing->failed = !buffer_try_reserve(&framing->output, MOST_HEADER_BYTES + size);
+    if (framing->failed)
+        return;
     wslay_frame_send(writer, &(struct wslay_frame_iocb){.fin = 1,
                                                         .opcode = opcodes[kind],
                                                         .payload_length = size,

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    POOL_BYTES = 16 << 10,    /* Less is too little for browsers' cookies. */
+    POOL_BYTES =
+        28 << 10, /* Cookies count twice, and 64 bytes each. This holds the 8 KB that proxies pass. */
     CROWDED_IDLE_SECONDS = 2, /* After this, an idle connection gives way to one that has no room. */
     MOST_DISCARDED_BYTES = 4 << 20,
     REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
@@ -27,6 +28,7 @@ struct Http {
     size_t connection_count, connection_limit, request_count;
     size_t leaving_count; /* Connections that were refused or dropped, and are not closed yet. */
     Link idle, refused;   /* Peers that owe us a whole request, the oldest first. */
+    UnreadPool unread;
     bool has_work;
     double due_at, warned_at;
 };
@@ -160,6 +162,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
         request->ended(request);
     if (request->response)
         MHD_destroy_response(request->response);
+    unread_release(&request->unread);
     request->peer->request = NULL;
     request_free_decoded(request);
     buffer_free(&request->body);
@@ -169,12 +172,14 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
 
 static enum MHD_Result dispatch(Http *http, Request *request) {
     link_remove(&request->peer->in_idle);
-    if (!request->response && request->recalled)
+    if (!request->status && request->recalled)
         request->recalled(request->owner);
-    else if (!request->response)
+    else if (!request->status)
         http->options.handle(request, http->options.context);
     if (request->response)
         return MHD_queue_response(request->connection, request->status, request->response);
+    if (request->status) /* There was no memory even for a refusal. */
+        return MHD_NO;
     request->suspended = true;
     MHD_suspend_connection(request->connection);
     if (!request->peer->watch.added || request->peer->gone)
@@ -235,8 +240,19 @@ void request_answer_with(Request *request, unsigned status, struct MHD_Response 
 
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers) {
+    Http *http = request->http;
+    Room room = unread_add(&http->unread, &request->unread, request->account, request->peer->fd, size);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+        room == ROOM_FOUND ? MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY)
+                           : NULL;
+    if (!response) {
+        unread_release(&request->unread);
+        if (size > UNREAD_FREE_BYTES)
+            http->options.lacks_room(request, room == ROOM_FOUND ? ROOM_NONE : room);
+        else
+            request_answer_with(request, status, NULL);
+        return;
+    }
     MHD_add_response_header(response, "Access-Control-Allow-Origin", "*");
     for (; *headers; headers += 2)
         MHD_add_response_header(response, headers[0], headers[1]);
@@ -274,6 +290,7 @@ Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
                    .options = *options,
                    .port = options->port,
                    .watch = {.ready = note_events},
+                   .unread = {.most_bytes = options->most_unread_bytes},
                    .warned_at = -1e9};
     http->listener = listener_new(loop, options->host, &http->port, take_connection, http, error);
     if (!http->listener) {
@@ -307,6 +324,7 @@ void http_free(Http *http) {
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     listener_free(http->listener);
+    unread_pool_free(&http->unread);
     free(http);
 }
 
@@ -324,4 +342,8 @@ size_t http_connection_count(const Http *http) {
 
 size_t http_request_count(const Http *http) {
     return http->request_count;
+}
+
+UnreadPool *http_unread(Http *http) {
+    return &http->unread;
 }

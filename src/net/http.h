@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "net/loop.h"
+#include "net/unread.h"
 
 enum { HTTP_MAX_BODY_BYTES = 64 << 10 };
 
@@ -26,8 +27,10 @@ typedef struct Request {
 
     void (*hung_up)(void *owner); /* Optional: the client has gone while the request waits. */
     void *owner;
+    uint64_t account; /* Optional: whom its answer counts against while it is unread. */
 
     /* The rest is this folder's. */
+    UnreadAnswer unread;
     Http *http;
     Peer *peer;
     struct MHD_Connection *connection;
@@ -48,7 +51,9 @@ typedef struct {
     int port, max_connections;
     int spare_descriptors; /* What the rest of the process needs. */
     int idle_seconds; /* For a connection to bring its next whole request, or to take more of an answer. */
+    size_t most_unread_bytes;
     RequestHandler *handle;
+    void (*lacks_room)(Request *request, Room room); /* Gives a short answer in place of a long one. */
     void *context;
 } HttpOptions;
 
@@ -59,6 +64,7 @@ int http_port(const Http *http);
 Loop *http_loop(const Http *http);
 size_t http_connection_count(const Http *http);
 size_t http_request_count(const Http *http);
+UnreadPool *http_unread(Http *http);
 
 /* Call after each turn of the loop. Returns the longest that the next turn may wait. */
 double http_run(Http *http);
@@ -66,8 +72,8 @@ void http_wake(Http *http); /* The library has work that no event announces. */
 
 const char *request_header(const Request *request, const char *name); /* NULL if absent, as the next is. */
 const char *request_query(const Request *request, const char *name);
-/* The client's IPv4 address or IPv6 network, as 16 bytes. */
-void request_address(const Request *request, bool behind_proxy, unsigned char *address);
+/* The client's IPv4 address or IPv6 network, as 16 bytes. Each proxy has added one to X-Forwarded-For. */
+void request_address(const Request *request, int proxy_count, unsigned char *address);
 
 /* Copies the body. `headers` holds names and values in turn, and ends with NULL. Adds the CORS headers. */
 void request_answer(Request *request, unsigned status, const char *body, size_t size,

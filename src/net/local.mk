@@ -4,4 +4,5 @@ libwaystone_a_SOURCES += \
 	src/net/listener.c src/net/listener.h \
 	src/net/loop.c src/net/loop.h \
 	src/net/request.c \
-	src/net/socket.c src/net/socket.h
+	src/net/socket.c src/net/socket.h \
+	src/net/unread.c src/net/unread.h

@@ -64,12 +64,25 @@ const char *request_query(const Request *request, const char *name) {
     return value ? value : "";
 }
 
-static enum MHD_Result keep_forwarded(void *last, enum MHD_ValueKind kind, const char *name,
+/* Several such headers are one list. */
+static enum MHD_Result join_forwarded(void *context, enum MHD_ValueKind kind, const char *name,
                                       const char *value) {
     (void)kind;
-    if (value && strcasecmp(name, "X-Forwarded-For") == 0)
-        *(const char **)last = strrchr(value, ',') ? strrchr(value, ',') + 1 : value;
+    if (value && strcasecmp(name, "X-Forwarded-For") == 0) {
+        buffer_add_byte(context, ',');
+        buffer_add_text(context, value);
+    }
     return MHD_YES;
+}
+
+/* A shorter list came past the outer proxies, so its first entry is the one to trust. Cuts the list. */
+static const char *entry_from_end(char *list, int place) {
+    char *comma = strrchr(list, ',');
+    for (; place > 1 && comma != list; place--) {
+        *comma = '\0';
+        comma = strrchr(list, ',');
+    }
+    return comma + 1;
 }
 
 /* Some proxies add the port: 192.0.2.1:5000, [2001:db8::1]:5000. What is unreadable changes nothing. */
@@ -82,15 +95,16 @@ static void read_forwarded(const char *text, struct in6_addr *address) {
     free(v6);
 }
 
-void request_address(const Request *request, bool behind_proxy, unsigned char *address) {
+void request_address(const Request *request, int proxy_count, unsigned char *address) {
     const struct sockaddr *peer =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    const char *forwarded = NULL;
+    Buffer forwarded = {0};
     struct in6_addr full = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
-    if (behind_proxy)
-        MHD_get_connection_values(request->connection, MHD_HEADER_KIND, keep_forwarded, (void *)&forwarded);
-    if (forwarded) {
-        read_forwarded(forwarded, &full);
+    if (proxy_count)
+        MHD_get_connection_values(request->connection, MHD_HEADER_KIND, join_forwarded, &forwarded);
+    if (forwarded.size) {
+        read_forwarded(entry_from_end(buffer_text(&forwarded), proxy_count), &full);
+        buffer_free(&forwarded);
     } else if (peer->sa_family == AF_INET6) {
         memcpy(&full, &((const struct sockaddr_in6 *)peer)->sin6_addr, sizeof full);
     } else {

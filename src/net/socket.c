@@ -30,6 +30,8 @@ struct Socket {
     void *owner;  /* NULL once it is closing. */
     Buffer early; /* What came with the handshake. */
     size_t sent;  /* Of the framing's output. */
+    uint64_t account;
+    UnreadAnswer unread;
     bool reading, failed;
     double heard_at;
 };
@@ -45,6 +47,7 @@ static void destroy(Socket *socket) {
     loop_unwatch(loop_of(socket), &socket->watch, socket->fd);
     if (socket->fd >= 0)
         http_close_taken(socket->http, socket->fd);
+    unread_release(&socket->unread);
     framing_free(&socket->framing);
     buffer_free(&socket->early);
     free(socket);
@@ -88,6 +91,7 @@ void socket_flush(Socket *socket) {
         socket->sent += count > 0 ? (size_t)count : 0;
         if (socket->sent == output->size) {
             buffer_free(output);
+            unread_release(&socket->unread);
             socket->sent = 0;
         }
     }
@@ -212,6 +216,7 @@ Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *ow
     *socket = (Socket){.http = request->http,
                        .handshake = request,
                        .fd = -1,
+                       .account = request->account,
                        .framing = {.received = pass_on, .most_message_bytes = handlers->most_message_bytes},
                        .watch = {.ready = take_events},
                        .timer = {.fire = check_health},
@@ -239,6 +244,10 @@ void socket_set_reading(Socket *socket, bool reading) {
     socket->reading = reading;
     if (!socket->handshake)
         rewatch(socket);
+}
+
+Room socket_make_room(Socket *socket, size_t size) {
+    return unread_add(http_unread(socket->http), &socket->unread, socket->account, socket->fd, size);
 }
 
 void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size) {

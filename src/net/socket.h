@@ -17,6 +17,8 @@ typedef struct {
 Socket *socket_accept(Request *request, const SocketHandlers *handlers, void *owner);
 void socket_set_reading(Socket *socket, bool reading);
 
+/* Counts bytes that are about to be queued as unread, for the handshake's account, until all is sent. */
+Room socket_make_room(Socket *socket, size_t size);
 void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size);
 void socket_flush(Socket *socket);              /* One write for all that was queued. */
 bool socket_is_congested(const Socket *socket); /* Queue no more until it has drained. */

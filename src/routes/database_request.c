@@ -48,6 +48,7 @@ void database_request_submit(Router *router, Request *request, PoolKind pool, Da
     query.router = router;
     query.request = request;
     query.hash = token_hash_of(secret);
+    request_set_account(request, &query.hash);
     job_pool_submit(router->runtime->pools[pool],
                     &((DatabaseRequest *)memory_copy(&query, sizeof query))->job);
 }

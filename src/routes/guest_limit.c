@@ -25,7 +25,7 @@ bool guest_limit_admit(GuestLimit *limit, const Settings *settings, Request *req
     if (clock_seconds() >= limit->counted_since + 60)
         guest_limit_free(limit);
     GuestCount own = {0};
-    request_address(request, settings->behind_proxy, own.address);
+    request_address(request, settings->proxies, own.address);
     GuestCount *count = table_get(&limit->counts_by_address, VALUE_KEY(own.address));
     if (!count && limit->counts_by_address.count < MOST_GUEST_ADDRESSES) {
         count = memory_copy(&own, sizeof own);

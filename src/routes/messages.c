@@ -26,7 +26,8 @@ static bool read_place(Channel *channel, Request *request, Error *error) {
     if (!read_choice(request, "detail", "full", "records", &records, error))
         return false;
     channel->detail = records ? DETAIL_RECORDS : DETAIL_FULL;
-    channel->cursor = cursor_read(request_query(request, "cursor"));
+    const char *cursor = request_query(request, "cursor");
+    channel->cursor = cursor_read(cursor ? cursor : request_header(request, CURSOR_HEADER));
     return true;
 }
 

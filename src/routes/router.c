@@ -58,7 +58,7 @@ static void answer_preflight(Request *request) {
     request_answer(request, 204, "", 0,
                    (const char *const[]){"Access-Control-Allow-Methods", "GET, POST, PUT, DELETE",
                                          "Access-Control-Allow-Headers",
-                                         "Authorization, Content-Type, If-None-Match, *",
+                                         "Authorization, Content-Type, If-None-Match, " CURSOR_HEADER ", *",
                                          "Access-Control-Max-Age", "86400", NULL});
 }
 
@@ -112,16 +112,21 @@ static void dispatch(Request *request, void *context) {
         find_route(router, request);
 }
 
+static void refuse_for_room(Request *request, Room room) {
+    answer_refusal(request, refusal_of_room(room));
+}
+
 Router *router_new(Clients *clients, Error *error) {
     const Settings *settings = clients->settings;
     const char *host = settings->listen_host;
     Router *router = NEW(Router);
     *router = (Router){.runtime = clients->runtime, .clients = clients};
-    router->http = http_new(clients->loop,
-                            &(HttpOptions){host, settings->listen_port, settings->max_connections,
-                                           SPARE_DESCRIPTORS + settings->database_connections,
-                                           settings->idle_seconds, dispatch, router},
-                            error);
+    router->http =
+        http_new(clients->loop,
+                 &(HttpOptions){host, settings->listen_port, settings->max_connections,
+                                SPARE_DESCRIPTORS + settings->database_connections, settings->idle_seconds,
+                                (size_t)settings->unread_megabytes << 20, dispatch, refuse_for_room, router},
+                 error);
     if (!router->http) {
         free(router);
         return NULL;

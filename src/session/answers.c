@@ -1,6 +1,9 @@
 #include "session/answers.h"
 
+#include "base/clock.h"
 #include "base/json.h"
+#include "base/log.h"
+#include "store/connection_error.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +12,16 @@
 
 void answer_json(Request *request, const char *json, size_t size) {
     request_answer(request, 200, json, size, (const char *const[]){JSON_HEADERS, NULL});
+}
+
+void request_set_account(Request *request, const TokenHash *hash) {
+    memcpy(&request->account, hash, sizeof request->account);
+}
+
+void refusal_write(Buffer *out, Refusal refusal) {
+    char *message = memory_copy(refusal.message, connection_error_public_size(refusal.message));
+    wire_error(out, refusal.code, message, refusal.url);
+    free(message);
 }
 
 void answer_refusal(Request *request, Refusal refusal) {
@@ -23,7 +36,7 @@ void answer_refusal(Request *request, Refusal refusal) {
     }
     Buffer body = {0};
     buffer_add_text(&body, "{\"error\":{");
-    wire_error(&body, refusal.code, refusal.message, refusal.url);
+    refusal_write(&body, refusal);
     buffer_add_byte(&body, '}');
     if (refusal.url) {
         buffer_add_text(&body, ",\"url\":");
@@ -45,6 +58,16 @@ void refuse(Request *request, unsigned status, const char *code, const char *for
         free(message);
 }
 
+/* The client is not told why a connection failed, so the operator must be. For the loop's thread. */
+static void log_connection_error(const Error *error) {
+    enum { EVERY_SECONDS = 10 };
+    static double quiet_until;
+    if (!error->message[connection_error_public_size(error->message)] || clock_seconds() < quiet_until)
+        return;
+    quiet_until = clock_seconds() + EVERY_SECONDS;
+    log_warning("refused a request: %s", error->message);
+}
+
 Refusal refusal_of_failure(const Error *error) {
     static const struct {
         const char *sqlstate_prefix;
@@ -57,6 +80,7 @@ Refusal refusal_of_failure(const Error *error) {
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
         if (strncmp(error->sqlstate, meanings[i].sqlstate_prefix, strlen(meanings[i].sqlstate_prefix)) == 0)
             return REFUSAL(meanings[i].status, meanings[i].code, error->message);
+    log_connection_error(error);
     return REFUSAL(503, "unavailable", error->message);
 }
 
@@ -73,6 +97,13 @@ Refusal refusal_of_token(TokenState state) {
                        "the token is missing or unknown; send \"Authorization: Bearer TOKEN\" with one from "
                        "POST /v1/login");
     }
+}
+
+Refusal refusal_of_room(Room room) {
+    if (room == ROOM_NONE_FOR_ACCOUNT)
+        return REFUSAL(429, "rate_limited",
+                       "this token's other connections have too much to read; read or close them first");
+    return REFUSAL(503, "unavailable", "the server has no memory for an answer this large now");
 }
 
 json_t *request_json_object(Request *request) {

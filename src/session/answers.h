@@ -14,11 +14,15 @@ typedef struct {
 
 #define REFUSAL(status, code, message) ((Refusal){status, code, message, NULL, NULL})
 
+void refusal_write(Buffer *out, Refusal refusal);                  /* An error's members. */
+void request_set_account(Request *request, const TokenHash *hash); /* Of the secret that it came with. */
+
 void answer_json(Request *request, const char *json, size_t size);
 void answer_refusal(Request *request, Refusal refusal);
 PRINTF_LIKE(4) void refuse(Request *request, unsigned status, const char *code, const char *format, ...);
 Refusal refusal_of_failure(const Error *error); /* Of a job, by its SQLSTATE. */
 Refusal refusal_of_token(TokenState state);
+Refusal refusal_of_room(Room room);
 /* An empty body is {}. Refuses the request if it returns NULL. */
 json_t *request_json_object(Request *request);
 #endif

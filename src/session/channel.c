@@ -25,6 +25,7 @@ Channel *channel_new(Clients *clients, ChannelKind kind, Request *request, const
                          .request = request,
                          .hash = token_hash_of(token),
                          .timer = {.fire = take_timer}};
+    request_set_account(request, &channel->hash);
     /* A client may close its sending side after a POST and still want it applied. */
     if (kind == CHANNEL_POLL) {
         request->hung_up = take_hang_up;
@@ -89,7 +90,7 @@ void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal)
     }
     Buffer *text = clients_text(channel->clients);
     buffer_add_text(text, "{\"type\":\"error\",\"payload\":{");
-    wire_error(text, refusal.code, refusal.message, refusal.url);
+    refusal_write(text, refusal);
     buffer_add_text(text, "}}");
     channel_answer(channel, sequence, false);
 }

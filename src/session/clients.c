@@ -6,12 +6,20 @@
 #include "session/served_world.h"
 #include "session/token_review.h"
 
+#include <math.h>
+
 /* Between two slices, requests that have just arrived get their turn. */
 static const double DELIVERY_SLICE_SECONDS = 0.002;
 
 /* libmicrohttpd looks at every waiting request whenever it resumes some, so slices must be few; and it holds
  * all of a slice's answers at once, so they must be small. */
 enum { POLLS_PER_SLICE = 512, MOST_SLICES_OF_POLLS = 32 };
+
+/* One huge answer must not keep its memory for good. */
+static void trim_scratch(Buffer *scratch) {
+    if (scratch->capacity > (size_t)2 * BATCH_ENOUGH_BYTES)
+        buffer_free(scratch);
+}
 
 static void age_feeds(Timer *timer) {
     Clients *clients = CONTAINER_OF(timer, Clients, second_timer);
@@ -20,6 +28,9 @@ static void age_feeds(Timer *timer) {
         feed_forget(world->feed, clock_seconds());
         world_dismiss_if_cut_off(world);
     }
+    action_budgets_forget(&clients->action_budgets, clock_seconds());
+    trim_scratch(&clients->batch.bytes);
+    trim_scratch(&clients->text);
     loop_set_timer(clients->loop, timer, clock_seconds() + 1);
 }
 
@@ -57,6 +68,7 @@ void clients_dismiss(Clients *clients) {
 }
 
 void clients_free(Clients *clients) {
+    action_budgets_forget(&clients->action_budgets, INFINITY);
     table_free(&clients->worlds);
     table_free(&clients->sessions_by_hash);
     table_free(&clients->sessions_by_token);

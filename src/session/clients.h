@@ -6,6 +6,8 @@
 #include "net/socket.h"
 #include "runtime/outbox.h"
 #include "runtime/periodic_job.h"
+#include "session/action_budget.h"
+#include "session/rate_limit.h"
 #include "store/tokens.h"
 
 typedef struct ServedWorld ServedWorld;
@@ -40,6 +42,8 @@ typedef struct {
     PeriodicJob review;
     TokenReviews reviews, reviews_running;
     double all_reviewed_at;
+    ActionBudgets action_budgets;
+    RateLimit long_searches;
 
     /* Scratch. */
     Batch batch;

@@ -179,7 +179,9 @@ static void answer_poll(Delivery *delivery) {
 static void deliver_to_poll(Delivery *delivery) {
     Channel *channel = delivery->channel;
     add_news(delivery);
-    if (!delivery->batch->count && delivery->lacks_snapshot) {
+    if (delivery->batch->failed) {
+        channel_refuse(channel, refusal_of_room(ROOM_NONE));
+    } else if (!delivery->batch->count && delivery->lacks_snapshot) {
         wait_for_snapshot(delivery);
     } else if (!delivery->batch->count && delivery->now < channel->answer_by) {
         if (!channel->timer.when.place)
@@ -233,15 +235,22 @@ static bool try_binary(Delivery *delivery) {
     return false;
 }
 
-static void deliver_to_socket(Delivery *delivery) {
+/* False if it freed the channel. */
+static bool deliver_to_socket(Delivery *delivery) {
     Channel *channel = delivery->channel;
     if (socket_is_congested(channel->socket))
-        return;
+        return true;
     if (!try_binary(delivery)) {
         add_answers(delivery);
         add_news(delivery);
     }
     buffer_free(&channel->answers);
+    size_t queued = delivery->batch->bytes.size + delivery->packets->size;
+    Room room = delivery->batch->failed ? ROOM_NONE : socket_make_room(channel->socket, queued);
+    if (room != ROOM_FOUND) {
+        channel_refuse(channel, refusal_of_room(room));
+        return false;
+    }
     /* A cursor that only quiet ticks moved is sent now and then, so that it never gets too old to use. */
     bool is_stale = channel->cursor.serial != channel->sent_serial &&
                     delivery->now >= channel->sent_at + CURSOR_REFRESH_SECONDS;
@@ -260,6 +269,7 @@ static void deliver_to_socket(Delivery *delivery) {
     if (!channel->timer.when.place || delivery->retry_at < channel->timer.when.due)
         loop_set_timer(channel->clients->loop, &channel->timer,
                        fmin(delivery->retry_at, delivery->now + CURSOR_REFRESH_SECONDS));
+    return true;
 }
 
 void channel_deliver(Channel *channel) {
@@ -295,12 +305,15 @@ void channel_deliver_last(Channel *channel) {
     if (channel->session && channel->kind == CHANNEL_POLL && channel->cursor.feed_id) {
         Delivery delivery = begin_delivery(channel);
         add_news(&delivery);
-        if (!delivery.lacks_snapshot) {
+        if (!delivery.lacks_snapshot && !delivery.batch->failed) {
             answer_poll(&delivery);
             return;
         }
     }
-    if (channel->session && channel->kind == CHANNEL_SOCKET)
-        channel_deliver(channel);
+    if (channel->session && channel->kind == CHANNEL_SOCKET) {
+        Delivery delivery = begin_delivery(channel);
+        if (!deliver_to_socket(&delivery))
+            return;
+    }
     channel_refuse(channel, REFUSAL(503, "unavailable", "the server is stopping"));
 }

@@ -5,16 +5,9 @@
 #include "sim/goal.h"
 #include "world/path_finder.h"
 
-/* Several tiles are equally close, and only a search can tell which has the shortest walk. */
-typedef struct {
-    Job job;
-    Clients *clients;
-    int64_t character_no, input_number;
-    Navigator *navigator;
-    IndexList barred;
-    TileList goals;
-    Tile start, requested, resolved;
-} TieBreak;
+/* About 0.05 and 2 ms. Long searches thus take at most a tenth of the loop's time. */
+enum { SHORT_SEARCH_EFFORT = 1000, LONG_SEARCH_EFFORT = 40000 };
+enum { LONG_SEARCHES_A_SECOND = 50, LONG_SEARCHES_OF_A_TOKEN = 4, LONG_SEARCHES_AT_ONCE = 4 };
 
 static void answer(Channel *channel, int64_t sequence, Status status, Reason reason, Tile requested,
                    Tile resolved) {
@@ -24,53 +17,28 @@ static void answer(Channel *channel, int64_t sequence, Status status, Reason rea
     channel_answer(channel, sequence, false);
 }
 
-static bool break_tie(Job *job, Database *database, Error *error) {
-    (void)database;
-    (void)error;
-    TieBreak *tie = CONTAINER_OF(job, TieBreak, job);
+static bool may_search_long(Session *session) {
+    return rate_limit_take(&session->long_searches, LONG_SEARCHES_OF_A_TOKEN, LONG_SEARCHES_AT_ONCE) == 0 &&
+           rate_limit_take(&session->world->clients->long_searches, LONG_SEARCHES_A_SECOND,
+                           LONG_SEARCHES_AT_ONCE) == 0;
+}
+
+/* Only a search can tell which of several equally close tiles has the shortest walk. No answer waits for a
+ * long one: it then names any of them, and the steps name the one that the world chose. */
+static Tile break_tie(Session *session, Tile start) {
+    const Clients *clients = session->world->clients;
+    const TileList *goals = &clients->goals;
+    if (goals->count == 1)
+        return goals->items[0];
     PathFinder *finder = path_finder_new();
     Path path;
-    SearchResult result;
-    path_finder_begin(finder, tie->navigator, &tie->barred, tie->start, tie->goals.items, tie->goals.count);
-    do
-        result = path_finder_continue(finder, 1 << 20, &path);
-    while (result == SEARCH_UNFINISHED);
-    if (result == SEARCH_FOUND)
-        tie->resolved = path.goal;
+    path_finder_begin(finder, feed_navigator(session->world->feed), &clients->barred, start, goals->items,
+                      goals->count);
+    SearchResult result = path_finder_continue(finder, SHORT_SEARCH_EFFORT, &path);
+    if (result == SEARCH_UNFINISHED && may_search_long(session))
+        result = path_finder_continue(finder, LONG_SEARCH_EFFORT, &path);
     path_finder_free(finder);
-    return true;
-}
-
-static void finish_tie(Job *job) {
-    TieBreak *tie = CONTAINER_OF(job, TieBreak, job);
-    Session *session = table_get(&tie->clients->sessions_by_character, VALUE_KEY(tie->character_no));
-    int64_t sequence;
-    Channel *channel = session ? channel_take_awaiting(session, tie->input_number, &sequence) : NULL;
-    if (channel)
-        answer(channel, sequence, STATUS_STARTED, REASON_NONE, tie->requested, tie->resolved);
-    navigator_release(tie->navigator);
-    ARRAY_FREE(&tie->barred);
-    ARRAY_FREE(&tie->goals);
-    free(tie);
-}
-
-static void answer_after_search(Channel *channel, Awaited awaited, Tile start, Tile requested) {
-    Clients *clients = channel->clients;
-    TieBreak *tie = NEW(TieBreak);
-    *tie = (TieBreak){.job = {.work = break_tie, .finish = finish_tie},
-                      .clients = clients,
-                      .character_no = channel->session->character_no,
-                      .input_number = awaited.input_number,
-                      .navigator = navigator_retain(feed_navigator(channel->session->world->feed)),
-                      .barred = clients->barred,
-                      .goals = clients->goals,
-                      .start = start,
-                      .requested = requested,
-                      .resolved = clients->goals.items[0]};
-    clients->barred = (IndexList){0};
-    clients->goals = (TileList){0};
-    *ARRAY_ADD(&channel->awaited) = awaited;
-    job_pool_submit(clients->runtime->pools[POOL_SEARCH], &tie->job);
+    return result == SEARCH_FOUND ? path.goal : goals->items[0];
 }
 
 void intent_handle(Channel *channel, ClientMessage *message) {
@@ -90,16 +58,15 @@ void intent_handle(Channel *channel, ClientMessage *message) {
     IntentAnswer told = message->input.answer = !clients->goals.count     ? ANSWER_BLOCKED
                                                 : is_there && !state.busy ? ANSWER_ARRIVED
                                                                           : ANSWER_STARTED;
-    Awaited awaited = {session_send(channel->session, &message->input), message->sequence};
+    int64_t sequence = message->sequence;
+    session_send(channel->session, &message->input);
     if (told == ANSWER_BLOCKED)
-        answer(channel, awaited.sequence, STATUS_BLOCKED, state.frozen ? REASON_FROZEN : REASON_NO_PATH,
-               requested, state.tile);
+        answer(channel, sequence, STATUS_BLOCKED, state.frozen ? REASON_FROZEN : REASON_NO_PATH, requested,
+               state.tile);
     else if (told == ANSWER_ARRIVED)
-        answer(channel, awaited.sequence, tile_equal(requested, state.tile) ? STATUS_REACHED : STATUS_PARTIAL,
+        answer(channel, sequence, tile_equal(requested, state.tile) ? STATUS_REACHED : STATUS_PARTIAL,
                REASON_NONE, requested, state.tile);
-    else if (is_there || clients->goals.count == 1)
-        answer(channel, awaited.sequence, STATUS_STARTED, REASON_NONE, requested,
-               is_there ? state.tile : clients->goals.items[0]);
     else
-        answer_after_search(channel, awaited, state.tile, requested);
+        answer(channel, sequence, STATUS_STARTED, REASON_NONE, requested,
+               is_there ? state.tile : break_tie(channel->session, state.tile));
 }

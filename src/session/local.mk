@@ -1,4 +1,5 @@
 libwaystone_a_SOURCES += \
+	src/session/action_budget.c src/session/action_budget.h \
 	src/session/admission.c src/session/admission.h \
 	src/session/answers.c src/session/answers.h \
 	src/session/channel.c src/session/channel.h \

@@ -7,6 +7,8 @@
 #include "session/served_world.h"
 #include "session/session.h"
 
+#include <stdio.h>
+
 static double take_message_turn(Session *session) {
     const Settings *settings = session->world->clients->settings;
     return rate_limit_take(&session->messages, settings->messages_per_second, settings->message_burst);
@@ -69,8 +71,27 @@ static void request_snapshot(Channel *channel, ClientMessage *message) {
     channel_wake(channel);
 }
 
+/* Refuses the action if it returns false. */
+static bool pay_for_action(Channel *channel, const ClientMessage *message) {
+    Clients *clients = channel->clients;
+    int rate = clients->settings->action_bytes_per_second;
+    double wait = action_budget_spend(&clients->action_budgets, channel->session->token_no,
+                                      strlen(message->input.text), rate);
+    if (wait == 0)
+        return true;
+    Error cause;
+    char seconds[16];
+    snprintf(seconds, sizeof seconds, "%d", (int)wait + 1);
+    error_set(&cause, "this token's actions hold more than %d bytes a second", rate);
+    channel_answer_refusal(channel, message->sequence,
+                           (Refusal){429, "rate_limited", cause.message, NULL, seconds});
+    return false;
+}
+
 static void apply(Channel *channel, ClientMessage *message) {
     InputKind kind = message->input.kind;
+    if (kind == INPUT_ACTION && !pay_for_action(channel, message))
+        return;
     accept_sequence(channel, message);
     if (message->wants_snapshot) {
         request_snapshot(channel, message);

@@ -8,4 +8,5 @@ typedef struct {
 
 /* Takes one and returns 0, or says in how many seconds there will be one. */
 double rate_limit_take(RateLimit *limit, double per_second, double most);
+double rate_limit_take_many(RateLimit *limit, double count, double per_second, double most);
 #endif

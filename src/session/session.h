@@ -16,7 +16,7 @@ struct Session {
     Link in_world, channels;
     size_t channel_count;
     Timer grace_timer, late_timer;
-    RateLimit messages, snapshots;
+    RateLimit messages, snapshots, long_searches;
     Input late; /* The newest movement past the rate limit. */
     int64_t attach_number, walk_number, sequence_number, action_number; /* Of its last input of each sort. */
     Direction held;

@@ -3,6 +3,7 @@ EXTRA_DIST += src/store/README
 libwaystone_a_SOURCES += \
 	src/store/character_row.c src/store/character_row.h \
 	src/store/commands.c src/store/commands.h \
+	src/store/connection_error.c src/store/connection_error.h \
 	src/store/database.c src/store/database.h \
 	src/store/database_create.c src/store/database_create.h \
 	src/store/database_url.c src/store/database_url.h \

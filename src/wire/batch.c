@@ -16,7 +16,15 @@ void batch_begin(Batch *batch, bool binary, double server_time) {
     buffer_extend(&batch->bytes, HEADER_ROOM);
 }
 
+/* Also for what stands around the message, and for the header, which is first written at the end. */
+bool batch_reserve(Batch *batch, size_t size) {
+    batch->failed = batch->failed || !buffer_try_reserve(&batch->bytes, size + (size_t)2 * HEADER_ROOM);
+    return !batch->failed;
+}
+
 void batch_add(Batch *batch, const char *message, size_t size) {
+    if (!batch_reserve(batch, size))
+        return;
     if (batch->binary) {
         buffer_add_byte(&batch->bytes, ITEM_JSON);
         wire_varint(&batch->bytes, size);
@@ -128,6 +136,8 @@ void batch_add_records(Batch *batch, int64_t tick, double tick_time, const char 
         batch_add(batch, bytes, size);
         return;
     }
+    if (!batch_reserve(batch, size))
+        return;
     if (batch->tick != tick) {
         buffer_add_byte(&batch->bytes, ITEM_TICK);
         wire_varint(&batch->bytes, (uint64_t)tick);

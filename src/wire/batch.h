@@ -8,12 +8,14 @@ enum { FRAME_MAX_BYTES = 60000 };
 typedef struct {
     Buffer bytes;
     bool binary;
+    bool failed; /* There was no memory for a message. Send none of it. */
     double server_time;
     size_t count;
     int64_t tick; /* That the last binary tick item named. */
 } Batch;
 
 void batch_begin(Batch *batch, bool binary, double server_time); /* Reuses the memory of an earlier batch. */
+bool batch_reserve(Batch *batch, size_t size);                   /* False once it has failed. */
 void batch_add(Batch *batch, const char *message, size_t size);
 /* The whole batch, inside the batch's own memory. */
 const char *batch_end(Batch *batch, Cursor cursor, size_t *size);
