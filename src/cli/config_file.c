@@ -7,7 +7,7 @@
 enum { LINE_MAX_BYTES = 8192, FILE_MAX_MIB = 1 };
 
 typedef struct {
-    const char *rest;
+    const char *start, *rest; /* The line that inih was last given, and what follows it. */
     int line;
     bool failed;
     ConfigEntry *entry;
@@ -21,7 +21,7 @@ static char *next_line(char *line, int size, void *stream) {
     if (reading->failed || !*reading->rest)
         return NULL;
     reading->line++;
-    const char *start = reading->rest + strspn(reading->rest, " \t");
+    const char *start = reading->start = reading->rest + strspn(reading->rest, " \t");
     size_t length = strcspn(start, "\r\n");
     reading->rest = start + length + (start[length] == '\r');
     reading->rest += *reading->rest == '\n';
@@ -35,19 +35,24 @@ static char *next_line(char *line, int size, void *stream) {
     return line;
 }
 
-static bool is_only_comment(const char *text) {
+static bool is_only_comment(const char *text, const char *comment_marks) {
     text += strspn(text, " \t");
-    return !*text || *text == '#';
+    return !*text || strchr(comment_marks, *text);
 }
 
-/* Takes off quotes, or a comment that starts with #. inih has taken off one that starts with ;.
- * NULL if there is more after the closing quote. */
-static char *bare_value(const char *value) {
-    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    if (closing)
-        return is_only_comment(closing + 1) ? memory_copy(value + 1, (size_t)(closing - value - 1)) : NULL;
+/* Takes off quotes, or a comment that starts with #. inih has cut the value at a " ;", even between quotes,
+ * so a quoted one is read from its line. NULL if there is more after the closing quote. */
+static char *bare_value(const char *value, const char *line) {
+    if (*value == '"' || *value == '\'') {
+        const char *opening = strchr(line + strcspn(line, "=:"), *value);
+        const char *closing = memchr(opening + 1, *value, strcspn(opening + 1, "\r\n"));
+        if (closing && !is_only_comment(closing + 1, "#;\r\n"))
+            return NULL;
+        if (closing)
+            return memory_copy(opening + 1, (size_t)(closing - opening - 1));
+    }
     size_t length = 0;
-    while (!is_only_comment(value + length)) {
+    while (!is_only_comment(value + length, "#")) {
         length += strspn(value + length, " \t");
         length += strcspn(value + length, " \t");
     }
@@ -57,7 +62,7 @@ static char *bare_value(const char *value) {
 static int take_entry(void *user, const char *section, const char *key, const char *value) {
     (void)section;
     Reading *reading = user;
-    char *bare = bare_value(value);
+    char *bare = bare_value(value, reading->start);
     if (!bare)
         error_set(reading->error, "%s has more after its closing quote", key);
     reading->failed = !bare || !reading->entry(reading->context, key, bare, reading->error);
@@ -66,7 +71,7 @@ static int take_entry(void *user, const char *section, const char *key, const ch
 }
 
 static bool parse(Buffer *content, ConfigEntry *entry, void *context, Error *error) {
-    Reading reading = {buffer_text(content), .entry = entry, .context = context, .error = error};
+    Reading reading = {.rest = buffer_text(content), .entry = entry, .context = context, .error = error};
     if (strlen(reading.rest) != content->size)
         return FAIL(error, "it holds a zero byte, so it is UTF-16 or not text; save it as UTF-8");
 #if HAVE_DECL_INI_MAX_LINE /* Elsewhere the limit was fixed when inih was built. */

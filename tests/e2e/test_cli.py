@@ -163,13 +163,22 @@ def test_sample_settings_are_valid_with_every_line_turned_on(database, tmp_path)
         "database = {url}\t# a comment\n",
         "database = {url} ; a comment\n",
         "database = {url}?application_name=a;b" + "c" * 4000,
+        "database = '{url}' ; it's \"quoted\"\r\nguests = 'true'\r\n",
     ],
-    ids=["plain", "bom_crlf", "cr", "indented_case", "quoted", "hash", "tab_hash", "semicolon", "long"],
+    ids=["plain", "bom_crlf", "cr", "indented_case", "quoted", "hash", "tab_hash", "semicolon", "long", "both"],
 )
 def test_settings_file_is_read_however_it_was_typed(database, tmp_path, text):
     (tmp_path / "a.conf").write_bytes(text.format(url=database.url).encode())
     waystone("migrate", "--config", tmp_path / "a.conf", env={"PGHOST": str(tmp_path)})
     assert database.value("SELECT count(*) FROM waystone.worlds") == 0
+
+
+def test_quoted_setting_keeps_its_semicolons_and_hashes(database, serve, tmp_path):
+    (tmp_path / "grid.txt").write_text(field(3))
+    database.import_file(tmp_path / "grid.txt", "a ; b # c")
+    (tmp_path / "a.conf").write_text('world = "a ; b # c" ; a "comment"\n')
+    serve(config=tmp_path / "a.conf")
+    assert database.rows("SELECT world FROM waystone.world_owners") == [("a ; b # c",)]
 
 
 @pytest.mark.parametrize(
