@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "store/connection_error.h"
 #include "store/database_url.h"
 #include "store/statement.h"
 
@@ -24,14 +25,22 @@ struct Database {
 };
 
 /* synchronous_commit is pinned, so that a later reload of the configuration cannot turn it off. The checks
- * end a backend whose server gave up on it, which would else keep its locks and its slot. */
+ * end a backend whose server gave up on it, which would else keep its locks and its slot. A role's time
+ * limits are meant for the game's own sessions; ours have deadlines of their own. */
 static const char SESSION_SETTINGS[] = "SELECT set_config('synchronous_commit', "
                                        "replace(current_setting('synchronous_commit'), 'off', 'on'), false);"
                                        "SET default_transaction_isolation = 'read committed';"
                                        "SET client_min_messages = warning;"
                                        "SET statement_timeout = 0;"
+                                       "SET lock_timeout = 0;"
                                        "SET idle_session_timeout = 0;"
-                                       "SET client_connection_check_interval = '1s';"
+                                       "SET idle_in_transaction_session_timeout = 0;"
+                                       /* PostgreSQL 17 added this. */
+                                       "SELECT set_config('transaction_timeout', '0', false) "
+                                       "WHERE current_setting('transaction_timeout', true) IS NOT NULL;"
+                                       /* A server on Windows cannot do this. */
+                                       "DO $$ BEGIN SET client_connection_check_interval = '1s';"
+                                       "EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$;"
                                        "SET tcp_keepalives_idle = 30;"
                                        "SET tcp_keepalives_interval = 5;"
                                        "SET jit = off;"
@@ -51,7 +60,7 @@ static void set_connection_error(Database *database, const char *what, Error *er
 }
 
 static bool fail_lost(Database *database, Error *error) {
-    set_connection_error(database, "lost the database connection", error);
+    set_connection_error(database, LOST_CONNECTION, error);
     return false;
 }
 
@@ -67,9 +76,12 @@ static bool check_server(Database *database, Error *error) {
     if (PQserverVersion(database->connection) < 150000)
         return FAIL(error, "cannot use PostgreSQL %d: 15 or later is needed",
                     PQserverVersion(database->connection) / 10000);
-    if (encoding && strcmp(encoding, "UTF8") != 0 && strcmp(encoding, "SQL_ASCII") != 0)
-        return FAIL(error, "cannot use a database in the encoding %s: create it with ENCODING 'UTF8'",
-                    encoding);
+    if (encoding && strcmp(encoding, "UTF8") != 0)
+        return FAIL(
+            error,
+            "cannot use a database in the encoding %s: create it with ENCODING 'UTF8' TEMPLATE template0, "
+            "and move any data there with pg_dump",
+            encoding);
     return true;
 }
 
@@ -90,7 +102,7 @@ Database *database_open_plain(const char *url, double timeout_seconds, Error *er
     database->connection = PQconnectdbParams(keys, values, true);
     PQsetNoticeReceiver(database->connection, receive_notice, database);
     if (PQstatus(database->connection) != CONNECTION_OK || PQsetnonblocking(database->connection, true) != 0)
-        set_connection_error(database, "could not connect to the database", error);
+        set_connection_error(database, COULD_NOT_CONNECT, error);
     else if (check_server(database, error))
         return database;
     database_close(database);
@@ -271,7 +283,7 @@ static bool send_statement(Database *database, Statement *statement) {
 
 bool database_run(Database *database, Statement *statements, size_t count, Error *error) {
     if (database->broken)
-        return FAIL(error, "lost the database connection");
+        return FAIL(error, LOST_CONNECTION);
     for (size_t i = 0; i < count; i++)
         if (!prepare(database, &statements[i], error))
             return false;

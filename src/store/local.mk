@@ -36,6 +36,7 @@ MIGRATION_FILES = \
 	migrations/001_tables.sql \
 	migrations/002_streams.sql \
 	migrations/003_commits.sql \
+	migrations/004_replication.sql \
 	migrations/006_logic.sql \
 	migrations/007_terrain.sql
 SQL_FILES = \
@@ -59,6 +60,7 @@ SQL_FILES = \
 	sql/moderation.sql \
 	sql/private_state.sql \
 	sql/engine_checks.sql \
+	sql/sequences.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

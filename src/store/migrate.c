@@ -89,6 +89,32 @@ static bool apply_files(Database *database, const EmbeddedFile *file, Error *err
     return true;
 }
 
+/* What the schema held before this transaction: an array of oids, as text for the caller to free. */
+static char *list_objects(Database *database, Error *error) {
+    Statement list = {
+        .sql = "SELECT ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = 'waystone'::regnamespace "
+               "UNION ALL SELECT oid FROM pg_class WHERE relnamespace = 'waystone'::regnamespace "
+               "  AND (relname <> 'schema_version' OR to_regclass('waystone.tokens') IS NOT NULL))"};
+    PGresult *result = database_query(database, &list, error);
+    char *objects = result ? text_copy(field_text(result, 0, 0)) : NULL;
+    PQclear(result);
+    return objects;
+}
+
+/* Puts right what a restore, a move or default privileges left wrong. Writes nothing if all is well. */
+static bool mend(Database *database, const char *earlier_objects, Error *error) {
+    Statement call = {.sql = "SELECT waystone.mend_rights(earlier_objects => $objects::oid[]) "
+                             "UNION ALL SELECT waystone.mend_sequences()"};
+    bind_text(&call, "objects", earlier_objects);
+    PGresult *result = database_query(database, &call, error);
+    if (!result)
+        return false;
+    for (int row = 0; row < PQntuples(result); row++)
+        log_warning("%s", field_text(result, row, 0));
+    PQclear(result);
+    return true;
+}
+
 static bool upgrade(Database *database, Error *error) {
     SchemaVersion own = own_version(), stored;
     if (!database_script(database, CREATE_VERSION_TABLE, error) || !read_version(database, &stored, error))
@@ -98,10 +124,14 @@ static bool upgrade(Database *database, Error *error) {
                     (int)stored.migrations, (int)stored.functions_version, (int)own.migrations,
                     (int)own.functions_version);
     if (stored.migrations == own.migrations && strcmp(stored.functions_hash, own.functions_hash) == 0)
-        return true;
-    if (!apply_files(database, &migration_files[stored.migrations], error) ||
-        !apply_files(database, sql_files, error) ||
-        (stored.migrations < own.migrations && !apply(database, "SELECT waystone.fence_servers()", error)))
+        return mend(database, NULL, error);
+    char *earlier_objects = list_objects(database, error);
+    bool applied =
+        earlier_objects && apply_files(database, &migration_files[stored.migrations], error) &&
+        apply_files(database, sql_files, error) && mend(database, earlier_objects, error) &&
+        (stored.migrations == own.migrations || apply(database, "SELECT waystone.fence_servers()", error));
+    free(earlier_objects);
+    if (!applied)
         return false;
     log_info("migrating the schema to version %d.%d", (int)own.migrations, (int)own.functions_version);
     Statement write = {.sql = "UPDATE waystone.schema_version SET migrations = $migrations, "

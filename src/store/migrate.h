@@ -3,9 +3,9 @@
 #include "store/database.h"
 
 /* Applies pending migrations, and replaces the functions and views if they changed, in one transaction.
- * Refuses a schema that is newer than this program. */
+ * Then mends rights and sequences. Refuses a schema that is newer than this program. */
 MUST_CHECK bool migrate(Database *database, Error *error);
 
-int migration_count(
-    void); /* That this program knows. A server works only while the database has just those. */
+/* How many this program knows. A server works only while the database has just those. */
+int migration_count(void);
 #endif
