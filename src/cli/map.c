@@ -9,9 +9,9 @@ typedef struct {
 } Output;
 
 static const Flag map_flags[] = {
-    {"svg", NULL, "print a picture: walls, what the spawn cannot reach, map borders and objects", FLAG_SWITCH,
+    {"svg", NULL, "print a picture: walls, terrain, what the spawn cannot reach, and objects", FLAG_SWITCH,
      .offset = offsetof(Output, svg)},
-    {"json", NULL, "print the spawn, the maps and the objects with their settings", FLAG_SWITCH,
+    {"json", NULL, "print the spawn, the maps, the terrain and the objects with their settings", FLAG_SWITCH,
      .offset = offsetof(Output, json)},
     {0},
 };
@@ -34,6 +34,25 @@ static json_t *placed(json_t *fields, Rect rect) {
     return fields;
 }
 
+/* By name, each terrain's runs of tiles as [x, y, length]. */
+static json_t *terrain_runs(const Catalog *catalog) {
+    json_t *terrains = json_object();
+    ARRAY_EACH (name, &catalog->terrain_names)
+        json_object_set_new(terrains, *name, json_array());
+    Rect bounds = catalog->bounds;
+    for (int32_t y = bounds.y; y < bounds.y + bounds.height; y++) {
+        for (int32_t x = bounds.x, first = x; x < bounds.x + bounds.width; first = x) {
+            uint8_t number = catalog_terrain_at(catalog, (Tile){x, y});
+            while (x < bounds.x + bounds.width && catalog_terrain_at(catalog, (Tile){x, y}) == number)
+                x++;
+            if (number)
+                json_array_append_new(json_object_get(terrains, catalog->terrain_names.items[number - 1]),
+                                      json_pack("[iii]", first, y, x - first));
+        }
+    }
+    return terrains;
+}
+
 static void print_json(const Catalog *catalog) {
     json_t *maps = json_array(), *objects = json_array();
     ARRAY_EACH (map, &catalog->maps)
@@ -49,6 +68,8 @@ static void print_json(const Catalog *catalog) {
     json_t *world = placed(json_object(), catalog->bounds);
     json_object_update_new(world, json_pack("{s[ii]soso}", "spawn", catalog->spawn.x, catalog->spawn.y,
                                             "maps", maps, "objects", objects));
+    if (catalog->terrain_names.count)
+        json_object_set_new(world, "terrain", terrain_runs(catalog));
     json_dumpf(world, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(world);
@@ -88,8 +109,8 @@ const Command map_command = {
     .description =
         "Prints the grid, a row a line, with # for solid and . for open. A summary of what made tiles\n"
         "solid, with any warnings, goes to standard error. Needs no database.\n\n"
-        "FILE is a Tiled map or world (.tmx, .tmj, .json, .world), a Moving AI map (.map) or a text\n"
-        "grid (.txt).",
+        "FILE is a Tiled map or world (.tmx, .tmj, .json, .world), an LDtk project (.ldtk), a Moving AI\n"
+        "map (.map) or a text grid (.txt).",
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run,

@@ -7,6 +7,7 @@
 bool assembly_start(Assembly *assembly, Importer *importer, bool walls_count) {
     *assembly = (Assembly){importer, solid_rules_new(importer, walls_count), .art = art_new(importer)};
     assembly->solids = solids_new(importer, assembly->rules);
+    assembly->terrains = terrains_new(importer);
     return assembly->rules != NULL;
 }
 
@@ -16,12 +17,14 @@ void assembly_free(Assembly *assembly) {
         free(piece->stem);
         ARRAY_FREE(&piece->chunks);
         catalog_free(piece->grid);
+        free(piece->terrain);
     }
     ARRAY_FREE(&assembly->pieces);
     ARRAY_EACH (draft, &assembly->drafts)
         draft_free(draft);
     ARRAY_FREE(&assembly->drafts);
     art_free(assembly->art);
+    terrains_free(assembly->terrains);
     solids_free(assembly->solids);
     solid_rules_free(assembly->rules);
 }
@@ -84,6 +87,13 @@ static bool is_doubtful_npc(const Draft *draft) {
            !properties_find(draft->properties, DEFINITION_NAMES);
 }
 
+static bool add_terrain(Assembly *assembly, const Layer *layer, const Draft *draft) {
+    TerrainMark of_layer = terrains_of_layer(assembly->terrains, layer),
+                own = terrains_of_properties(assembly->terrains, draft->properties);
+    return terrains_add_shape(assembly->terrains, assembly_map(assembly), &draft->shape, own ? own : of_layer,
+                              draft->is_tile_object);
+}
+
 bool assembly_add_object(Assembly *assembly, const Layer *layer, bool in_solid_layer, Draft *draft,
                          const json_t *own_properties) {
     bool may_be_wall = draft->kind == OBJECT_OTHER || draft->kind == OBJECT_AREA;
@@ -92,6 +102,8 @@ bool assembly_add_object(Assembly *assembly, const Layer *layer, bool in_solid_l
         solid_rules_judge_object(assembly->rules, layer, may_be_wall ? draft->name : "", draft->type);
     bool ok =
         !is_solid || solids_add_shape(assembly->solids, &draft->shape, TRAIT_SOLID, draft->is_tile_object);
+    if (ok && may_be_wall && shape_has_area(&draft->shape))
+        ok = add_terrain(assembly, layer, draft);
     assembly->doubtful_npcs += is_doubtful_npc(draft);
     if (ok && is_worth_keeping(draft, in_solid_layer, is_solid))
         return assembly_add_draft(assembly, draft);
@@ -192,7 +204,8 @@ bool assembly_finish(Assembly *assembly, const char *path, const char *project_p
     if (!build_catalog(assembly))
         return false;
     solids_finish(assembly->solids, importer->result->catalog);
-    if (!importer_find_regions(importer) || !objects_add(importer, &assembly->pieces, &assembly->drafts))
+    if (!terrains_finish(assembly->terrains, &assembly->pieces, importer->result->catalog) ||
+        !importer_find_regions(importer) || !objects_add(importer, &assembly->pieces, &assembly->drafts))
         return false;
     art_finish(assembly->art, project_path);
     return true;

@@ -6,11 +6,13 @@
 #include "import/art.h"
 #include "import/draft.h"
 #include "import/solids.h"
+#include "import/terrains.h"
 
 typedef struct {
     Importer *importer;
     SolidRules *rules;
     Solids *solids;
+    Terrains *terrains;
     Art *art;
     PieceList pieces;
     DraftList drafts;

@@ -10,8 +10,9 @@ typedef struct {
     Tile origin;
     Rect rect;
     ShapePoint tile_pixels;
-    RectList chunks; /* Empty for a finite map. */
-    Catalog *grid;   /* Its open tiles alone. */
+    RectList chunks;  /* Empty for a finite map. */
+    Catalog *grid;    /* Its open tiles alone. */
+    uint8_t *terrain; /* Kept for terrains.c; NULL while it has none. */
 } Piece;
 
 typedef ARRAY(Piece) PieceList;

@@ -2,6 +2,7 @@
 
 #include "import/grid_file.h"
 #include "import/ldtk.h"
+#include "import/private_properties.h"
 #include "import/review.h"
 #include "import/source.h"
 #include "import/tiled.h"
@@ -51,6 +52,7 @@ bool import_file(const char *path, const ImportOptions *options, Import *import,
     Importer importer = {.options = options, .result = import, .error = error};
     bool ok = read_by_extension(&importer, path) && catalog_finish(import->catalog, error);
     if (ok) {
+        private_properties_find(&importer);
         review_choose_spawn(&importer);
         review_summarise(&importer);
     } else {
@@ -65,6 +67,8 @@ bool import_file(const char *path, const ImportOptions *options, Import *import,
 void import_free(Import *import) {
     catalog_free(import->catalog);
     import->catalog = NULL;
+    json_decref(import->private_properties);
+    import->private_properties = NULL;
     import_drop_assets(import);
     buffer_free(&import->summary);
 }

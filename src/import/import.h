@@ -13,7 +13,9 @@ enum { IMPORT_DEFAULT_CHUNK_SIZE = 32 };
 typedef struct {
     int32_t chunk_size; /* 0 for the default. */
     NameList solid_layers, solid_properties, solid_values, ignored_layers;
-    const char *level; /* Of an LDtk project; NULL for all. */
+    NameList terrain_properties, terrain_layers, terrain_values, private_properties;
+    json_t *defined_terrains; /* By name, whether each is solid. NULL where there is no database. */
+    const char *level;        /* Of an LDtk project; NULL for all. */
     bool solid_shapes, solid_void;
     bool with_assets;          /* Also collect what draws the world. */
     bool show_progress;        /* On standard error. */
@@ -24,7 +26,8 @@ typedef struct {
 typedef struct {
     Catalog *catalog; /* Finished, with an open spawn. */
     AssetList assets;
-    Buffer summary; /* Lines for the designer, warnings included. */
+    json_t *private_properties; /* A list of the exact names that clients must not see; NULL for none. */
+    Buffer summary;             /* Lines for the designer, warnings included. */
 } Import;
 
 MUST_CHECK bool import_file(const char *path, const ImportOptions *options, Import *import, Error *error);

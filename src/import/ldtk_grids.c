@@ -1,4 +1,4 @@
-/* What the cells of an LDtk level's layers make solid. */
+/* What the cells of an LDtk level's layers make solid, and which terrains they give. */
 #include "import/ldtk_level.h"
 #include "import/tile_data.h"
 
@@ -10,6 +10,7 @@ typedef struct {
     int32_t cell_pixels;
     Tile size; /* In its own cells. */
     TraitTable traits;
+    TerrainTable terrains;  /* Empty unless a value gives one. */
     size_t *tiles_by_value; /* As many as traits. */
     uint32_t *cells, *row;  /* A row of its own, and one of the world. */
 } IntGrid;
@@ -29,6 +30,20 @@ static bool read_number(const json_t *value, size_t index, int32_t *number, Erro
     return node_integer(value, "value", 1, MAX_VALUE, number, error);
 }
 
+static void judge_value(IntGrid *grid, bool in_solid_layer, int32_t number, const char *name,
+                        const char *group) {
+    Assembly *assembly = &grid->ldtk->assembly;
+    if (solid_rules_judge_value(assembly->rules, in_solid_layer, number, name, group))
+        grid->traits.items[number] = TRAIT_SOLID;
+    TerrainMark terrain = terrains_of_value(assembly->terrains, grid->layer, number, name, group);
+    if (!terrain)
+        return;
+    if (!grid->terrains.items)
+        grid->terrains =
+            (TerrainTable){memory_zeroed(grid->traits.count, sizeof terrain), grid->traits.count};
+    grid->terrains.items[number] = terrain;
+}
+
 static bool judge_values(IntGrid *grid, const json_t *definition, bool in_solid_layer) {
     Assembly *assembly = &grid->ldtk->assembly;
     const json_t *values = json_object_get(definition, "intGridValues"), *value;
@@ -46,10 +61,9 @@ static bool judge_values(IntGrid *grid, const json_t *definition, bool in_solid_
         !importer_spend_on_values(assembly->importer, json_array_size(values) * (1 + groups)))
         return false;
     json_array_foreach (values, index, value)
-        if (read_number(value, index, &number, assembly->importer->error) &&
-            solid_rules_judge_value(assembly->rules, in_solid_layer, number, node_text(value, "identifier"),
-                                    group_name(definition, value)))
-            grid->traits.items[number] = TRAIT_SOLID;
+        if (read_number(value, index, &number, assembly->importer->error))
+            judge_value(grid, in_solid_layer, number, node_text(value, "identifier"),
+                        group_name(definition, value));
     return true;
 }
 
@@ -69,8 +83,10 @@ static bool add_row(IntGrid *grid, int32_t y) {
                         value);
         grid->tiles_by_value[value]++;
     }
-    solids_add_row(ldtk->assembly.solids, (Tile){ldtk->rect.x, ldtk->rect.y + y}, grid->row, ldtk->rect.width,
-                   &grid->traits);
+    Tile first = {ldtk->rect.x, ldtk->rect.y + y};
+    solids_add_row(ldtk->assembly.solids, first, grid->row, ldtk->rect.width, &grid->traits);
+    terrains_add_row(assembly_map(&ldtk->assembly), first, grid->row, ldtk->rect.width, &grid->terrains,
+                     NO_TERRAIN);
     return true;
 }
 
@@ -135,6 +151,7 @@ bool ldtk_read_int_grid(Ldtk *ldtk, const Layer *layer) {
     free(grid.cells);
     free(grid.row);
     free(grid.traits.items);
+    free(grid.terrains.items);
     free(grid.tiles_by_value);
     return ok;
 }
@@ -144,14 +161,14 @@ const json_t *ldtk_tiles_of(const Layer *layer) {
     return json_array_size(placed) ? placed : json_object_get(layer->node, "autoLayerTiles");
 }
 
-/* A layer of tiles is art, whatever its name, unless --solid-layer names it. Its tiles count for
- * --solid-void. */
+/* A layer of tiles is art, whatever its name, unless an option names it. Its tiles count for --solid-void. */
 bool ldtk_read_tile_cells(Ldtk *ldtk, const Layer *layer) {
     Assembly *assembly = &ldtk->assembly;
     const ImportOptions *options = assembly->importer->options;
     bool is_solid = solid_rules_judge_art_layer(assembly->rules, layer,
                                                 name_is(node_text(layer->node, "__type"), "autolayer"));
-    if (layer->is_ignored || (!is_solid && !options->solid_void))
+    TerrainMark terrain = terrains_of_layer(assembly->terrains, layer);
+    if (layer->is_ignored || (!is_solid && !terrain && !options->solid_void))
         return true;
     solids_enter_layer(assembly->solids, layer, is_solid);
     int32_t cell_pixels;
@@ -165,7 +182,8 @@ bool ldtk_read_tile_cells(Ldtk *ldtk, const Layer *layer) {
                         ldtk_pixels_to_tiles(ldtk));
         Shape box = shape_box((ShapePoint){cell_pixels, cell_pixels}, place);
         ok = ok &&
-             solids_add_shape(assembly->solids, &box, TRAIT_HAS_TILE | (is_solid ? TRAIT_SOLID : 0), true);
+             solids_add_shape(assembly->solids, &box, TRAIT_HAS_TILE | (is_solid ? TRAIT_SOLID : 0), true) &&
+             terrains_add_shape(assembly->terrains, assembly_map(assembly), &box, terrain, true);
         ARRAY_FREE(&box.points);
     }
     return ok;

@@ -25,6 +25,7 @@ libwaystone_a_SOURCES += \
 	src/import/npc_settings.c \
 	src/import/objects.c src/import/objects.h \
 	src/import/portal_settings.c \
+	src/import/private_properties.c src/import/private_properties.h \
 	src/import/properties.c src/import/properties.h \
 	src/import/reach.c src/import/reach.h \
 	src/import/review.c src/import/review.h \
@@ -33,6 +34,7 @@ libwaystone_a_SOURCES += \
 	src/import/solids.c src/import/solids.h \
 	src/import/source.c src/import/source.h \
 	src/import/svg.c src/import/svg.h \
+	src/import/terrains.c src/import/terrains.h \
 	src/import/tile_data.c src/import/tile_data.h \
 	src/import/tiled.c src/import/tiled.h \
 	src/import/tiled_art.c src/import/tiled_art.h \

@@ -11,7 +11,13 @@
 #define CUT_OFF_COLOR "#f2a7a0"
 #define BORDER_COLOR "#7aa2d6"
 
-enum { MAX_PATH_RUNS = 4000, MAX_LABELS = 400, LEGEND_PIXELS = 30, MIN_WIDTH_PIXELS = 880 };
+enum {
+    MAX_PATH_RUNS = 4000,
+    MAX_LABELS = 400,
+    LEGEND_PIXELS = 30,
+    LEGEND_ROW_PIXELS = 20,
+    MIN_WIDTH_PIXELS = 880
+};
 
 static const char *const kind_colors[] = {
     [OBJECT_SPAWN] = "#15a349",  [OBJECT_NPC] = "#e8750c",  [OBJECT_AREA] = "#0e9aa7",
@@ -23,7 +29,8 @@ typedef struct {
     const Catalog *catalog;
     const Regions *regions;
     const bool *reached;     /* By region. */
-    const MapObject *object; /* The one being drawn. */
+    const MapObject *object; /* The one being drawn, */
+    uint8_t terrain;         /* and the same of terrains. */
     double pixel;            /* In tiles. */
 } Picture;
 
@@ -44,6 +51,10 @@ static bool is_open(const Picture *picture, Tile tile) {
 
 static bool is_in_object(const Picture *picture, Tile tile) {
     return object_covers(picture->object, tile);
+}
+
+static bool has_terrain(const Picture *picture, Tile tile) {
+    return catalog_terrain_at(picture->catalog, tile) == picture->terrain;
 }
 
 /* Draws the runs of tiles that pass the test and, if given, whose first passes run_test. Paths are kept
@@ -82,13 +93,36 @@ static void write_rect(FILE *out, Rect rect, const char *attributes) {
             rect.height, attributes);
 }
 
-static void write_grid(const Picture *picture) {
+/* Steps of the golden angle keep hues apart. Solid terrains are dark, as walls are. */
+static char *terrain_color(const TileCounts *counts, size_t number) {
+    return text_format("hsl(%zu,50%%,%d%%)", (70 + number * 137) % 360, counts[number].open ? 68 : 32);
+}
+
+static void write_terrains(Picture picture, const TileCounts *counts) {
+    const Catalog *catalog = picture.catalog;
+    for (size_t i = 0; i < catalog->terrain_names.count; i++) {
+        char *color = terrain_color(counts, i + 1);
+        picture.terrain = (uint8_t)(i + 1);
+        fprintf(picture.out, "<g class=\"terrain\" fill=\"%s\" shape-rendering=\"crispEdges\"><title>",
+                color);
+        write_text(picture.out, catalog->terrain_names.items[i]);
+        fputs("</title>", picture.out);
+        write_runs(&picture, catalog->bounds, has_terrain, NULL);
+        fputs("</g>\n", picture.out);
+        free(color);
+    }
+}
+
+static void write_grid(const Picture *picture, const TileCounts *counts) {
     FILE *out = picture->out;
     Rect bounds = picture->catalog->bounds;
     write_rect(out, bounds, " fill=\"" FLOOR_COLOR "\"");
     fputs("\n<g id=\"walls\" fill=\"" WALL_COLOR "\" shape-rendering=\"crispEdges\">", out);
     write_runs(picture, bounds, is_solid, NULL);
-    fputs("</g>\n<g id=\"unreachable\" fill=\"" CUT_OFF_COLOR "\" shape-rendering=\"crispEdges\">", out);
+    fputs("</g>\n", out);
+    write_terrains(*picture, counts);
+    fprintf(out, "<g id=\"unreachable\" fill=\"" CUT_OFF_COLOR "\"%s shape-rendering=\"crispEdges\">",
+            picture->catalog->terrain ? " fill-opacity=\"0.6\"" : "");
     write_runs(picture, bounds, is_open, is_cut_off);
     fprintf(out,
             "</g>\n<g id=\"maps\" fill=\"none\" stroke=\"" BORDER_COLOR
@@ -156,30 +190,51 @@ static void write_labels(const Picture *picture) {
     fputs("</g>\n", picture->out);
 }
 
-static void write_key(FILE *out, int *x, const char *name, const char *color) {
-    fprintf(
-        out,
-        "<rect x=\"%d\" y=\"9\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%d\" y=\"19\">%s</text>\n",
-        *x, color, *x + 16, name);
-    *x += 32 + 7 * (int)strlen(name);
+/* Keys in rows that wrap. With no file, it only measures. */
+typedef struct {
+    FILE *out;
+    int width, x, y;
+} Legend;
+
+static void write_key(Legend *legend, const char *name, const char *color) {
+    int width = 32 + 7 * (int)strlen(name);
+    if (legend->x && legend->x + width > legend->width) {
+        legend->x = 0;
+        legend->y += LEGEND_ROW_PIXELS;
+    }
+    if (legend->out) {
+        fprintf(legend->out,
+                "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%d\" y=\"%d\">",
+                legend->x + 4, legend->y + 9, color, legend->x + 20, legend->y + 19);
+        write_text(legend->out, name);
+        fputs("</text>\n", legend->out);
+    }
+    legend->x += width;
 }
 
-static void write_legend(FILE *out) {
-    int x = 4;
-    fputs("<g id=\"legend\" font-size=\"12\">\n", out);
-    write_key(out, &x, "solid", WALL_COLOR);
-    write_key(out, &x, "out of the spawn's reach", CUT_OFF_COLOR);
-    write_key(out, &x, "map border", BORDER_COLOR);
+/* Returns its height. */
+static int write_legend(Legend legend, const Catalog *catalog, const TileCounts *counts) {
+    write_key(&legend, "solid", WALL_COLOR);
+    write_key(&legend, "out of the spawn's reach", CUT_OFF_COLOR);
+    write_key(&legend, "map border", BORDER_COLOR);
     for (ObjectKind kind = 0; kind <= OBJECT_OTHER; kind++)
-        write_key(out, &x, object_kind_name(kind), kind_colors[kind]);
-    fputs("</g>\n", out);
+        write_key(&legend, object_kind_name(kind), kind_colors[kind]);
+    legend.x = legend.width; /* Terrains start a row. */
+    for (size_t i = 0; i < catalog->terrain_names.count; i++) {
+        char *color = terrain_color(counts, i + 1);
+        write_key(&legend, catalog->terrain_names.items[i], color);
+        free(color);
+    }
+    return legend.y + LEGEND_PIXELS;
 }
 
 void svg_write(const Catalog *catalog, FILE *out) {
     Rect bounds = catalog->bounds;
     int scale = (int)fmin(fmax(1600 / fmax(bounds.width, bounds.height), 1), 24);
+    TileCounts *counts = catalog_count_terrain(catalog);
     int width = (int)fmax(bounds.width * scale, MIN_WIDTH_PIXELS),
-        height = bounds.height * scale + LEGEND_PIXELS;
+        legend_height = write_legend((Legend){.width = width}, catalog, counts),
+        height = bounds.height * scale + legend_height;
     Regions *regions = regions_new(catalog);
     bool *reached = reach_regions(catalog, regions);
     Picture picture = {out, catalog, regions, reached, .pixel = 1.0 / scale};
@@ -187,10 +242,12 @@ void svg_write(const Catalog *catalog, FILE *out) {
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" font-family=\"sans-serif\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
             width, height);
-    write_legend(out);
-    fprintf(out, "<g transform=\"translate(0 %d) scale(%d) translate(%d %d)\">\n", LEGEND_PIXELS, scale,
+    fputs("<g id=\"legend\" font-size=\"12\">\n", out);
+    write_legend((Legend){out, .width = width}, catalog, counts);
+    fprintf(out, "</g>\n<g transform=\"translate(0 %d) scale(%d) translate(%d %d)\">\n", legend_height, scale,
             -bounds.x, -bounds.y);
-    write_grid(&picture);
+    write_grid(&picture, counts);
+    free(counts);
     fprintf(out, "<g id=\"objects\" stroke-width=\"%g\">\n", 1.5 * picture.pixel);
     ARRAY_EACH (object, &catalog->objects) {
         picture.object = object;

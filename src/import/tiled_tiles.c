@@ -16,6 +16,7 @@ typedef struct {
     bool fills_cell; /* Its traits are then in the table. */
     Traits property_traits;
     bool has_solid_shapes;
+    TerrainMark terrain;
     ObjectKind marks;
     size_t draft_number; /* From 1, of the object that it marks in the layer in hand. */
     const Layer *draft_layer;
@@ -28,10 +29,12 @@ struct TiledTiles {
     const TiledMap *map;
     TileData *data;
     TraitTable traits;
+    TerrainTable terrains;
     ARRAY(Special) specials;
     uint32_t *special_numbers; /* By gid, from 1, as many as traits; NULL while there are none. */
 
     const Layer *layer;
+    TerrainMark layer_terrain;
     Draft marked; /* The spawn or exit that the whole layer marks, unless its kind is OBJECT_OTHER. */
     uint32_t rows[WORLD_MAX_SIDE]; /* As many as fit: zlib is slow to fill small buffers. */
 };
@@ -52,11 +55,14 @@ static void index_tile(TiledTiles *tiles, uint32_t gid, const Tileset *tileset, 
                        fills_cell(tiles->map, tileset, tile),
                        traits_of_verdict(solid_rules_judge_properties(rules, tile->properties)),
                        solid_rules_judge_tile_shapes(rules, tile->shapes.count, tile->has_lines),
+                       terrains_of_properties(tiles->assembly->terrains, tile->properties),
                        .marks = conventions_tile_kind(tile->properties)};
     Traits traits = special.property_traits | (special.has_solid_shapes ? TRAIT_SHAPE : 0);
     if (special.fills_cell)
         tiles->traits.items[gid] = traits;
-    if (special.marks == OBJECT_OTHER && (special.fills_cell || !traits))
+    if (special.fills_cell && special.terrain)
+        tiles->terrains.items[gid] = special.terrain;
+    if (special.marks == OBJECT_OTHER && (special.fills_cell || (!traits && !special.terrain)))
         return;
     if (!tiles->special_numbers)
         tiles->special_numbers = memory_zeroed(tiles->traits.count, sizeof *tiles->special_numbers);
@@ -75,6 +81,9 @@ static bool index_tiles(TiledTiles *tiles) {
             return false;
     }
     tiles->traits.items = memory_zeroed(tiles->traits.count, sizeof(Traits));
+    if (tiles->assembly->importer->options->terrain_properties.count)
+        tiles->terrains =
+            (TerrainTable){memory_zeroed(tiles->traits.count, sizeof(TerrainMark)), tiles->traits.count};
     ARRAY_EACH (use, uses) {
         uint32_t end = use == &uses->items[uses->count - 1] ? GID_MASK + 1 : use[1].first_gid;
         ARRAY_EACH (tile, &use->tileset->tiles) {
@@ -116,6 +125,7 @@ void tiled_tiles_free(TiledTiles *tiles) {
     ARRAY_FREE(&tiles->specials);
     free(tiles->special_numbers);
     free(tiles->traits.items);
+    free(tiles->terrains.items);
     tile_data_free(tiles->data);
     free(tiles);
 }
@@ -175,7 +185,10 @@ static bool place_special(TiledTiles *tiles, Special *special, uint32_t gid, Til
     Solids *solids = tiles->assembly->solids;
     const Footprint *picture = &(*stamp)->picture;
     bool marks = special->marks != OBJECT_OTHER && special->marks != tiles->marked.kind && picture->area;
+    if (!special->fills_cell)
+        terrains_add_footprint(assembly_map(tiles->assembly), picture, cell, special->terrain);
     return (!marks || mark(tiles, special, picture, cell)) &&
+           (!special->terrain || importer_spend(tiles->assembly->importer, picture->area)) &&
            (special->fills_cell || !special->property_traits ||
             solids_add_footprint(solids, picture, cell, special->property_traits)) &&
            solids_add_footprint(solids, &(*stamp)->shapes, cell, TRAIT_SHAPE);
@@ -186,6 +199,9 @@ static bool add_row(TiledTiles *tiles, Tile first, const uint32_t *gids, int32_t
     tiled_art_add_row(tiles->art, gids, count);
     solids_add_row(tiles->assembly->solids, first, gids, count,
                    is_ignored ? &(TraitTable){0} : &tiles->traits);
+    if (!is_ignored)
+        terrains_add_row(assembly_map(tiles->assembly), first, gids, count, &tiles->terrains,
+                         tiles->layer_terrain);
     for (int32_t i = 0; tiles->marked.kind != OBJECT_OTHER && i < count; i++)
         if (gids[i] & GID_MASK)
             draft_add_tile(&tiles->marked, (Tile){first.x + i, first.y});
@@ -244,6 +260,7 @@ static bool read_blocks(TiledTiles *tiles, const Layer *layer) {
 
 bool tiled_tiles_read_layer(TiledTiles *tiles, const Layer *layer) {
     tiles->layer = layer;
+    tiles->layer_terrain = terrains_of_layer(tiles->assembly->terrains, layer);
     tiles->marked = marker(layer->is_ignored ? OBJECT_OTHER : conventions_tile_layer_kind(layer), layer->name,
                            layer->properties);
     bool ok = read_blocks(tiles, layer);

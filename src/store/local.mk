@@ -9,6 +9,7 @@ libwaystone_a_SOURCES += \
 	src/store/database_url.c src/store/database_url.h \
 	src/store/directory.c src/store/directory.h \
 	src/store/documents.c src/store/documents.h \
+	src/store/import_memory.c src/store/import_memory.h \
 	src/store/lease.c src/store/lease.h \
 	src/store/migrate.c src/store/migrate.h \
 	src/store/notice.c src/store/notice.h \
@@ -38,7 +39,8 @@ MIGRATION_FILES = \
 	migrations/003_commits.sql \
 	migrations/004_replication.sql \
 	migrations/006_logic.sql \
-	migrations/007_terrain.sql
+	migrations/007_terrain.sql \
+	migrations/008_import_rules.sql
 SQL_FILES = \
 	sql/notices.sql \
 	sql/engine.sql \
