@@ -47,7 +47,8 @@ CREATE TABLE waystone.props (
     triggers boolean NOT NULL DEFAULT false,
     PRIMARY KEY (world, prop_id)
 );
-CREATE INDEX props_by_tile ON waystone.props (world_tile_y, world, world_tile_x);
-COMMENT ON INDEX waystone.props_by_tile IS 'It starts with the row, so that no look-up by id is planned on it.';
+-- With a collation of its own, this index and the primary key are never mistaken for each other by a plan that was
+-- made while the table was empty.
+CREATE INDEX props_by_tile ON waystone.props (world COLLATE "C", world_tile_y, world_tile_x);
 COMMENT ON TABLE waystone.props IS 'Things that the game put on tiles, which everyone in view gets.';
 COMMENT ON COLUMN waystone.props.triggers IS 'Whether a character''s step onto it raises prop_entered.';

@@ -63,6 +63,10 @@ SQL_FILES = \
 	sql/private_state.sql \
 	sql/engine_checks.sql \
 	sql/sequences.sql \
+	sql/npcs.sql \
+	sql/props.sql \
+	sql/terrain_definitions.sql \
+	sql/terrain_tiles.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

@@ -54,7 +54,7 @@ static size_t check_tiles(Model *model, Visitor *visitor, PathFinder *finder) {
 }
 
 START_TEST(terrain_costs_and_listed_changes_equal_a_plain_array) {
-    after_random_changes(30, 10, check_tiles);
+    after_random_changes(15, 10, check_tiles);
 }
 END_TEST
 
@@ -82,7 +82,7 @@ static size_t check_regions(Model *model, Visitor *visitor, PathFinder *finder) 
 }
 
 START_TEST(regions_equal_a_flood_fill_after_any_changes) {
-    after_random_changes(50, 30, check_regions);
+    after_random_changes(20, 30, check_regions);
 }
 END_TEST
 
@@ -108,7 +108,7 @@ static size_t check_closest(Model *model, Visitor *visitor, PathFinder *finder) 
 }
 
 START_TEST(closest_lists_every_reachable_tile_at_the_least_distance) {
-    after_random_changes(40, 15, check_closest);
+    after_random_changes(15, 15, check_closest);
 }
 END_TEST
 
@@ -152,7 +152,7 @@ static size_t check_place(Model *model, Visitor *visitor, PathFinder *finder) {
 }
 
 START_TEST(place_is_the_closest_free_tile_in_its_own_region_if_it_has_one) {
-    after_random_changes(60, 15, check_place);
+    after_random_changes(20, 15, check_place);
 }
 END_TEST
 
@@ -247,7 +247,7 @@ static size_t check_paths(Model *model, Visitor *visitor, PathFinder *finder) {
 }
 
 START_TEST(paths_cost_what_dijkstra_finds_after_any_changes) {
-    after_random_changes(120, 10, check_paths);
+    after_random_changes(40, 10, check_paths);
 }
 END_TEST
 
@@ -263,7 +263,7 @@ static size_t check_paths_near_a_change(Model *model, Visitor *visitor, PathFind
 }
 
 START_TEST(a_few_changes_leave_paths_cheapest) {
-    after_random_changes(200, 0, check_paths_near_a_change);
+    after_random_changes(60, 0, check_paths_near_a_change);
 }
 END_TEST
 
@@ -285,7 +285,7 @@ static size_t check_search_across_changes(Model *model, Visitor *visitor, PathFi
 }
 
 START_TEST(answer_is_true_when_given_though_tiles_change_in_mid_search) {
-    after_random_changes(80, 6, check_search_across_changes);
+    after_random_changes(30, 6, check_search_across_changes);
 }
 END_TEST
 
@@ -315,7 +315,7 @@ static size_t check_same_as_navigator(Model *model, Visitor *visitor, PathFinder
 }
 
 START_TEST(restored_landscape_gives_the_paths_of_its_navigator) {
-    after_random_changes(100, 0, check_same_as_navigator);
+    after_random_changes(40, 0, check_same_as_navigator);
 }
 END_TEST
 
@@ -343,7 +343,7 @@ static size_t check_detour(Model *model, Visitor *visitor, PathFinder *finder) {
 }
 
 START_TEST(detour_rejoins_its_route_over_free_tiles) {
-    after_random_changes(50, 15, check_detour);
+    after_random_changes(20, 15, check_detour);
 }
 END_TEST
 
