@@ -12,7 +12,8 @@ AC_PROG_RANLIB
 AC_DEFINE([_GNU_SOURCE])
 
 PKG_CHECK_MODULES([DEPS],
-    [libpq >= 14 libmicrohttpd >= 0.9.75 jansson >= 2.13 libsodium inih expat zlib libzstd libpcre2-8 gnutls nettle])
+    [libpq >= 14 libmicrohttpd >= 0.9.75 jansson >= 2.13 libsodium inih expat zlib libzstd libpcre2-8 gnutls nettle
+     libjwt >= 1.10 libjwt < 2])
 AC_CHECK_LIB([wslay], [wslay_event_recv], [], [AC_MSG_ERROR([wslay is missing (Debian: libwslay-dev)])])
 AC_CHECK_DECLS([ini_max_line], [], [], [[#include <ini.h>]])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check is missing: "make check" needs it])])

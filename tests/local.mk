@@ -13,7 +13,7 @@ check-unit:
 	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS VERBOSE=1
 
 check-e2e: $(bin_PROGRAMS) $(check_PROGRAMS)
-	@$(PYTHON) -c 'import psycopg, pytest_timeout, websocket, xdist' || { \
+	@$(PYTHON) -c 'import cryptography, jwt, psycopg, pytest_timeout, websocket, xdist' || { \
 		echo 'The end-to-end tests need packages that "./bootstrap check" installs.' >&2; exit 1; }
 	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto --maxprocesses 4 $(PYTEST_FLAGS)
 

@@ -1,5 +1,6 @@
 libwaystone_a_SOURCES += \
 	src/base/array.h \
+	src/base/base64url.c src/base/base64url.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/clock.c src/base/clock.h \
 	src/base/embedded.c src/base/embedded.h \

@@ -2,6 +2,7 @@
 
 #include "cli/config_file.h"
 #include "import/names.h"
+#include "import/source.h"
 #include "store/migrate.h"
 #include "store/pooler.h"
 
@@ -10,7 +11,7 @@
 
 #define SETTING(field) .offset = offsetof(Config, settings.field)
 
-enum { YEAR_SECONDS = 366 * 86400, ADMIN_KEY_MAX_BYTES = 512 };
+enum { YEAR_SECONDS = 366 * 86400, ADMIN_KEY_MAX_BYTES = 512, JWT_KEY_FILE_MAX_MIB = 1 };
 
 const Flag database_flags[] = {
     {"database", "URL", "PostgreSQL's URL (else $DATABASE_URL, else libpq's variables)", FLAG_TEXT,
@@ -40,9 +41,9 @@ const Flag server_flags[] = {
      SETTING(advertise_url)},
     {"proxies", "N", "how many proxies add to X-Forwarded-For before this server (0)", FLAG_INTEGER,
      SETTING(proxies), .least = 0, .most = 16},
-    {"behind-proxy", NULL, "the same as --proxies 1", FLAG_SWITCH, SETTING(behind_proxy)},
+    {"behind-proxy", NULL, "the same as --proxies 1", FLAG_SWITCH, .offset = offsetof(Config, behind_proxy)},
     {"jwt-key", "FILE", "let JWTs sign in, by this PEM public key or shared secret; repeatable", FLAG_LIST,
-     SETTING(jwt_key_files)},
+     .offset = offsetof(Config, jwt_key_files)},
     {"jwt-claim", "NAME", "the claim that holds the character's id (sub)", FLAG_TEXT, SETTING(jwt_claim)},
     {"jwt-issuer", "TEXT", "what a JWT's iss must be (anything)", FLAG_TEXT, SETTING(jwt_issuer)},
     {"jwt-audience", "TEXT", "what a JWT's aud must be or list (anything)", FLAG_TEXT, SETTING(jwt_audience)},
@@ -167,6 +168,25 @@ static bool trim_advertise_url(Config *config, Error *error) {
     return true;
 }
 
+static bool read_jwt_keys(Config *config, Error *error) {
+    ARRAY_EACH (path, &config->jwt_key_files) {
+        Buffer content = {0};
+        bool read = source_read(&(ImportOptions){0}, *path, JWT_KEY_FILE_MAX_MIB, &content, error) &&
+                    source_check_text(&content, error) &&
+                    jwt_keys_add(&config->settings.jwt_keys, buffer_text(&content), error);
+        buffer_free(&content);
+        if (!read) {
+            /* Someone may have given the secret itself. */
+            if (strchr(*path, '.') || **path == '/')
+                error_prefix(error, "could not read the JWT key \"%s\"", *path);
+            else
+                error_prefix(error, "could not read the file that jwt_key names");
+            return false;
+        }
+    }
+    return true;
+}
+
 int config_finish(Config *config, const Command *command, const Arguments *arguments) {
     Sources sources = {config, arguments};
     Settings *settings = &config->settings;
@@ -177,13 +197,14 @@ int config_finish(Config *config, const Command *command, const Arguments *argum
          !read_variable(&sources, "WAYSTONE_HANDLER_DATABASE_URL", "handler_database", &error)) ||
         !read_variable(&sources, "WAYSTONE_ADMIN_KEY", "admin_key", &error))
         return command_misused(command, "%s", error.message);
-    if (settings->behind_proxy && !settings->proxies)
+    if (config->behind_proxy && !settings->proxies)
         settings->proxies = 1;
     if (config->url_argument && arguments_have(arguments, find_flag("database")))
         return command_misused(command, "the database is given twice: as an argument and with --database");
     if (config->url_argument)
         config->settings.database_url = config->url_argument;
-    if ((config->listen && !split_listen(config, &error)) ||
+    bool serves = command == &serve_command || command == &dev_command;
+    if ((serves && !read_jwt_keys(config, &error)) || (config->listen && !split_listen(config, &error)) ||
         (settings->admin_key && !check_admin_key(settings->admin_key, &error)) ||
         (settings->advertise_url && !trim_advertise_url(config, &error)))
         return command_misused(command, "%s", error.message);
@@ -195,7 +216,8 @@ void config_free(Config *config) {
         free(*text);
     ARRAY_FREE(&config->texts);
     ARRAY_FREE(&config->settings.worlds);
-    ARRAY_FREE(&config->settings.jwt_key_files);
+    ARRAY_FREE(&config->jwt_key_files);
+    jwt_keys_free(&config->settings.jwt_keys);
 }
 
 Database *config_open_database(const Config *config, Error *error) {

@@ -9,6 +9,8 @@ typedef struct {
     Settings settings;
     const char *url_argument; /* The database, given without --database. */
     const char *file, *listen;
+    bool behind_proxy;
+    TextList jwt_key_files;
     ARRAY(char *) texts; /* What the other fields borrow. */
 } Config;
 

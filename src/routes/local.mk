@@ -5,6 +5,7 @@ libwaystone_a_SOURCES += \
 	src/routes/database_request.c src/routes/database_request.h \
 	src/routes/guest_limit.c src/routes/guest_limit.h \
 	src/routes/health.c \
+	src/routes/jwt_subject.c src/routes/jwt_subject.h \
 	src/routes/login.c \
 	src/routes/logout.c \
 	src/routes/messages.c \

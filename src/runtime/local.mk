@@ -1,6 +1,7 @@
 libwaystone_a_SOURCES += \
 	src/runtime/inbox.c src/runtime/inbox.h \
 	src/runtime/job_pool.c src/runtime/job_pool.h \
+	src/runtime/jwt_key.c src/runtime/jwt_key.h \
 	src/runtime/outbox.c src/runtime/outbox.h \
 	src/runtime/periodic_job.c src/runtime/periodic_job.h \
 	src/runtime/runtime.c src/runtime/runtime.h \

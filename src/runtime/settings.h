@@ -2,6 +2,7 @@
 #ifndef WAYSTONE_RUNTIME_SETTINGS_H
 #define WAYSTONE_RUNTIME_SETTINGS_H
 #include "base/array.h"
+#include "runtime/jwt_key.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -20,11 +21,10 @@ typedef struct {
     int listen_port;           /* 0 picks a free one. */
     const char *advertise_url; /* NULL: the address listened on. */
     const char *admin_key;     /* NULL: no admin routes. */
-    bool behind_proxy;         /* Makes proxies at least 1. */
     int proxies; /* A client's address is this far from the end of X-Forwarded-For. 0: the peer's own. */
     int max_connections, idle_seconds;
 
-    ARRAY(const char *) jwt_key_files;     /* Empty: no JWT signs in. */
+    JwtKeys jwt_keys;                      /* Empty: no JWT signs in. */
     const char *jwt_claim;                 /* Holds the character's id. */
     const char *jwt_issuer, *jwt_audience; /* NULL: any. */
 

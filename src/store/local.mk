@@ -17,6 +17,7 @@ libwaystone_a_SOURCES += \
 	src/store/ownership.c src/store/ownership.h \
 	src/store/pooler.c src/store/pooler.h \
 	src/store/population.c src/store/population.h \
+	src/store/sign_in.c src/store/sign_in.h \
 	src/store/sql_constants.c src/store/sql_constants.h \
 	src/store/statement.c src/store/statement.h \
 	src/store/step_layout.h \
@@ -67,6 +68,7 @@ SQL_FILES = \
 	sql/props.sql \
 	sql/terrain_definitions.sql \
 	sql/terrain_tiles.sql \
+	sql/sign_in.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql
