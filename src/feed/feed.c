@@ -6,7 +6,8 @@
 Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision) {
     Feed *feed = NEW(Feed);
     const Catalog *catalog = navigator_catalog(navigator);
-    feed->navigator = navigator_retain(navigator);
+    feed->landscape = landscape_new(navigator);
+    feed->most_backlog_bytes = FEED_BACKLOG_BYTES;
     feed->rules = *rules;
     feed->map_names = map_names_new(catalog);
     feed->gates.catalog = catalog;
@@ -17,15 +18,40 @@ Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision)
     return feed;
 }
 
+/* Every world is sent the same definitions, so the feeds share one copy of the newest. */
+static struct {
+    Definitions *definitions;
+    size_t user_count;
+} newest;
+
+static void drop_definitions(Feed *feed) {
+    if (feed->definitions && feed->definitions == newest.definitions && --newest.user_count == 0)
+        newest.definitions = NULL;
+    definitions_release(feed->definitions);
+}
+
+void feed_set_definitions(Feed *feed, const char *json) {
+    drop_definitions(feed);
+    if (newest.definitions && strcmp(definitions_json(newest.definitions), json) == 0) {
+        feed->definitions = definitions_retain(newest.definitions);
+        newest.user_count++;
+    } else {
+        feed->definitions = newest.definitions = definitions_from_json(json);
+        newest.user_count = 1;
+    }
+    definitions_apply(feed->definitions, feed->landscape);
+}
+
 void feed_free(Feed *feed) {
     if (!feed)
         return;
     viewers_forget(feed, INFINITY);
     view_free(feed);
-    ARRAY_EACH (page, &feed->pages)
-        page_free(*page);
+    scenery_free(feed);
+    backlog_free(&feed->backlog);
+    drop_definitions(feed);
     table_free(&feed->viewers);
-    ARRAY_FREE(&feed->pages);
+    ARRAY_FREE(&feed->last_owners);
     ARRAY_FREE(&feed->maps_before);
     ARRAY_FREE(&feed->maps_after);
     ARRAY_FREE(&feed->own_extras);
@@ -36,21 +62,18 @@ void feed_free(Feed *feed) {
     free(feed->maps);
     buffer_free(&feed->message);
     map_names_free(&feed->map_names);
-    navigator_release(feed->navigator);
+    landscape_free(feed->landscape);
     free(feed);
 }
 
+void feed_limit_backlog(Feed *feed, size_t most_bytes) {
+    feed->most_backlog_bytes = most_bytes;
+}
+
 void feed_forget(Feed *feed, double now) {
-    size_t aged = 0;
-    while (aged < feed->pages.count && feed->pages.items[aged]->stored_at < now - FEED_BACKLOG_SECONDS)
-        page_free(feed->pages.items[aged++]);
-    if (aged) {
-        feed->pages.count -= aged;
-        memmove(feed->pages.items, feed->pages.items + aged, feed->pages.count * sizeof(Page *));
-    }
-    for (size_t i = 0; i + 2 < feed->pages.count; i++)
-        page_drop_encodings(feed->pages.items[i]);
+    backlog_trim(&feed->backlog, feed->serial, feed->most_backlog_bytes, now);
     if (now > feed->viewers_checked_at + 5) {
+        buffer_free(&feed->message); /* It may have grown large for one message. */
         feed->viewers_checked_at = now;
         viewers_forget(feed, now - FEED_BACKLOG_SECONDS);
     }
@@ -61,7 +84,17 @@ const Rules *feed_rules(const Feed *feed) {
 }
 
 Navigator *feed_navigator(const Feed *feed) {
-    return feed->navigator;
+    return landscape_navigator(feed->landscape);
+}
+
+const Definitions *feed_definitions(const Feed *feed) {
+    return feed->definitions;
+}
+
+Mover feed_mover(const Feed *feed, const Profile *profile, const IndexList *barred) {
+    MovementId movement = landscape_movement_id(feed->landscape, profile->movement);
+    return (Mover){feed->landscape, movement == NO_MOVEMENT ? MOVEMENT_WALK : movement, barred,
+                   feed->rules.avoid_portals};
 }
 
 const Gates *feed_gates(const Feed *feed) {

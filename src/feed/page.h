@@ -1,7 +1,7 @@
-/* One committed tick in the backlog. For this folder alone. */
+/* One commit in the backlog. For this folder alone. */
 #ifndef WAYSTONE_FEED_PAGE_H
 #define WAYSTONE_FEED_PAGE_H
-#include "wire/server_message.h"
+#include "feed/scenery.h"
 
 /* A change that someone may ask for. The backlog is mostly these: keep it small. */
 typedef struct {
@@ -27,34 +27,49 @@ typedef struct {
 /* The first are the messages of each Detail. */
 enum { LIST_OF_RECORDS = DETAIL_COUNT, LISTS_A_MAP };
 
-/* One watched map in one tick. */
+/* A map after a commit in which it came into someone's view. */
+typedef struct {
+    int64_t revision;
+    SceneryText *scenery;
+    VisibleActors actors;
+} KeptState;
+
+/* One watched map in one commit. */
 typedef struct {
     uint32_t map;
     ItemList lists[LISTS_A_MAP];
-    int64_t since_revision,
-        revision; /* In records detail: the last one told before the tick, and after it. */
-    bool has_implied;
+    /* In records detail: the last one told before the commit, and after it. */
+    int64_t since_revision, revision;
     Slice encoded_records[2]; /* JSON, binary. */
-    /* Its state after the tick, if it came into someone's view. */
-    bool has_state;
-    int64_t state_revision;
-    VisibleActors state;
+    KeptState *state;
+    bool has_implied;
 } MapChanges;
 
+/* The bytes that a page's readers share. */
 typedef struct {
+    struct Page *page;
+    Buffer bytes;
+    ARRAY(Slice) slices;
+    Link in_backlog;
+    double read_at;
+} Encodings;
+
+typedef struct Page {
     uint64_t serial;
     int64_t tick;
-    double tick_time, stored_at;
+    double tick_time;
+    size_t bytes; /* About how much memory it holds, without its encodings. */
     Item *items;
-    size_t item_count;
-    ARRAY(MapChanges) maps; /* By rising index. */
+    MapChanges *maps; /* By rising index. */
+    uint32_t item_count, map_count;
     ItemList for_everyone;
     uint32_t *indexes;
-    Buffer texts, encoded;
-    ARRAY(Slice) slices;
+    char *texts;
+    Encodings *encodings;
 } Page;
 
 MapChanges *page_find(const Page *page, uint32_t map);
+Encodings *page_encodings(Page *page); /* Makes them if need be. */
 void page_drop_encodings(Page *page);
-void page_free(Page *page);
+void page_free(Page *page); /* Accepts NULL. */
 #endif

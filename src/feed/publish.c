@@ -11,6 +11,8 @@ typedef struct {
     const CommittedTick *tick;
     Page *page;
     Profile *profile; /* Of whom the change at hand is about. */
+    Buffer texts;
+    ARRAY(MapChanges) maps;
     ARRAY(Item) items;
     ARRAY(Viewer *) owners; /* For each item: whom it is about, or NULL. */
     ARRAY(ListEntry) entries;
@@ -21,11 +23,11 @@ static MapChanges *changes_of(Publisher *publisher, uint32_t map) {
     Page *page = publisher->page;
     if (view->changed_serial != page->serial) {
         view->changed_serial = page->serial;
-        view->changes_at = (uint32_t)page->maps.count;
-        *ARRAY_ADD(&page->maps) = (MapChanges){
+        view->changes_at = (uint32_t)publisher->maps.count;
+        *ARRAY_ADD(&publisher->maps) = (MapChanges){
             .map = map, .since_revision = view->told[DETAIL_RECORDS], .revision = view->told[DETAIL_RECORDS]};
     }
-    return &page->maps.items[view->changes_at];
+    return &publisher->maps.items[view->changes_at];
 }
 
 static ItemList *list_of(Publisher *publisher, ListEntry entry) {
@@ -42,15 +44,32 @@ static void file(Publisher *publisher, ListEntry entry) {
 static void lay_out_lists(Publisher *publisher) {
     Page *page = publisher->page;
     uint32_t end = page->for_everyone.first = page->for_everyone.count;
-    ARRAY_EACH (changed, &page->maps)
+    ARRAY_EACH (changed, &publisher->maps)
         for (size_t list = 0; list < LISTS_A_MAP; list++)
             changed->lists[list].first = end += changed->lists[list].count;
     page->indexes = memory_resize(NULL, end, sizeof *page->indexes);
+    page->bytes += end * sizeof *page->indexes;
     for (size_t i = publisher->entries.count; i--;) {
         ListEntry entry = publisher->entries.items[i];
         page->indexes[--list_of(publisher, entry)->first] = entry.item;
     }
     ARRAY_FREE(&publisher->entries);
+}
+
+/* Returns where it starts in the page's texts. */
+static size_t keep_text(Publisher *publisher, const Change *change) {
+    Buffer *texts = &publisher->texts;
+    size_t at = texts->size;
+    if (change->kind == CHANGE_TILES)
+        return scenery_write_runs(publisher->feed, texts, publisher->tick, change);
+    if (change->kind == CHANGE_DEFINITIONS) {
+        buffer_add_integer(texts, definitions_version(publisher->feed->definitions));
+        buffer_add_byte(texts, '\0');
+        return at;
+    }
+    const char *text = publisher->tick->texts.data + change->text_at;
+    buffer_add(texts, text, change_text_size(change, text));
+    return at;
 }
 
 static uint32_t keep(Publisher *publisher, const Change *change, Viewer *owner, int64_t since_revision) {
@@ -60,20 +79,19 @@ static uint32_t keep(Publisher *publisher, const Change *change, Viewer *owner, 
     *ARRAY_ADD(&publisher->owners) = owner;
     if (owner)
         owner->kept_serial = publisher->page->serial;
-    if (change_has_text(change))
-        item->change.text_at =
-            buffer_keep_text(&publisher->page->texts, publisher->tick->texts.data + change->text_at);
+    if (change_has_text(change) || change->kind == CHANGE_TILES)
+        item->change.text_at = keep_text(publisher, change);
+    if (change_has_profile(change))
+        publisher->page->bytes += strlen(publisher->profile->about_json);
     return (uint32_t)publisher->items.count - 1;
 }
 
 /* Most steps in free motion are told to nobody, and matter only if they change what their owner watches. */
 static bool leaves_view_alone(Feed *feed, const Viewer *viewer, Tile tile) {
-    const IndexList *maps = &feed->maps_after;
     if (viewer->kept_serial == feed->serial) /* An earlier item of this tick may move it. */
         return false;
     viewer_maps_at(feed, tile, &feed->maps_after);
-    return maps->count && maps->count == viewer->maps.count &&
-           memcmp(maps->items, viewer->maps.items, maps->count * sizeof *maps->items) == 0;
+    return viewer_watches_just(viewer, &feed->maps_after);
 }
 
 static void file_on_map(Publisher *publisher, const Change *change, Viewer *owner) {
@@ -84,7 +102,14 @@ static void file_on_map(Publisher *publisher, const Change *change, Viewer *owne
     if (owner && !in_full && !in_records && change->status == STATUS_STEPPING &&
         leaves_view_alone(publisher->feed, owner, change->tile))
         return;
-    if (owner || (view->watcher_count && (in_full || in_records))) {
+    if (change->hidden) { /* It is in no list that others read, and changes nothing that they are told. */
+        if (owner) {
+            changes_of(publisher, change->map);
+            keep(publisher, change, owner, view->told[DETAIL_FULL]);
+        }
+        return;
+    }
+    if (owner || (!list_is_empty(&view->watchers) && (in_full || in_records))) {
         MapChanges *changed = changes_of(publisher, change->map);
         uint32_t item = keep(publisher, change, owner, view->told[DETAIL_FULL]);
         if (in_full)
@@ -112,7 +137,7 @@ static void file_change(Publisher *publisher, const Change *change) {
         movement_log(feed, change, publisher->profile);
     if (change_has_map(change))
         file_on_map(publisher, change, owner);
-    else if (change->record_id == NO_RECORD)
+    else if (change->kind >= CHANGE_WORLD_MESSAGE && feed->viewers.count)
         file(publisher, (ListEntry){keep(publisher, change, NULL, 0), NO_MAP, 0});
     else if (owner)
         keep(publisher, change, owner, 0);
@@ -121,22 +146,29 @@ static void file_change(Publisher *publisher, const Change *change) {
 
 static void keep_state(Publisher *publisher, uint32_t map) {
     MapChanges *changed = changes_of(publisher, map);
-    if (changed->has_state)
+    if (changed->state)
         return;
-    changed->has_state = true;
-    changed->state_revision = publisher->feed->maps[map].revision;
-    VisibleActors *listed = &publisher->feed->visible_actors;
-    view_list(publisher->feed, map, listed);
-    if (listed->count)
-        changed->state = (VisibleActors){memory_copy(listed->items, listed->count * sizeof(VisibleActor)),
-                                         listed->count, listed->count};
-    ARRAY_EACH (visible, &changed->state)
+    Feed *feed = publisher->feed;
+    KeptState *state = changed->state = NEW(KeptState);
+    VisibleActors *listed = &feed->visible_actors;
+    view_list(feed, map, listed);
+    size_t size = listed->count * sizeof(VisibleActor);
+    *state = (KeptState){feed->maps[map].revision,
+                         scenery_text(feed, map),
+                         {size ? memory_copy(listed->items, size) : NULL, listed->count, listed->count}};
+    ARRAY_EACH (visible, &state->actors)
         profile_retain(visible->profile);
+    publisher->page->bytes += sizeof *state + size;
+    if (state->scenery) {
+        publisher->page->bytes += state->scenery->in_backlog ? 0 : state->scenery->size;
+        state->scenery->in_backlog = true;
+        state->scenery->references++;
+    }
 }
 
 static void move_viewers(Publisher *publisher) {
     Feed *feed = publisher->feed;
-    Item *items = publisher->page->items;
+    Item *items = publisher->items.items;
     for (size_t i = 0; i < publisher->owners.count; i++) {
         Viewer *viewer = publisher->owners.items[i];
         if (!viewer)
@@ -154,7 +186,11 @@ static void move_viewers(Publisher *publisher) {
         Viewer *viewer = publisher->owners.items[i];
         if (!viewer || viewer->last_own_at != i)
             continue;
+        if (!publisher->tick->is_step)
+            *ARRAY_ADD(&feed->last_owners) = viewer->character_no;
         viewer_maps_at(feed, viewer->tile, &feed->maps_after);
+        if (viewer_watches_just(viewer, &feed->maps_after))
+            continue;
         ARRAY_EACH (map, &feed->maps_after)
             if (!index_list_has(&viewer->maps, *map))
                 keep_state(publisher, *map);
@@ -167,30 +203,41 @@ static int compare_maps(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+/* Gives the page what the publisher has gathered, with no room to spare. */
+static void fill_page(Publisher *publisher) {
+    Page *page = publisher->page;
+    lay_out_lists(publisher);
+    move_viewers(publisher);
+    ARRAY_FREE(&publisher->owners);
+    page->item_count = (uint32_t)publisher->items.count;
+    page->items = memory_resize(publisher->items.items, page->item_count, sizeof(Item));
+    page->map_count = (uint32_t)publisher->maps.count;
+    page->maps = memory_resize(publisher->maps.items, page->map_count, sizeof(MapChanges));
+    qsort(page->maps, page->map_count, sizeof(MapChanges), compare_maps);
+    for (uint32_t i = 0; i < page->map_count; i++)
+        publisher->feed->maps[page->maps[i].map].changes_at = i;
+    if (publisher->texts.data)
+        page->texts = memory_resize(publisher->texts.data, publisher->texts.size, 1);
+    page->bytes += sizeof *page + page->item_count * sizeof(Item) + page->map_count * sizeof(MapChanges) +
+                   publisher->texts.size;
+}
+
 void feed_publish(Feed *feed, const CommittedTick *tick, double now) {
-    Page *page = NEW(Page);
-    *page = (Page){.serial = ++feed->serial, .tick = tick->number, .tick_time = tick->time, .stored_at = now};
+    Page page = {.serial = ++feed->serial, .tick = tick->number, .tick_time = tick->time};
     feed->tick = tick->number;
     feed->tick_time = tick->time;
     feed->last_input_number = tick->last_input_number;
+    feed->last_owners.count = 0;
+    if (tick->is_step && tick->changes.count)
+        feed->step_serial = feed->serial;
 
-    Publisher publisher = {.feed = feed, .tick = tick, .page = page};
+    Publisher publisher = {.feed = feed, .tick = tick, .page = &page};
     ARRAY_EACH (change, &tick->changes)
         file_change(&publisher, change);
     ARRAY_EACH (status, &tick->statuses)
         view_apply_status(feed, tick, status);
-    page->item_count = publisher.items.count;
-    page->items = memory_resize(publisher.items.items, page->item_count, sizeof(Item));
-    lay_out_lists(&publisher);
-    move_viewers(&publisher);
-    ARRAY_FREE(&publisher.owners);
-    if (page->maps.count) {
-        page->maps.capacity = page->maps.count;
-        page->maps.items = memory_resize(page->maps.items, page->maps.count, sizeof(MapChanges));
-        qsort(page->maps.items, page->maps.count, sizeof(MapChanges), compare_maps);
-    }
-    for (uint32_t i = 0; i < page->maps.count; i++)
-        feed->maps[page->maps.items[i].map].changes_at = i;
-    *ARRAY_ADD(&feed->pages) = page;
+    if (publisher.items.count)
+        fill_page(&publisher);
+    backlog_add(&feed->backlog, publisher.items.count ? memory_copy(&page, sizeof page) : NULL, now);
     feed_forget(feed, now);
 }

@@ -1,16 +1,13 @@
 /* Turns the pages after a cursor into one client's messages. What others get too is encoded once a page. */
 #include "feed/state.h"
 
-#include "sim/input.h"
 #include "wire/fields.h"
-
-enum { ORDINARY_MESSAGE_BYTES = GAME_MESSAGE_MAX_BYTES + 1024 };
 
 typedef struct {
     Feed *feed;
     Batch *batch;
     Detail detail;
-    int64_t character_no;
+    int64_t character_no, token_no;
     Page *page;
     const IndexList *watched; /* As the page's tick began. */
     const Item *const *own;   /* The page's items about this character, in order. */
@@ -30,61 +27,78 @@ static MapChanges *find_changes(const Reader *reader, uint32_t map) {
     const MapView *view = &reader->feed->maps[map];
     if (view->changed_serial > reader->page->serial)
         return page_find(reader->page, map);
-    return view->changed_serial == reader->page->serial ? &reader->page->maps.items[view->changes_at] : NULL;
+    return view->changed_serial == reader->page->serial ? &reader->page->maps[view->changes_at] : NULL;
 }
 
-static void write_item(const Reader *reader, Buffer *out, const Item *item, bool own) {
-    MessageContext context = {reader->page->tick, item->since_revision,    reader->detail, own,
-                              item->profile,      reader->page->texts.data};
+/* Fails the batch if it returns false. */
+static bool write_item(const Reader *reader, Buffer *out, const Item *item, bool own) {
+    MessageContext context = {reader->page->tick, item->since_revision, reader->detail, own,
+                              item->profile,      reader->page->texts};
+    if (!buffer_try_reserve(out, wire_change_most_bytes(&item->change, context))) {
+        reader->batch->failed = true;
+        return false;
+    }
     if (reader->detail == DETAIL_RECORDS && change_has_map(&item->change))
         context.since_revision = find_changes(reader, item->change.map)->since_revision;
     wire_change(out, &reader->feed->map_names, &item->change, context);
+    return true;
 }
 
 static void add_own(const Reader *reader, const Item *item) {
-    write_item(reader, begin_message(reader), item, true);
-    end_message(reader);
+    if (write_item(reader, begin_message(reader), item, true))
+        end_message(reader);
+}
+
+/* Without looking at the item, which is seldom in the cache. */
+static bool is_own(const Reader *reader, const Item *item) {
+    size_t low = 0, high = reader->own_count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (reader->own[middle] < item)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return reader->own[low] == item;
 }
 
 static void add_item(const Reader *reader, uint32_t index, size_t slice) {
     const Page *page = reader->page;
     const Item *item = &page->items[index];
-    for (size_t i = 0; i < reader->own_count; i++) {
-        if (reader->own[i] == item) {
-            add_own(reader, item);
-            return;
-        }
+    if (reader->own_count && is_own(reader, item)) {
+        add_own(reader, item);
+        return;
     }
     if (reader->batch->binary && item->change.implied &&
         index_list_has(reader->watched, item->change.other_map))
         return;
-    batch_add(reader->batch, page->encoded.data + page->slices.items[slice].at,
-              page->slices.items[slice].size);
+    Slice encoded = page->encodings->slices.items[slice];
+    batch_add(reader->batch, page->encodings->bytes.data + encoded.at, encoded.size);
 }
 
 static bool encode_messages(const Reader *reader, ItemList *list) {
     Page *page = reader->page;
+    Encodings *encodings = page_encodings(page);
+    size_t size_before = encodings->bytes.size;
     const uint32_t *indexes = page->indexes + list->first;
     for (size_t i = 0; i < list->count; i++)
         __builtin_prefetch(&page->items[indexes[i]]);
     for (size_t i = 0; i < list->count; i++) {
-        if (!buffer_try_reserve(&page->encoded, ORDINARY_MESSAGE_BYTES))
+        uint32_t at = (uint32_t)encodings->bytes.size;
+        if (!write_item(reader, &encodings->bytes, &page->items[indexes[i]], false)) {
+            encodings->bytes.size = size_before;
+            encodings->slices.count -= i;
             return false;
-        uint32_t at = (uint32_t)page->encoded.size;
-        write_item(reader, &page->encoded, &page->items[indexes[i]], false);
-        *ARRAY_ADD(&page->slices) = (Slice){at, (uint32_t)page->encoded.size - at};
+        }
+        *ARRAY_ADD(&encodings->slices) = (Slice){at, (uint32_t)encodings->bytes.size - at};
     }
-    list->slices_end = (uint32_t)page->slices.count;
+    list->slices_end = (uint32_t)encodings->slices.count;
     return true;
 }
 
 static void add_source(const Reader *reader, ItemList *list) {
-    if (!list->count)
+    if (!list->count || (!list->slices_end && !encode_messages(reader, list)))
         return;
-    if (!list->slices_end && !encode_messages(reader, list)) {
-        reader->batch->failed = true;
-        return;
-    }
     const uint32_t *indexes = reader->page->indexes + list->first;
     *ARRAY_ADD(&reader->feed->sources) =
         (Source){indexes, indexes + list->count, list->slices_end - list->count};
@@ -123,15 +137,31 @@ static RecordSet list_records(const Reader *reader, const MapChanges *changed, c
                        page->tick_time, feed->changes.items,     feed->changes.count};
 }
 
+/* A commit has at most one for each character. */
+static const Item *own_record(const Reader *reader) {
+    for (size_t i = reader->own_count; i--;)
+        if (reader->own[i]->change.new_record)
+            return reader->own[i];
+    return NULL;
+}
+
+static void add_hidden_record(const Reader *reader) {
+    const Item *own = own_record(reader);
+    if (!own || !own->change.hidden || !index_list_has(reader->watched, own->change.map))
+        return;
+    wire_hidden_record(begin_message(reader), &reader->feed->map_names, &own->change, reader->page->tick,
+                       reader->page->tick_time);
+    end_message(reader);
+}
+
 static void add_records(const Reader *reader, MapChanges *changed) {
     Page *page = reader->page;
     Batch *batch = reader->batch;
     /* With no records, a binary batch still owes the revisions of the crossings that it left out. */
     if (!changed->lists[LIST_OF_RECORDS].count && !(batch->binary && changed->has_implied))
         return;
-    const Item *own = reader->own_count ? reader->own[reader->own_count - 1] : NULL;
-    if (own && own->change.new_record && own->change.map == changed->map &&
-        !reader->feed->rules.free_motion) {
+    const Item *own = own_record(reader);
+    if (own && !own->change.hidden && own->change.map == changed->map && !reader->feed->rules.free_motion) {
         RecordSet others = list_records(reader, changed, own);
         if (!others.count && own->change.kind == CHANGE_MOVED)
             return;
@@ -141,13 +171,14 @@ static void add_records(const Reader *reader, MapChanges *changed) {
         return;
     }
     Slice *slice = &changed->encoded_records[batch->binary];
+    Buffer *encoded = &page_encodings(page)->bytes;
     if (!slice->size) {
         RecordSet all = list_records(reader, changed, NULL);
-        slice->at = (uint32_t)page->encoded.size;
-        records_write(&page->encoded, &reader->feed->map_names, &all, batch->binary);
-        slice->size = (uint32_t)page->encoded.size - slice->at;
+        slice->at = (uint32_t)encoded->size;
+        records_write(encoded, &reader->feed->map_names, &all, batch->binary);
+        slice->size = (uint32_t)encoded->size - slice->at;
     }
-    batch_add_records(batch, page->tick, page->tick_time, page->encoded.data + slice->at, slice->size);
+    batch_add_records(batch, page->tick, page->tick_time, encoded->data + slice->at, slice->size);
 }
 
 static void add_changes_of_interest(const Reader *reader, const IndexList *after) {
@@ -160,11 +191,12 @@ static void add_changes_of_interest(const Reader *reader, const IndexList *after
     ARRAY_EACH (map, after) {
         if (index_list_has(reader->watched, *map))
             continue;
-        const MapChanges *changed = find_changes(reader, *map);
+        const KeptState *kept = find_changes(reader, *map)->state;
+        MapState state = {*map, kept->revision, &kept->actors, kept->scenery ? kept->scenery->json : NULL};
         Buffer *out = begin_message(reader);
         WIRE_OPEN(out, "map_entered");
-        wire_map(out, &reader->feed->map_names, *map, changed->state_revision, changed->state.items,
-                 changed->state.count, reader->detail);
+        reader->batch->failed |=
+            !wire_map(out, &reader->feed->map_names, state, reader->detail, reader->character_no);
         WIRE_CLOSE(out);
         end_message(reader);
     }
@@ -180,17 +212,42 @@ static size_t first_late_step(const Reader *reader) {
     return first;
 }
 
+/* Whether an own item is told among the maps' messages, though no list that is read holds it. */
+static bool is_extra(const Reader *reader, const Item *item, bool is_late) {
+    const Change *change = &item->change;
+    if (!change_has_map(change))
+        return change->kind != CHANGE_ACTION_RESULT && change->kind != CHANGE_WORLD_CHANGED;
+    if (change->kind == CHANGE_MOVED || change->kind == CHANGE_RECORD)
+        return !is_late && is_own_step(reader, item) &&
+               (change->hidden || !index_list_has(reader->watched, change->map));
+    return change->hidden && index_list_has(reader->watched, change->map);
+}
+
+static const Item *own_departure(const Reader *reader) {
+    for (size_t i = 0; i < reader->own_count; i++)
+        if (reader->own[i]->change.kind == CHANGE_WORLD_CHANGED)
+            return reader->own[i];
+    return NULL;
+}
+
+/* Last, so that none precedes its effects. After a departure, they follow the next world's snapshot. */
+static void add_new_results(const Reader *reader) {
+    if (own_departure(reader))
+        return;
+    for (size_t i = 0; i < reader->own_count; i++) {
+        const Change *change = &reader->own[i]->change;
+        if (change->kind == CHANGE_ACTION_RESULT && change->token_no == reader->token_no)
+            add_own(reader, reader->own[i]);
+    }
+}
+
 static void read_page(const Reader *reader, const IndexList *after) {
     Feed *feed = reader->feed;
     size_t first_late = first_late_step(reader);
     feed->sources.count = feed->own_extras.count = 0;
-    for (size_t i = 0; i < reader->own_count; i++) {
-        const Change *change = &reader->own[i]->change;
-        if (change->kind == CHANGE_PRIVATE_MESSAGE || change->kind == CHANGE_ACCESS ||
-            (i < first_late && is_own_step(reader, reader->own[i]) &&
-             !index_list_has(reader->watched, change->map)))
+    for (size_t i = 0; i < reader->own_count; i++)
+        if (is_extra(reader, reader->own[i], i >= first_late))
             *ARRAY_ADD(&feed->own_extras) = (uint32_t)(reader->own[i] - reader->page->items);
-    }
     const IndexList *extras = &feed->own_extras;
     if (extras->count)
         *ARRAY_ADD(&feed->sources) = (Source){.next = extras->items, .end = extras->items + extras->count};
@@ -206,11 +263,14 @@ static void read_page(const Reader *reader, const IndexList *after) {
         if (changed)
             add_records(reader, changed);
     }
+    if (feed->rules.free_motion)
+        add_hidden_record(reader);
     if (after != reader->watched)
         add_changes_of_interest(reader, after);
     for (size_t i = first_late; i < reader->own_count; i++)
         if (is_own_step(reader, reader->own[i]))
             add_own(reader, reader->own[i]);
+    add_new_results(reader);
 }
 
 static void list_own_items(Feed *feed, const Viewer *viewer, uint64_t after_serial) {
@@ -243,16 +303,24 @@ bool feed_has_news(const Feed *feed, int64_t character_no, Cursor cursor) {
     return viewer->last_own_serial > cursor.serial && !feed->rules.free_motion;
 }
 
+bool feed_can_wait(const Feed *feed, int64_t character_no, Cursor cursor) {
+    if (cursor.feed_id != feed->feed_id || cursor.serial < feed->step_serial || cursor.owes_results)
+        return false;
+    const Viewer *viewer = table_get(&feed->viewers, VALUE_KEY(character_no));
+    return viewer && viewer->last_own_serial <= cursor.serial;
+}
+
 ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
     Cursor *cursor = &reading->cursor;
     Viewer *viewer = table_get(&feed->viewers, VALUE_KEY(reading->character_no));
     Reader reader = {.feed = feed,
                      .batch = batch,
                      .detail = feed_detail(feed, reading->detail),
-                     .character_no = reading->character_no};
+                     .character_no = reading->character_no,
+                     .token_no = reading->token_no};
     if (!viewer || cursor->feed_id != feed->feed_id || cursor->detail != reader.detail ||
         cursor->serial > feed->serial || cursor->serial < viewer->first_serial ||
-        feed->serial - cursor->serial > feed->pages.count)
+        feed->serial - cursor->serial > backlog_length(&feed->backlog))
         return READ_NEEDS_SNAPSHOT;
     viewer->read_at = reading->now;
 
@@ -267,6 +335,8 @@ ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
         if (batch->bytes.size > (reading->small_batches ? SMALL_BATCH_ENOUGH_BYTES : BATCH_ENOUGH_BYTES))
             return READ_MORE;
         reader.page = feed_page(feed, ++cursor->serial);
+        if (!reader.page)
+            continue;
         reader.own = next_own < own_count ? &own[next_own] : NULL;
         for (reader.own_count = 0; next_own < own_count && page_holds(reader.page, own[next_own]); next_own++)
             reader.own_count++;
@@ -277,11 +347,14 @@ ReadResult feed_read(Feed *feed, Reading *reading, Batch *batch) {
             spare = spare == &feed->maps_after ? &feed->maps_before : &feed->maps_after;
         }
         read_page(&reader, after);
+        backlog_note_read(&feed->backlog, reader.page, reading->now);
         reader.watched = after;
-        if (reader.own_count && own[next_own - 1]->change.kind == CHANGE_WORLD_CHANGED) {
-            reading->new_world = reader.page->texts.data + own[next_own - 1]->change.text_at;
+        const Item *departure = own_departure(&reader);
+        if (departure) {
+            reading->new_world = reader.page->texts + departure->change.text_at;
             return READ_DEPARTED;
         }
     }
+    feed_add_results(feed, reading, batch);
     return READ_CAUGHT_UP;
 }

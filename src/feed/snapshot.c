@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "wire/fields.h"
 
+enum { NOTHING_DEFINED_VERSION = 1 };
+
 static void write_gates(const Feed *feed, Buffer *out, const AccessList *access) {
     buffer_add_text(out, ",\"locked_gates\":[");
     ARRAY_EACH (index, &feed->gates.locked) {
@@ -21,12 +23,74 @@ static void write_gates(const Feed *feed, Buffer *out, const AccessList *access)
     buffer_add_byte(out, '}');
 }
 
-Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *request) {
+static bool write_private_state(Buffer *out, const PrivateValues *values) {
+    enum { MOST_ESCAPED = 6, PUNCTUATION_BYTES = 64 };
+    ARRAY_EACH (value, values) {
+        if (!buffer_try_reserve(out,
+                                MOST_ESCAPED * strlen(value->key) + strlen(value->value) + PUNCTUATION_BYTES))
+            return false;
+        buffer_add_text(out, value == values->items ? ",\"private_state\":{" : ",");
+        buffer_add_quoted(out, value->key);
+        buffer_add_byte(out, ':');
+        buffer_add_text(out, value->value);
+    }
+    buffer_add_text(out, values->count ? "}" : "");
+    return true;
+}
+
+static bool write_maps(Feed *feed, Buffer *out, const Viewer *viewer, Detail detail) {
+    buffer_add_text(out, ",\"maps\":[");
+    ARRAY_EACH (map, &viewer->maps) {
+        buffer_add_text(out, map == viewer->maps.items ? "{" : ",{");
+        view_list(feed, *map, &feed->visible_actors);
+        const SceneryText *scenery = scenery_text(feed, *map);
+        MapState state = {*map, feed->maps[*map].revision, &feed->visible_actors,
+                          scenery ? scenery->json : NULL};
+        if (!wire_map(out, &feed->map_names, state, detail, viewer->character_no))
+            return false;
+        buffer_add_byte(out, '}');
+    }
+    buffer_add_byte(out, ']');
+    return true;
+}
+
+static bool is_recent(const ActionResult *result, int64_t token_no, double server_time) {
+    return result->token_no == token_no && result->time > server_time - RESULT_KEPT_SECONDS;
+}
+
+static bool has_results(const Occupant *occupant, const SnapshotRequest *request) {
+    ARRAY_EACH (result, &occupant->own->results)
+        if (is_recent(result, request->token_no, request->server_time))
+            return true;
+    return false;
+}
+
+void feed_add_results(Feed *feed, Reading *reading, Batch *batch) {
+    if (!reading->cursor.owes_results)
+        return;
+    const Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(reading->character_no));
+    reading->cursor.owes_results = false;
+    if (!occupant) /* They are stated again when it returns. */
+        return;
+    ARRAY_EACH (result, &occupant->own->results) {
+        if (!is_recent(result, reading->token_no, batch->server_time))
+            continue;
+        feed->message.size = 0;
+        wire_action_result(&feed->message, result->payload);
+        batch_add(batch, feed->message.data, feed->message.size);
+    }
+}
+
+bool feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *request, Cursor *given) {
     Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(request->character_no));
     const Viewer *viewer = viewer_of(feed, occupant, request->now);
     const Rules *rules = &feed->rules;
-    Cursor cursor = {(uint64_t)rules->world_no, feed->feed_id, feed->serial, request->stream_serial,
-                     feed_detail(feed, request->detail)};
+    Cursor cursor = {(uint64_t)rules->world_no,
+                     feed->feed_id,
+                     feed->serial,
+                     request->stream_serial,
+                     feed_detail(feed, request->detail),
+                     has_results(occupant, request)};
 
     WIRE_OPEN(out, "world_snapshot");
     buffer_add_text(out, occupant->visible.profile->id_json);
@@ -43,18 +107,14 @@ Cursor feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *reque
     CursorText cursor_text = cursor_write(cursor);
     WIRE_WORD(out, "cursor", cursor_text.text);
     WIRE_JSON(out, "streams", request->streams);
-    write_gates(feed, out, &occupant->access);
-    buffer_add_text(out, ",\"maps\":[");
-    ARRAY_EACH (map, &viewer->maps) {
-        buffer_add_text(out, map == viewer->maps.items ? "{" : ",{");
-        view_list(feed, *map, &feed->visible_actors);
-        wire_map(out, &feed->map_names, *map, feed->maps[*map].revision, feed->visible_actors.items,
-                 feed->visible_actors.count, cursor.detail);
-        buffer_add_byte(out, '}');
-    }
-    buffer_add_byte(out, ']');
+    write_gates(feed, out, &occupant->own->access);
+    if (feed->definitions && definitions_version(feed->definitions) > NOTHING_DEFINED_VERSION)
+        WIRE_INTEGER(out, "definitions_version", definitions_version(feed->definitions));
+    if (!write_private_state(out, &occupant->own->values) || !write_maps(feed, out, viewer, cursor.detail))
+        return false;
     WIRE_CLOSE(out);
-    return cursor;
+    *given = cursor;
+    return true;
 }
 
 bool feed_write_missed_ending(const Feed *feed, Buffer *out, int64_t character_no, Cursor cursor) {

@@ -1,7 +1,7 @@
 /* The state of a feed. For this folder alone. */
 #ifndef WAYSTONE_FEED_STATE_H
 #define WAYSTONE_FEED_STATE_H
-#include "feed/page.h"
+#include "feed/backlog.h"
 #include "feed/view.h"
 
 /* What is left of one list, while a read merges several. */
@@ -11,19 +11,23 @@ typedef struct {
 } Source;
 
 struct Feed {
-    Navigator *navigator;
+    Landscape *landscape;
+    Definitions *definitions; /* NULL until a commit has brought them. */
     Rules rules;
     MapNames map_names;
     uint64_t feed_id, serial;
+    uint64_t step_serial; /* Of the last commit that was a step and changed something. */
     int64_t tick, last_input_number;
     double tick_time, viewers_checked_at;
     bool logs_movement;
 
     MapView *maps;
     ARRAY(Occupant *) occupants; /* By record_id. */
-    Table characters_by_no, characters_by_id, npcs_by_id, viewers;
+    Table characters_by_no, characters_by_id, npcs_by_id, viewers, props;
     Gates gates;
-    ARRAY(Page *) pages; /* Oldest first, with no serial missing; the last is `serial`. */
+    Backlog backlog; /* Its last page is `serial`. */
+    size_t most_backlog_bytes;
+    NumberList last_owners; /* The viewers whom the last commit is about, unless it was a step. */
 
     /* Scratch. */
     Buffer message;
@@ -36,8 +40,15 @@ struct Feed {
 
 void movement_log(const Feed *feed, const Change *change, const Profile *profile);
 
+void feed_set_definitions(Feed *feed, const char *json);
+
 static inline Page *feed_page(const Feed *feed, uint64_t serial) {
-    return feed->pages.items[feed->pages.count - 1 - (feed->serial - serial)];
+    return backlog_page(&feed->backlog, feed->serial - serial);
+}
+
+static inline bool feed_watches(const Feed *feed, Tile from, uint32_t map) {
+    return map != NO_MAP && rect_overlaps(feed->map_names.catalog->maps.items[map].rect,
+                                          rect_within(from, feed->rules.view_distance));
 }
 
 static inline Detail feed_detail(const Feed *feed, Detail asked) {

@@ -21,11 +21,20 @@ static void set_profile(Feed *feed, Occupant *occupant, Profile *profile) {
     profile_release(old);
 }
 
+static void free_own_state(OwnState *own) {
+    if (!own)
+        return;
+    access_free(&own->access);
+    private_values_free(&own->values);
+    action_results_free(&own->results);
+    free(own);
+}
+
 static void remove_occupant(Feed *feed, Occupant **slot) {
     assert(*slot); /* Only one that entered can leave. */
     set_profile(feed, *slot, NULL);
     link_remove(&(*slot)->in_map);
-    access_free(&(*slot)->access);
+    free_own_state((*slot)->own);
     free((*slot)->ending);
     free(*slot);
     *slot = NULL;
@@ -39,15 +48,39 @@ static void note_move(const Feed *feed, Occupant *occupant, const Change *move) 
     occupant->ending = memory_copy(&(Ending){*move, feed->serial, feed->tick}, sizeof(Ending));
 }
 
-Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change) {
+/* One who is absent has all of it stated again when it returns. */
+static void apply_private(Feed *feed, const Change *change, const char *text) {
+    Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(change->character_no));
+    if (!occupant)
+        return;
+    if (change->kind == CHANGE_ACTION_RESULT) {
+        action_results_add(&occupant->own->results, (ActionResult){change->token_no, change->sequence,
+                                                                   change->result_time, (char *)text});
+        return;
+    }
+    const char *value = change_second_text(text);
+    private_values_set(&occupant->own->values, text, strcmp(value, "null") == 0 ? NULL : value);
+}
+
+static void apply_off_map(Feed *feed, const Change *change, const char *text) {
     if (change->kind == CHANGE_LOCK)
-        gates_set_locked(&feed->gates, gates_find(&feed->gates, tick->texts.data + change->text_at),
-                         change->setting);
-    if (!change_has_map(change))
+        gates_set_locked(&feed->gates, gates_find(&feed->gates, text), change->setting);
+    else if (change->kind == CHANGE_DEFINITIONS)
+        feed_set_definitions(feed, text);
+    else if (change->kind == CHANGE_PRIVATE_STATE || change->kind == CHANGE_ACTION_RESULT)
+        apply_private(feed, change, text);
+}
+
+Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change) {
+    if (!change_has_map(change)) {
+        apply_off_map(feed, change, tick->texts.data + change->text_at);
         return NULL;
+    }
     feed->maps[change->map].revision = change->revision;
-    if (change->record_id == NO_RECORD)
+    if (change->record_id == NO_RECORD) {
+        scenery_apply(feed, tick, change);
         return NULL;
+    }
     while (feed->occupants.count <= change->record_id)
         *ARRAY_ADD(&feed->occupants) = NULL;
     Occupant **slot = &feed->occupants.items[change->record_id];
@@ -55,6 +88,8 @@ Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change
         assert(change_has_profile(change));
         *slot = NEW(Occupant);
         (*slot)->viewer = table_get(&feed->viewers, VALUE_KEY(change->character_no));
+        if (change->character_no)
+            (*slot)->own = memory_copy(&(OwnState){.action_sequence = SEQUENCE_NONE}, sizeof(OwnState));
     }
     Occupant *occupant = *slot;
     if (change_has_profile(change))
@@ -71,7 +106,7 @@ Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change
 }
 
 void view_finish_change(Feed *feed, const Change *change) {
-    if (change->kind == CHANGE_LEFT && change->other_map == NO_MAP)
+    if (change->kind == CHANGE_LEFT && change->other_map == NO_MAP && !change->stays)
         remove_occupant(feed, &feed->occupants.items[change->record_id]);
 }
 
@@ -79,13 +114,17 @@ void view_apply_status(Feed *feed, const CommittedTick *tick, const CharacterSta
     Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(status->character_no));
     if (!occupant)
         return;
-    occupant->frozen = status->frozen;
-    occupant->busy = status->busy;
-    access_free(&occupant->access);
+    OwnState *own = occupant->own;
+    own->frozen = status->frozen;
+    own->busy = status->busy;
+    own->muted_until = status->muted_until;
+    own->sequence_token_no = status->sequence_token_no;
+    own->last_sequence = status->last_sequence;
+    own->action_sequence = status->action_sequence;
+    access_free(&own->access);
     for (uint32_t i = 0; i < status->access_count; i++) {
         const CommittedAccess *access = &tick->access.items[status->first_access + i];
-        *ARRAY_ADD(&occupant->access) =
-            (Access){text_copy(tick->texts.data + access->gate_at), access->allowed};
+        *ARRAY_ADD(&own->access) = (Access){text_copy(tick->texts.data + access->gate_at), access->allowed};
     }
 }
 
@@ -108,10 +147,20 @@ void view_free(Feed *feed) {
 
 bool feed_find(const Feed *feed, int64_t character_no, CharacterState *state) {
     const Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(character_no));
-    if (occupant)
-        *state = (CharacterState){occupant->visible.profile, occupant->visible.tile, occupant->visible.facing,
-                                  occupant->frozen,          occupant->busy,         &occupant->access};
-    return occupant != NULL;
+    if (!occupant)
+        return false;
+    const OwnState *own = occupant->own;
+    *state = (CharacterState){.profile = occupant->visible.profile,
+                              .tile = occupant->visible.tile,
+                              .facing = occupant->visible.facing,
+                              .frozen = own->frozen,
+                              .busy = own->busy,
+                              .access = &own->access,
+                              .muted_until = own->muted_until,
+                              .sequence_token_no = own->sequence_token_no,
+                              .last_sequence = own->last_sequence,
+                              .action_sequence = own->action_sequence};
+    return true;
 }
 
 int64_t feed_character_no(const Feed *feed, const char *character_id) {
@@ -121,6 +170,9 @@ int64_t feed_character_no(const Feed *feed, const char *character_id) {
 
 bool feed_can_see(const Feed *feed, Tile from, bool is_npc, const char *id) {
     const Occupant *other = table_get(is_npc ? &feed->npcs_by_id : &feed->characters_by_id, TEXT_KEY(id));
-    return other && rect_overlaps(feed->map_names.catalog->maps.items[other->map].rect,
-                                  rect_within(from, feed->rules.view_distance));
+    return other && !other->visible.hidden && feed_watches(feed, from, other->map);
+}
+
+bool feed_can_see_tile(const Feed *feed, Tile from, Tile tile) {
+    return feed_watches(feed, from, catalog_map_at(feed->map_names.catalog, tile));
 }

@@ -2,6 +2,7 @@
 #ifndef WAYSTONE_FEED_VIEW_H
 #define WAYSTONE_FEED_VIEW_H
 #include "base/list.h"
+#include "feed/scenery.h"
 #include "feed/viewer.h"
 
 /* How a character's walk ended, kept until it next moves. */
@@ -11,30 +12,40 @@ typedef struct {
     int64_t tick;
 } Ending;
 
+/* What only a character's own clients are told, or are answered from. */
+typedef struct {
+    bool frozen, busy;
+    double muted_until;
+    int64_t sequence_token_no, last_sequence, action_sequence;
+    AccessList access;
+    PrivateValues values;
+    ActionResults results;
+} OwnState;
+
 typedef struct Occupant {
     VisibleActor visible;
     Ending *ending;
     uint32_t map;
     Link in_map;
-    bool frozen, busy;
-    AccessList access;
     Viewer *viewer;
+    OwnState *own; /* NULL for an NPC. */
 } Occupant;
 
 typedef struct {
-    Link occupants;
+    Link occupants, watchers;
+    Scenery *scenery; /* NULL while it is as imported. */
     int64_t revision;
     int64_t told[DETAIL_COUNT];         /* The last revision that watchers of each detail heard of. */
     uint64_t told_serial[DETAIL_COUNT]; /* And its page. */
     uint64_t changed_serial;            /* Of the last page that has changes of it, */
     uint32_t changes_at;                /* and its place in that page's maps. */
-    uint32_t watcher_count;
 } MapView;
 
 /* Returns whom a change on a map is about, or NULL. One who leaves stays until view_finish_change. */
 Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change);
 void view_finish_change(Feed *feed, const Change *change);
 void view_apply_status(Feed *feed, const CommittedTick *tick, const CharacterStatus *status);
-void view_list(const Feed *feed, uint32_t map, VisibleActors *visible_actors); /* Borrows the profiles. */
+/* The hidden too. Borrows the profiles. */
+void view_list(const Feed *feed, uint32_t map, VisibleActors *visible_actors);
 void view_free(Feed *feed);
 #endif

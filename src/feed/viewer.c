@@ -4,14 +4,54 @@ void viewer_maps_at(const Feed *feed, Tile tile, IndexList *maps) {
     catalog_maps_in(feed->map_names.catalog, rect_within(tile, feed->rules.view_distance), maps);
 }
 
+bool viewer_watches_just(const Viewer *viewer, const IndexList *maps) {
+    return maps->count == viewer->maps.count &&
+           (!maps->count || memcmp(maps->items, viewer->maps.items, maps->count * sizeof *maps->items) == 0);
+}
+
 void viewer_watch(Feed *feed, Viewer *viewer, const IndexList *maps) {
-    ARRAY_EACH (map, &viewer->maps)
-        feed->maps[*map].watcher_count--;
-    viewer->maps.count = 0;
-    ARRAY_EACH (map, maps) {
-        feed->maps[*map].watcher_count++;
-        *ARRAY_ADD(&viewer->maps) = *map;
+    Watcher *earlier = viewer->watchers;
+    viewer->watchers = maps->count ? memory_zeroed(maps->count, sizeof(Watcher)) : NULL;
+    for (size_t i = 0; i < maps->count; i++) {
+        viewer->watchers[i].viewer = viewer;
+        list_append(&feed->maps[maps->items[i]].watchers, &viewer->watchers[i].in_map);
     }
+    for (size_t i = 0; i < viewer->maps.count; i++) {
+        MapView *map = &feed->maps[viewer->maps.items[i]];
+        link_remove(&earlier[i].in_map);
+        if (list_is_empty(&map->watchers))
+            scenery_drop_text(map->scenery);
+    }
+    free(earlier);
+    viewer->maps.count = 0;
+    ARRAY_EACH (map, maps)
+        *ARRAY_ADD(&viewer->maps) = *map;
+}
+
+static bool tells_watchers(const MapChanges *changed) {
+    return changed->lists[DETAIL_FULL].count || changed->lists[DETAIL_RECORDS].count ||
+           changed->lists[LIST_OF_RECORDS].count;
+}
+
+bool feed_visit_owed(Feed *feed, OwedVisitor *visit, void *context) {
+    ARRAY_EACH (character_no, &feed->last_owners)
+        visit(context, *character_no, true);
+    if (!backlog_length(&feed->backlog)) /* It was too large to keep. */
+        return false;
+    const Page *page = feed_page(feed, feed->serial);
+    if (page && page->for_everyone.count)
+        return false;
+    for (uint32_t i = 0; page && i < page->map_count; i++) {
+        if (!tells_watchers(&page->maps[i]))
+            continue;
+        LIST_EACH (Watcher, watcher, &feed->maps[page->maps[i].map].watchers, in_map) {
+            Viewer *viewer = watcher->viewer;
+            if (viewer->visited_serial != feed->serial && viewer->last_own_serial != feed->serial)
+                visit(context, viewer->character_no, false);
+            viewer->visited_serial = feed->serial;
+        }
+    }
+    return true;
 }
 
 Viewer *viewer_of(Feed *feed, Occupant *occupant, double now) {

@@ -43,6 +43,6 @@ bool guest_limit_admit(GuestLimit *limit, const Settings *settings, Request *req
     if (!count)
         error_set(&cause, "guests have come from %d addresses within a minute, which is the limit",
                   MOST_GUEST_ADDRESSES);
-    answer_refusal(request, (Refusal){429, "rate_limited", cause.message, NULL, seconds});
+    answer_refusal(request, (Refusal){429, "rate_limited", cause.message, NULL, seconds, 0});
     return false;
 }

@@ -70,7 +70,7 @@ static void refuse_route(Request *request, const char *allowed) {
     if (*allowed)
         buffer_format(&text, "; use %s", allowed);
     answer_refusal(request, (Refusal){*allowed ? 405 : 404, *allowed ? "method_not_allowed" : "not_found",
-                                      buffer_text(&text), NULL, allowed});
+                                      buffer_text(&text), NULL, allowed, 0});
     buffer_free(&text);
 }
 
@@ -121,12 +121,13 @@ Router *router_new(Clients *clients, Error *error) {
     const char *host = settings->listen_host;
     Router *router = NEW(Router);
     *router = (Router){.runtime = clients->runtime, .clients = clients};
-    router->http =
-        http_new(clients->loop,
-                 &(HttpOptions){host, settings->listen_port, settings->max_connections,
-                                SPARE_DESCRIPTORS + settings->database_connections, settings->idle_seconds,
-                                (size_t)settings->unread_megabytes << 20, dispatch, refuse_for_room, router},
-                 error);
+    router->http = http_new(
+        clients->loop,
+        &(HttpOptions){host, settings->listen_port, settings->max_connections,
+                       SPARE_DESCRIPTORS + settings->database_connections + settings->handler_connections,
+                       settings->idle_seconds, (size_t)settings->unread_megabytes << 20, dispatch,
+                       refuse_for_room, router},
+        error);
     if (!router->http) {
         free(router);
         return NULL;

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "store/connection_error.h"
+#include "wire/fields.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,10 +19,16 @@ void request_set_account(Request *request, const TokenHash *hash) {
     memcpy(&request->account, hash, sizeof request->account);
 }
 
+static void write_retry_time(Buffer *out, Refusal refusal) {
+    if (refusal.retry_after_ms)
+        WIRE_INTEGER(out, "retry_after_ms", refusal.retry_after_ms);
+}
+
 void refusal_write(Buffer *out, Refusal refusal) {
     char *message = memory_copy(refusal.message, connection_error_public_size(refusal.message));
     wire_error(out, refusal.code, message, refusal.url);
     free(message);
+    write_retry_time(out, refusal);
 }
 
 void answer_refusal(Request *request, Refusal refusal) {
@@ -38,6 +45,7 @@ void answer_refusal(Request *request, Refusal refusal) {
     buffer_add_text(&body, "{\"error\":{");
     refusal_write(&body, refusal);
     buffer_add_byte(&body, '}');
+    write_retry_time(&body, refusal);
     if (refusal.url) {
         buffer_add_text(&body, ",\"url\":");
         buffer_add_quoted(&body, refusal.url);

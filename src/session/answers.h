@@ -9,10 +9,11 @@
 typedef struct {
     unsigned status;
     const char *code, *message, *url;
-    const char *hint; /* For Retry-After or Allow. */
+    const char *hint;       /* For Retry-After or Allow. */
+    int64_t retry_after_ms; /* 0 if it has none. */
 } Refusal;
 
-#define REFUSAL(status, code, message) ((Refusal){status, code, message, NULL, NULL})
+#define REFUSAL(status, code, message) ((Refusal){status, code, message, NULL, NULL, 0})
 
 void refusal_write(Buffer *out, Refusal refusal);                  /* An error's members. */
 void request_set_account(Request *request, const TokenHash *hash); /* Of the secret that it came with. */

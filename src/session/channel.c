@@ -95,11 +95,11 @@ void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal)
     channel_answer(channel, sequence, false);
 }
 
-Channel *channel_take_awaiting(Session *session, int64_t input_number, int64_t *sequence) {
+Channel *channel_take_awaiting(Session *session, int64_t input_number, Awaited *taken) {
     LIST_EACH (Channel, channel, &session->channels, in_session) {
         ARRAY_EACH (awaited, &channel->awaited) {
             if (awaited->input_number == input_number) {
-                *sequence = awaited->sequence;
+                *taken = *awaited;
                 *awaited = channel->awaited.items[--channel->awaited.count];
                 return channel;
             }

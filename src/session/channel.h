@@ -7,6 +7,7 @@
 /* A message whose answer waits for the world. */
 typedef struct {
     int64_t input_number, sequence;
+    char action_name[NAME_MAX_BYTES + 1];
 } Awaited;
 
 /* A request or a socket of a token. It waits for admission until it has a session. */
@@ -26,11 +27,12 @@ struct Channel {
     Detail detail;
     bool binary;
     bool message_handled;      /* Of a POST. */
+    bool has_read;             /* Of a poll. */
     bool owes_snapshot;        /* As an answer, */
     int64_t snapshot_sequence; /* to this. */
     ARRAY(Awaited) awaited;
     Buffer answers; /* For a socket's next batch, each ended by a NUL. */
-    double sent_at;
+    double sent_at; /* Its last batch. For a poll, its session's last. */
     uint64_t sent_serial;
 };
 
@@ -41,6 +43,6 @@ void channel_refuse(Channel *channel, Refusal refusal); /* And frees it. */
 void channel_answer(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_ack(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal);
-Channel *channel_take_awaiting(Session *session, int64_t input_number, int64_t *sequence);
+Channel *channel_take_awaiting(Session *session, int64_t input_number, Awaited *taken);
 void channel_wake(Channel *channel);
 #endif

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "session/answers.h"
 #include "session/channel.h"
+#include "session/pacing.h"
 #include "session/served_world.h"
 #include "session/session.h"
 
@@ -25,8 +26,18 @@ static void add_text(Delivery *delivery) {
     batch_add(delivery->batch, text->data, text->size);
 }
 
+static Reading begin_reading(const Delivery *delivery) {
+    const Channel *channel = delivery->channel;
+    return (Reading){.character_no = channel->session->character_no,
+                     .token_no = channel->session->token_no,
+                     .detail = channel->detail,
+                     .now = delivery->now,
+                     .cursor = channel->cursor,
+                     .small_batches = channel->kind == CHANNEL_SOCKET};
+}
+
 /* Into the scratch text. False while the character's presence is not committed, the view may be stale, or
- * snapshots come too fast. */
+ * snapshots come too fast; and if the batch has failed. */
 static bool write_snapshot(Delivery *delivery) {
     Channel *channel = delivery->channel;
     Session *session = channel->session;
@@ -43,21 +54,25 @@ static bool write_snapshot(Delivery *delivery) {
     Buffer streams = {0};
     stream_set_write_list(session->world->streams, &streams);
     SnapshotRequest request = {session->character_no,
+                               session->token_no,
                                session->last_sequence == NO_SEQUENCE ? 0 : session->last_sequence,
                                channel->detail,
                                delivery->now,
                                delivery->batch->server_time,
                                buffer_text(&streams),
                                stream_set_snapshot_serial(session->world->streams)};
-    channel->cursor = feed_write_snapshot(session->world->feed, clients_text(channel->clients), &request);
+    delivery->batch->failed |= !feed_write_snapshot(session->world->feed, clients_text(channel->clients),
+                                                    &request, &channel->cursor);
     buffer_free(&streams);
+    if (delivery->batch->failed)
+        return false;
     channel->clients->snapshots_sent++;
     delivery->lacks_snapshot = false;
     return true;
 }
 
 static ServedWorld *world_of_cursor(const Channel *channel) {
-    ServedWorld *world = channel->session->world;
+    ServedWorld *world = channel->cursor.feed_id ? channel->session->world : NULL;
     for (size_t position = 0;
          world && (uint64_t)feed_rules(world->feed)->world_no != channel->cursor.world_no;)
         world = table_next(&channel->clients->worlds, &position);
@@ -114,14 +129,16 @@ static void add_snapshot(Delivery *delivery) {
     if (feed_write_missed_ending(channel->session->world->feed, clients_text(channel->clients),
                                  channel->session->character_no, replaced))
         add_text(delivery);
+    Reading reading = begin_reading(delivery);
+    feed_add_results(channel->session->world->feed, &reading, delivery->batch);
+    channel->cursor = reading.cursor;
     add_streams(delivery);
 }
 
 static void add_news(Delivery *delivery) {
     Channel *channel = delivery->channel;
     ServedWorld *world = channel->owes_snapshot ? NULL : world_of_cursor(channel);
-    Reading reading = {channel->session->character_no, channel->detail, delivery->now, channel->cursor, NULL,
-                       channel->kind == CHANNEL_SOCKET};
+    Reading reading = begin_reading(delivery);
     ReadResult result = world ? feed_read(world->feed, &reading, delivery->batch) : READ_NEEDS_SNAPSHOT;
     channel->cursor = reading.cursor;
     if (result == READ_DEPARTED) {
@@ -155,7 +172,9 @@ static void wait_for_snapshot(Delivery *delivery) {
     double give_up_at =
         channel->answer_by + SNAPSHOT_PATIENCE_SECONDS + 2 * feed_rules(world->feed)->tick_ms / 1000;
     Error reason;
-    if (isinf(delivery->retry_at) && world_is_paused(world, &reason))
+    if (delivery->batch->failed)
+        channel_refuse(channel, refusal_of_room(ROOM_NONE));
+    else if (isinf(delivery->retry_at) && world_is_paused(world, &reason))
         channel_refuse(channel, REFUSAL(503, "unavailable", reason.message));
     else if (delivery->now >= give_up_at)
         channel_refuse(
@@ -172,12 +191,30 @@ static void answer_poll(Delivery *delivery) {
     size_t size;
     const char *bytes = batch_end(delivery->batch, channel->cursor, &size);
     channel->clients->bytes_sent += size;
+    if (delivery->batch->count)
+        channel->session->polled_at = delivery->now;
     answer_json(channel->request, bytes, size);
     channel_free(channel);
 }
 
+/* A poll that comes straight back is paced as a socket is. */
+static bool holds_back_new_poll(const Delivery *delivery) {
+    Channel *channel = delivery->channel;
+    const Session *session = channel->session;
+    if (channel->has_read)
+        return false;
+    channel->has_read = true;
+    channel->sent_at = session->polled_at;
+    return delivery->now < channel->answer_by &&
+           channel->cursor.stream_serial == stream_set_serial(session->world->streams) &&
+           feed_can_wait(session->world->feed, session->character_no, channel->cursor) &&
+           channel_hold_back(channel, delivery->now);
+}
+
 static void deliver_to_poll(Delivery *delivery) {
     Channel *channel = delivery->channel;
+    if (holds_back_new_poll(delivery))
+        return;
     add_news(delivery);
     if (delivery->batch->failed) {
         channel_refuse(channel, refusal_of_room(ROOM_NONE));
@@ -221,7 +258,7 @@ static bool try_binary(Delivery *delivery) {
         return false;
     batch->binary = true;
     add_answers(delivery);
-    Reading reading = {session->character_no, channel->detail, delivery->now, channel->cursor, NULL, true};
+    Reading reading = begin_reading(delivery);
     Cursor before = channel->cursor;
     if (feed_read(session->world->feed, &reading, batch) == READ_CAUGHT_UP) {
         channel->cursor = reading.cursor;

@@ -25,15 +25,14 @@ static bool may_search_long(Session *session) {
 
 /* Only a search can tell which of several equally close tiles has the shortest walk. No answer waits for a
  * long one: it then names any of them, and the steps name the one that the world chose. */
-static Tile break_tie(Session *session, Tile start) {
+static Tile break_tie(Session *session, const Mover *mover, Tile start) {
     const Clients *clients = session->world->clients;
     const TileList *goals = &clients->goals;
     if (goals->count == 1)
         return goals->items[0];
     PathFinder *finder = path_finder_new();
     Path path;
-    path_finder_begin(finder, feed_navigator(session->world->feed), &clients->barred, start, goals->items,
-                      goals->count);
+    path_finder_begin_for(finder, mover, start, goals->items, goals->count);
     SearchResult result = path_finder_continue(finder, SHORT_SEARCH_EFFORT, &path);
     if (result == SEARCH_UNFINISHED && may_search_long(session))
         result = path_finder_continue(finder, LONG_SEARCH_EFFORT, &path);
@@ -48,6 +47,7 @@ void intent_handle(Channel *channel, ClientMessage *message) {
     Tile requested = message->input.requested;
     clients->goals.count = 0;
     gates_list_barred(feed_gates(feed), state.access, state.tile, &clients->barred);
+    Mover mover = feed_mover(feed, state.profile, &clients->barred);
     if (!state.frozen)
         goals_for_tile(feed_navigator(feed), &clients->barred, state.tile, requested, message->input.nearest,
                        &clients->goals);
@@ -68,5 +68,5 @@ void intent_handle(Channel *channel, ClientMessage *message) {
                REASON_NONE, requested, state.tile);
     else
         answer(channel, sequence, STATUS_STARTED, REASON_NONE, requested,
-               is_there ? state.tile : break_tie(channel->session, state.tile));
+               is_there ? state.tile : break_tie(channel->session, &mover, state.tile));
 }

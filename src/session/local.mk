@@ -1,5 +1,6 @@
 libwaystone_a_SOURCES += \
 	src/session/action_budget.c src/session/action_budget.h \
+	src/session/actions.c src/session/actions.h \
 	src/session/admission.c src/session/admission.h \
 	src/session/answers.c src/session/answers.h \
 	src/session/channel.c src/session/channel.h \
@@ -8,6 +9,7 @@ libwaystone_a_SOURCES += \
 	src/session/intent.c \
 	src/session/messages.c src/session/messages.h \
 	src/session/owner_messages.c \
+	src/session/pacing.c src/session/pacing.h \
 	src/session/rate_limit.c src/session/rate_limit.h \
 	src/session/served_world.c src/session/served_world.h \
 	src/session/session.c src/session/session.h \

@@ -2,12 +2,14 @@
 #include "session/messages.h"
 
 #include "base/clock.h"
+#include "base/json.h"
+#include "session/actions.h"
 #include "session/answers.h"
 #include "session/channel.h"
 #include "session/served_world.h"
 #include "session/session.h"
 
-#include <stdio.h>
+#include <math.h>
 
 static double take_message_turn(Session *session) {
     const Settings *settings = session->world->clients->settings;
@@ -52,9 +54,14 @@ static bool target_is_known(const Session *session, Target target, Error *error)
     if (target.kind == TARGET_OBJECT)
         return catalog_find_object(feed_gates(feed)->catalog, target.id) ||
                FAIL(error, "object \"%s\" does not exist", target.id);
+    if (target.kind == TARGET_TILE)
+        return feed_can_see_tile(feed, state.tile, target.tile) ||
+               FAIL(error, "tile %d,%d is not in view", target.tile.x, target.tile.y);
     if (target.kind == TARGET_CHARACTER && strcmp(target.id, state.profile->id) == 0)
         return FAIL(error, "a character cannot be its own target");
-    return feed_can_see(feed, state.tile, target.kind == TARGET_NPC, target.id) ||
+    return (target.kind == TARGET_PROP
+                ? feed_can_see_prop(feed, state.tile, target.id)
+                : feed_can_see(feed, state.tile, target.kind == TARGET_NPC, target.id)) ||
            FAIL(error, "%s \"%s\" is not in view", target_key(target.kind), target.id);
 }
 
@@ -71,26 +78,9 @@ static void request_snapshot(Channel *channel, ClientMessage *message) {
     channel_wake(channel);
 }
 
-/* Refuses the action if it returns false. */
-static bool pay_for_action(Channel *channel, const ClientMessage *message) {
-    Clients *clients = channel->clients;
-    int rate = clients->settings->action_bytes_per_second;
-    double wait = action_budget_spend(&clients->action_budgets, channel->session->token_no,
-                                      strlen(message->input.text), rate);
-    if (wait == 0)
-        return true;
-    Error cause;
-    char seconds[16];
-    snprintf(seconds, sizeof seconds, "%d", (int)wait + 1);
-    error_set(&cause, "this token's actions hold more than %d bytes a second", rate);
-    channel_answer_refusal(channel, message->sequence,
-                           (Refusal){429, "rate_limited", cause.message, NULL, seconds});
-    return false;
-}
-
 static void apply(Channel *channel, ClientMessage *message) {
     InputKind kind = message->input.kind;
-    if (kind == INPUT_ACTION && !pay_for_action(channel, message))
+    if (kind == INPUT_ACTION && !action_pay(channel, message))
         return;
     accept_sequence(channel, message);
     if (message->wants_snapshot) {
@@ -98,12 +88,22 @@ static void apply(Channel *channel, ClientMessage *message) {
     } else if (kind == INPUT_INTENT) {
         intent_handle(channel, message);
     } else if (kind == INPUT_ACTION) {
-        *ARRAY_ADD(&channel->awaited) =
-            (Awaited){session_send(channel->session, &message->input), message->sequence};
+        action_send(channel, message);
     } else {
         session_send(channel->session, &message->input);
         channel_answer_ack(channel, message->sequence, kind == INPUT_DIRECTION);
     }
+}
+
+static Refusal check_chat(const Session *session) {
+    if (feed_rules(session->world->feed)->chat == CHAT_OFF)
+        return REFUSAL(403, "forbidden", "chat is off in this world");
+    double muted_seconds = session_character(session).muted_until - clock_unix_seconds();
+    if (muted_seconds <= 0)
+        return (Refusal){0};
+    Refusal refusal = REFUSAL(403, "muted", "the character is muted");
+    refusal.retry_after_ms = (int64_t)fmin(ceil(muted_seconds * 1000), (double)JSON_MAX_WHOLE);
+    return refusal;
 }
 
 /* A status of 0 lets the message through. */
@@ -117,23 +117,18 @@ static Refusal check(const Session *session, const ClientMessage *message, Error
     }
     if (message->input.target.kind && !target_is_known(session, message->input.target, error))
         return REFUSAL(404, "not_found", error->message);
-    return (Refusal){0};
+    return message->input.kind == INPUT_CHAT ? check_chat(session) : (Refusal){0};
 }
 
-/* To a repeated action, `duplicate` is as good as `ack`, and so it too must wait for the commit. */
+/* To a repeated action, `duplicate` is as good as `ack`. */
 static void answer_duplicate(Channel *channel, const ClientMessage *message) {
     const Session *session = channel->session;
-    if (message->input.kind == INPUT_ACTION &&
-        session->action_number > feed_last_input_number(session->world->feed)) {
-        channel_answer_refusal(
-            channel, message->sequence,
-            REFUSAL(503, "unavailable",
-                    "an earlier action is not committed yet; retry this one with the same sequence"));
+    if (message->input.kind == INPUT_ACTION && action_refuse_repeat(channel, message->sequence))
         return;
-    }
     buffer_format(clients_text(channel->clients),
-                  "{\"type\":\"duplicate\",\"payload\":{\"last_sequence\":%lld}}",
-                  (long long)session->last_sequence);
+                  "{\"type\":\"duplicate\",\"payload\":{\"last_sequence\":%lld%s}}",
+                  (long long)session->last_sequence,
+                  action_has_handler(session, message->input.action_name) ? "," RESULT_FOLLOWS : "");
     channel_answer(channel, message->sequence, false);
 }
 
@@ -170,22 +165,4 @@ void message_handle(Channel *channel, const char *bytes, size_t size) {
     else
         handle(channel, &message);
     client_message_free(&message);
-}
-
-void message_settle(Session *session, const Receipt *receipt) {
-    int64_t sequence;
-    Channel *channel = channel_take_awaiting(session, receipt->input_number, &sequence);
-    if (!channel)
-        return;
-    if (receipt->kind == RECEIPT_DONE)
-        channel_answer_ack(channel, sequence, false);
-    else if (receipt->kind == RECEIPT_NOT_FOUND)
-        channel_answer_refusal(channel, sequence,
-                               REFUSAL(404, "not_found", "the action's target is no longer in view"));
-    else
-        channel_answer_refusal(channel, sequence,
-                               REFUSAL(409, "conflict",
-                                       receipt->kind == RECEIPT_BLOCKED
-                                           ? "the walk to the action's target was blocked"
-                                           : "the walk to the action's target was replaced"));
 }

@@ -5,6 +5,5 @@
 
 void message_handle(Channel *channel, const char *bytes, size_t size);
 void message_send_late(Timer *timer);
-void message_settle(Session *session, const Receipt *receipt);
 void intent_handle(Channel *channel, ClientMessage *message);
 #endif

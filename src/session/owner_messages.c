@@ -1,7 +1,8 @@
 /* Applies what the owner side posts: ticks, worlds that open and close, the directory and notices. */
 #include "base/clock.h"
+#include "session/actions.h"
 #include "session/delivery.h"
-#include "session/messages.h"
+#include "session/pacing.h"
 #include "session/token_review.h"
 #include "session/waking.h"
 
@@ -37,7 +38,7 @@ static void settle_sessions(ServedWorld *world, const CommittedTick *tick) {
     ARRAY_EACH (receipt, &tick->receipts) {
         Session *session = world_session(world, receipt->character_no);
         if (session && receipt->kind != RECEIPT_NOT_HERE)
-            message_settle(session, receipt);
+            action_settle(session, receipt);
         else if (session && receipt->input_number >= session->attach_number)
             deliver_and_close(session);
     }
@@ -55,8 +56,10 @@ static void take_tick(Clients *clients, const OwnerMessage *message) {
     ServedWorld *world = world_find(clients, inbox_world(message->inbox));
     feed_publish(world->feed, message->tick, began);
     settle_sessions(world, message->tick);
-    if (message->tick->changes.count || message->opening)
+    if (message->opening)
         world_wake(world);
+    else
+        world_wake_for_commit(world, message->tick);
     world->publish_seconds += clock_seconds() - began;
 }
 

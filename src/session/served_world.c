@@ -56,7 +56,7 @@ Refusal world_refusal(const Clients *clients, const char *name, Error *cause) {
     if (entry && entry->owner_id && entry->owner_id != clients->runtime->server_id &&
         !clients->runtime->database_fault) {
         error_set(cause, "world \"%s\" is on another server", name);
-        return (Refusal){421, "wrong_server", cause->message, entry->owner_url, NULL};
+        return (Refusal){421, "wrong_server", cause->message, entry->owner_url, NULL, 0};
     }
     error_set(cause, "world \"%s\" is not being served: %s", name,
               clients->runtime->database_fault ? clients->runtime->database_fault

@@ -20,9 +20,10 @@ int64_t session_send(Session *session, Input *input) {
         session->held = (Direction){0};
     if ((input->kind == INPUT_INTENT && input->answer == ANSWER_STARTED) || input->target.kind)
         session->walk_number = number;
-    if (input->token_no)
+    bool is_numbered = input->token_no && input->sequence != NO_SEQUENCE;
+    if (is_numbered)
         session->sequence_number = number;
-    if (input->token_no && input->kind == INPUT_ACTION)
+    if (is_numbered && input->kind == INPUT_ACTION)
         session->action_number = number;
     inbox_push(session->world->inbox, input);
     return number;
@@ -61,6 +62,11 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
     if (earlier && earlier->live && earlier->token_no >= holder->token_no)
         return earlier->token_no == holder->token_no ? earlier : NULL;
     int64_t action_number = 0;
+    FailedActions failed_actions = {0};
+    if (earlier && earlier->token_no == holder->token_no) {
+        failed_actions = earlier->failed_actions;
+        earlier->failed_actions = (FailedActions){0};
+    }
     if (earlier && earlier->world == world && earlier->token_no == holder->token_no &&
         earlier->last_sequence > last_sequence) {
         last_sequence = earlier->last_sequence;
@@ -76,6 +82,7 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
                          .character_no = row->profile->character_no,
                          .last_sequence = last_sequence,
                          .action_number = action_number,
+                         .failed_actions = failed_actions,
                          .stored = *row,
                          .live = true,
                          .grace_timer = {.fire = end_grace},
@@ -159,16 +166,26 @@ void session_close(Session *session) {
     loop_cancel_timer(clients->loop, &session->grace_timer);
     link_remove(&session->in_world);
     character_row_free(&session->stored);
+    ARRAY_FREE(&session->failed_actions);
     free(session);
 }
 
 CharacterState session_character(const Session *session) {
     const Feed *feed = session->world->feed;
     const CharacterRow *row = &session->stored;
-    CharacterState state = {row->profile,         row->tile,   row->facing, row->frozen,
-                            row->has_destination, &row->access};
-    if (!feed_find(feed, session->character_no, &state))
-        state.tile = navigator_closest_open(feed_navigator(feed), row->tile);
+    CharacterState state = {.profile = row->profile,
+                            .tile = row->tile,
+                            .facing = row->facing,
+                            .frozen = row->frozen,
+                            .busy = row->has_destination,
+                            .access = &row->access,
+                            .muted_until = row->muted_until,
+                            .action_sequence = NO_SEQUENCE};
+    if (!feed_find(feed, session->character_no, &state)) {
+        Mover mover = feed_mover(feed, row->profile, NULL);
+        if (!mover_place(&mover, row->tile, (TileSet){0}, &state.tile))
+            state.tile = navigator_closest_open(feed_navigator(feed), row->tile);
+    }
     state.busy |= session->walk_number > feed_last_input_number(feed);
     return state;
 }

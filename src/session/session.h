@@ -4,6 +4,13 @@
 #include "session/rate_limit.h"
 #include "session/served_world.h"
 
+typedef struct {
+    int64_t sequence;
+    ReceiptKind kind;
+} FailedAction;
+
+typedef ARRAY(FailedAction) FailedActions;
+
 /* A token whose character is held present in a world of this server. */
 struct Session {
     ServedWorld *world;
@@ -12,7 +19,8 @@ struct Session {
     CharacterRow stored; /* Stands in for the feed until the character's presence is committed. */
     bool live;           /* If not, it only keeps the presence through its grace time. */
     bool used;           /* Since its use was last stored. */
-    double idle_since;
+    double idle_since, polled_at;
+    FailedActions failed_actions; /* The last of its numbered actions that raised no event. */
     Link in_world, channels;
     size_t channel_count;
     Timer grace_timer, late_timer;

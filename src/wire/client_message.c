@@ -97,7 +97,7 @@ static bool read_direction(const json_t *payload, ClientMessage *message, Error 
 
 static bool read_follow(const json_t *payload, ClientMessage *message, Error *error) {
     Target target = message->input.target = target_from(payload);
-    if (target.kind != TARGET_CHARACTER && target.kind != TARGET_NPC)
+    if (!target_is_actor(target))
         return FAIL(error, "follow needs character_id or npc_id, as a string");
     return check_text(payload, target_key(target.kind), NAME_MAX_BYTES, error);
 }
@@ -117,9 +117,13 @@ static bool read_action(const json_t *payload, ClientMessage *message, Error *er
     if (!check_text(payload, "name", NAME_MAX_BYTES, error))
         return false;
     if (given && !target.kind)
-        return fail_field("target", "an object with character_id, npc_id or object", given, error);
-    if (given && !check_text(given, target_key(target.kind), NAME_MAX_BYTES, error))
+        return fail_field("target",
+                          "an object with character_id, npc_id or object, with prop_id, or with whole "
+                          "numbers in world_tile_x and world_tile_y",
+                          given, error);
+    if (target.id && !check_text(given, target_key(target.kind), NAME_MAX_BYTES, error))
         return false;
+    message->input.action_name = text_copy(json_text_field(payload, "name"));
     Buffer members = {0};
     buffer_add_text(&members, "\"name\":");
     buffer_add_json(&members, json_object_get(payload, "name"));
@@ -128,8 +132,7 @@ static bool read_action(const json_t *payload, ClientMessage *message, Error *er
     buffer_add_text(&members, given ? ",\"target\":{" : ",\"target\":null");
     /* Only the target that the server checked reaches game code. */
     if (given) {
-        buffer_format(&members, "\"%s\":", target_key(target.kind));
-        buffer_add_quoted(&members, target.id);
+        target_write(&members, target);
         buffer_add_byte(&members, '}');
     }
     message->input.text = buffer_take(&members);

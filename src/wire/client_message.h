@@ -3,10 +3,11 @@
 #define WAYSTONE_WIRE_CLIENT_MESSAGE_H
 #include "base/error.h"
 #include "sim/input.h"
+#include "sim/private_data.h"
 
 enum { MESSAGE_MAX_BYTES = 16 << 10, MESSAGE_MAX_DEPTH = 64, CHAT_MAX_BYTES = 1000 };
 
-#define NO_SEQUENCE (-1)
+#define NO_SEQUENCE SEQUENCE_NONE
 
 typedef struct {
     int64_t sequence;

@@ -8,7 +8,7 @@ enum { NUMBER_COUNT = 4, MOST_BYTES = NUMBER_COUNT * 10 };
 
 CursorText cursor_write(Cursor cursor) {
     const uint64_t numbers[NUMBER_COUNT] = {cursor.world_no << 1 | cursor.detail, cursor.feed_id,
-                                            cursor.serial, cursor.stream_serial};
+                                            cursor.serial, cursor.stream_serial << 1 | cursor.owes_results};
     char room[MOST_BYTES + 1];
     Buffer bytes = {room, 0, sizeof room}; /* It never needs to grow. */
     for (size_t i = 0; i < NUMBER_COUNT; i++)
@@ -35,5 +35,6 @@ Cursor cursor_read(const char *text) {
     }
     if (count != NUMBER_COUNT)
         return (Cursor){0};
-    return (Cursor){numbers[0] >> 1, numbers[1], numbers[2], numbers[3], (Detail)(numbers[0] & 1)};
+    return (Cursor){numbers[0] >> 1,          numbers[1],    numbers[2], numbers[3] >> 1,
+                    (Detail)(numbers[0] & 1), numbers[3] & 1};
 }

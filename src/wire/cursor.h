@@ -10,6 +10,7 @@ typedef enum { DETAIL_FULL, DETAIL_RECORDS, DETAIL_COUNT } Detail;
 typedef struct {
     uint64_t world_no, feed_id, serial, stream_serial;
     Detail detail;
+    bool owes_results; /* It is a snapshot's, and the results that follow one have not been sent. */
 } Cursor;
 
 typedef struct {

@@ -4,6 +4,10 @@
 #include "wire/client_message.h"
 #include "wire/fields.h"
 
+/* Of a message, beside its texts and its profile: the fixed fields, and three names with every byte escaped.
+ */
+enum { MOST_OTHER_BYTES = 1024 + 3 * 6 * NAME_MAX_BYTES };
+
 MapNames map_names_new(const Catalog *catalog) {
     return (MapNames){catalog, memory_zeroed(catalog->maps.count, sizeof(char *))};
 }
@@ -36,14 +40,35 @@ static Tile local_tile(const MapNames *map_names, uint32_t map, Tile tile) {
 }
 
 VisibleActor visible_actor_of(const Change *change, Profile *profile) {
-    return (VisibleActor){profile,           change->record, change->tile,
-                          change->record_id, change->facing, change->npc_state};
+    bool hidden = change->hidden || (change->stays && change->kind == CHANGE_LEFT);
+    return (VisibleActor){profile,        change->record,    change->tile, change->record_id,
+                          change->facing, change->npc_state, hidden};
 }
 
-static void write_place(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile, Facing facing) {
+static void write_tile(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile) {
     Tile local = local_tile(map_names, map, tile);
     WIRE_TILE(out, "tile", local);
     WIRE_TILE(out, "world_tile", tile);
+}
+
+void wire_changed_tile(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile, const char *terrain) {
+    Tile local = local_tile(map_names, map, tile);
+    buffer_add_byte(out, '[');
+    buffer_add_integer(out, local.x);
+    buffer_add_byte(out, ',');
+    buffer_add_integer(out, local.y);
+    buffer_add_byte(out, ',');
+    buffer_add_text(out, terrain);
+    buffer_add_byte(out, ']');
+}
+
+void wire_prop(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile, const char *members) {
+    buffer_add_text(out, members);
+    write_tile(out, map_names, map, tile);
+}
+
+static void write_place(Buffer *out, const MapNames *map_names, uint32_t map, Tile tile, Facing facing) {
+    write_tile(out, map_names, map, tile);
     WIRE_WORD(out, "facing", facing_name(facing));
 }
 
@@ -64,6 +89,8 @@ static void write_visible_actor(Buffer *out, const MapNames *map_names, uint32_t
     write_place(out, map_names, map, visible->tile, visible->facing);
     if (profile_is_npc(visible->profile))
         WIRE_WORD(out, "current_state", npc_state_name(visible->npc_state));
+    if (visible->hidden)
+        WIRE_JSON(out, "hidden", "true");
     if (detail == DETAIL_RECORDS) {
         WIRE_INTEGER(out, "record_id", visible->record_id);
         WIRE_INTEGER(out, "record_tick", visible->record.tick);
@@ -72,28 +99,39 @@ static void write_visible_actor(Buffer *out, const MapNames *map_names, uint32_t
     }
 }
 
-void wire_map(Buffer *out, const MapNames *map_names, uint32_t map, int64_t revision,
-              const VisibleActor *visible_actors, size_t count, Detail detail) {
-    Rect rect = map_names->catalog->maps.items[map].rect;
-    wire_map_id(out, map_names, map);
-    WIRE_INTEGER(out, "map_index", map);
-    WIRE_INTEGER(out, "map_revision", revision);
+static bool write_actors(Buffer *out, const MapNames *map_names, MapState state, Detail detail,
+                         int64_t reader_no, bool npcs) {
+    const char *opening = "{";
+    buffer_add_text(out, npcs ? ",\"npcs\":[" : ",\"characters\":[");
+    ARRAY_EACH (actor, state.actors) {
+        if (profile_is_npc(actor->profile) != npcs ||
+            (actor->hidden && actor->profile->character_no != reader_no))
+            continue;
+        if (!buffer_try_reserve(out, strlen(actor->profile->about_json) + MOST_OTHER_BYTES))
+            return false;
+        buffer_add_text(out, opening);
+        write_visible_actor(out, map_names, state.map, actor, detail);
+        buffer_add_byte(out, '}');
+        opening = ",{";
+    }
+    buffer_add_byte(out, ']');
+    return true;
+}
+
+bool wire_map(Buffer *out, const MapNames *map_names, MapState state, Detail detail, int64_t reader_no) {
+    Rect rect = map_names->catalog->maps.items[state.map].rect;
+    const char *scenery = state.scenery ? state.scenery : "";
+    if (!buffer_try_reserve(out, strlen(scenery) + MOST_OTHER_BYTES))
+        return false;
+    wire_map_id(out, map_names, state.map);
+    WIRE_INTEGER(out, "map_index", state.map);
+    WIRE_INTEGER(out, "map_revision", state.revision);
     WIRE_TILE(out, "origin", rect);
     WIRE_INTEGER(out, "width", rect.width);
     WIRE_INTEGER(out, "height", rect.height);
-    for (int npcs = 0; npcs < 2; npcs++) {
-        const char *opening = "{";
-        buffer_add_text(out, npcs ? ",\"npcs\":[" : ",\"characters\":[");
-        for (size_t i = 0; i < count; i++) {
-            if (profile_is_npc(visible_actors[i].profile) != npcs)
-                continue;
-            buffer_add_text(out, opening);
-            write_visible_actor(out, map_names, map, &visible_actors[i], detail);
-            buffer_add_byte(out, '}');
-            opening = ",{";
-        }
-        buffer_add_byte(out, ']');
-    }
+    buffer_add_text(out, scenery);
+    return write_actors(out, map_names, state, detail, reader_no, false) &&
+           write_actors(out, map_names, state, detail, reader_no, true);
 }
 
 static void write_movement(Buffer *out, const MapNames *map_names, const Change *change,
@@ -117,21 +155,28 @@ static void write_movement(Buffer *out, const MapNames *map_names, const Change 
     }
 }
 
+static void write_if_hidden(Buffer *out, const Change *change) {
+    if (change->hidden)
+        WIRE_JSON(out, "hidden", "true");
+}
+
 static void write_about_someone(Buffer *out, const MapNames *map_names, const Change *change,
                                 MessageContext context) {
     bool is_npc = profile_is_npc(context.profile);
     VisibleActor visible = visible_actor_of(change, context.profile);
-    if (change->kind == CHANGE_LEFT) {
+    if (change->kind == CHANGE_LEFT && !(change->stays && context.own)) {
         if (is_npc)
             WIRE_OPEN(out, "npc_left");
         else
             WIRE_OPEN(out, "character_left");
         buffer_add_text(out, context.profile->id_json);
         WIRE_JSON(out, "to_map_id", map_id(map_names, change->other_map));
+        write_if_hidden(out, change);
         return;
     }
     if (change->kind == CHANGE_MOVED && !is_npc) {
         write_movement(out, map_names, change, context);
+        write_if_hidden(out, change);
         return;
     }
     if (is_npc)
@@ -143,17 +188,78 @@ static void write_about_someone(Buffer *out, const MapNames *map_names, const Ch
     write_visible_actor(out, map_names, change->map, &visible, context.detail);
 }
 
+static const char *text_of(const Change *change, MessageContext context) {
+    return change_has_text(change) || change->kind == CHANGE_TILES ? context.texts + change->text_at : NULL;
+}
+
+size_t wire_change_most_bytes(const Change *change, MessageContext context) {
+    const char *text = text_of(change, context);
+    bool has_about = context.profile && (change->kind != CHANGE_MOVED || profile_is_npc(context.profile));
+    return MOST_OTHER_BYTES + (text ? change_text_size(change, text) : 0) +
+           (has_about ? strlen(context.profile->about_json) : 0);
+}
+
+void wire_action_result(Buffer *out, const char *payload) {
+    buffer_add_text(out, "{\"type\":\"action_result\",\"payload\":");
+    buffer_add_text(out, payload);
+    buffer_add_byte(out, '}');
+}
+
+/* With no revision, so that no client takes it for one that it has had. */
+void wire_hidden_record(Buffer *out, const MapNames *map_names, const Change *change, int64_t tick,
+                        double tick_time) {
+    WIRE_OPEN(out, "movement_records");
+    wire_map_id(out, map_names, change->map);
+    WIRE_INTEGER(out, "tick", tick);
+    buffer_add_text(out, ",\"tick_time\":");
+    wire_seconds(out, tick_time);
+    buffer_add_text(out, ",\"hidden\":true,\"records\":[");
+    wire_record(out, change->record_id, change->record);
+    buffer_add_byte(out, ']');
+    WIRE_CLOSE(out);
+}
+
 void wire_change(Buffer *out, const MapNames *map_names, const Change *change, MessageContext context) {
     static const char *const rules[] = {
         [ACCESS_BY_LOCK] = "null", [ACCESS_ALLOWED] = "true", [ACCESS_DENIED] = "false"};
-    const char *text = change_has_text(change) ? context.texts + change->text_at : NULL;
+    const char *text = text_of(change, context);
     switch (change->kind) {
+    case CHANGE_ACTION_RESULT:
+        wire_action_result(out, text);
+        return;
+    case CHANGE_TILES:
+        WIRE_OPEN(out, "tiles_changed");
+        buffer_add_text(out, "\"tiles\":[");
+        buffer_add_text(out, text);
+        buffer_add_byte(out, ']');
+        break;
+    case CHANGE_PROP:
+        WIRE_OPEN(out, "prop_updated");
+        wire_prop(out, map_names, change->map, change->tile, change_second_text(text));
+        break;
+    case CHANGE_PROP_REMOVED:
+        WIRE_OPEN(out, "prop_removed");
+        buffer_add_text(out, "\"prop_id\":");
+        buffer_add_quoted(out, text);
+        break;
+    case CHANGE_PRIVATE_STATE:
+        WIRE_OPEN(out, "private_state");
+        buffer_add_text(out, "\"key\":");
+        buffer_add_quoted(out, text);
+        WIRE_JSON(out, "value", change_second_text(text));
+        break;
+    case CHANGE_DEFINITIONS:
+        WIRE_OPEN(out, "definitions_changed");
+        buffer_add_text(out, "\"definitions_version\":");
+        buffer_add_text(out, text);
+        break;
     case CHANGE_CHAT:
         WIRE_OPEN(out, "chat");
         buffer_add_text(out, context.profile->id_json);
         WIRE_JSON(out, "text", text);
         buffer_add_text(out, ",\"display_name\":");
         buffer_add_quoted(out, context.profile->display_name);
+        write_if_hidden(out, change);
         break;
     case CHANGE_MAP_MESSAGE:
     case CHANGE_PRIVATE_MESSAGE:

@@ -16,6 +16,7 @@ static void check_round_trip(Cursor cursor) {
     assert(again.world_no == cursor.world_no && again.feed_id == cursor.feed_id);
     assert(again.serial == cursor.serial && again.stream_serial == cursor.stream_serial);
     assert(again.detail == cursor.detail && again.detail < DETAIL_COUNT);
+    assert(again.owes_results == cursor.owes_results);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -25,6 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     uint64_t numbers[4] = {0};
     memcpy(numbers, data, size < sizeof numbers ? size : sizeof numbers);
-    check_round_trip((Cursor){numbers[0] >> 1, numbers[1], numbers[2], numbers[3], (Detail)(numbers[0] & 1)});
+    check_round_trip((Cursor){numbers[0] >> 1, numbers[1], numbers[2], numbers[3] >> 1,
+                              (Detail)(numbers[0] & 1), numbers[3] & 1});
     return 0;
 }

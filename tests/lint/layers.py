@@ -7,7 +7,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 # The store and the feed may use the simulation's values, but not a simulation.
-SIM_TYPES = {f"sim/{name}.h" for name in ("committed_tick", "gates", "input", "motion", "profile", "rules", "tick")}
+SIM_TYPES = {
+    f"sim/{name}.h"
+    for name in (
+        "committed_tick",
+        "definitions",
+        "gates",
+        "input",
+        "motion",
+        "private_data",
+        "profile",
+        "rules",
+        "tick",
+    )
+}
 SOLE_USERS = {"sim/committed_tick_new.h": {"sim/committed_tick.c", "store/tick_commit.c"}}
 
 
