@@ -1,6 +1,16 @@
 -- The two ends of `waystone import`. Neither locks anything that a running tick needs.
 
--- A null setting keeps the world's own, or the default. Locks the worlds row, so imports take turns.
+CREATE OR REPLACE FUNCTION waystone.default_tick_ms(motion text) RETURNS float8
+LANGUAGE sql IMMUTABLE
+RETURN CASE motion WHEN 'tile' THEN 600 WHEN 'free' THEN 1000 / 15::float8 END;
+
+CREATE OR REPLACE FUNCTION waystone.last_command_id() RETURNS bigint
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT coalesce(pg_sequence_last_value('waystone.commands_command_id_seq'), 0)
+$$;
+
+-- Gives the world a new, empty catalog. A null setting keeps the world's own, or the default. Locks the worlds row,
+-- so imports take turns.
 CREATE OR REPLACE FUNCTION waystone.begin_import(
     world_name text, new_origin_x integer, new_origin_y integer, new_width integer, new_height integer,
     spawn_x integer, spawn_y integer, new_motion text, new_tick_ms float8, new_speed_px float8,
@@ -8,20 +18,35 @@ CREATE OR REPLACE FUNCTION waystone.begin_import(
     new_hitbox_height integer, new_guests boolean, only_if_absent boolean
 ) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    new_catalog_id bigint;
+    old_world waystone.worlds;
 BEGIN
-    INSERT INTO waystone.worlds (world, origin_x, origin_y, width, height, spawn_tile_x, spawn_tile_y, motion, tick_ms)
-    VALUES (world_name, new_origin_x, new_origin_y, new_width, new_height, spawn_x, spawn_y, 'tile', 600)
-    ON CONFLICT DO NOTHING;
-    IF NOT FOUND AND only_if_absent THEN
-        RAISE duplicate_object USING MESSAGE = format('world "%s" exists', world_name);
-    END IF;
+    INSERT INTO waystone.catalogs (imported_as) VALUES (world_name) RETURNING catalog_id INTO new_catalog_id;
+    LOOP
+        INSERT INTO waystone.worlds (world, catalog_id, commands_after, origin_x, origin_y, width, height,
+                                     spawn_tile_x, spawn_tile_y, motion, tick_ms)
+        VALUES (world_name, new_catalog_id, waystone.last_command_id(), new_origin_x, new_origin_y, new_width,
+                new_height, spawn_x, spawn_y, 'tile', waystone.default_tick_ms('tile'))
+        ON CONFLICT DO NOTHING;
+        EXIT WHEN FOUND;
+        SELECT * INTO old_world FROM waystone.worlds WHERE world = world_name FOR NO KEY UPDATE;
+        CONTINUE WHEN NOT FOUND; -- It was removed meanwhile.
+        IF only_if_absent THEN
+            RAISE duplicate_object USING MESSAGE = format('world "%s" exists', world_name);
+        ELSIF old_world.created THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE =
+                'create_world made a world of that name; remove it first, or choose another name';
+        END IF;
+        INSERT INTO waystone.released_catalogs (catalog_id) VALUES (old_world.catalog_id);
+        EXIT;
+    END LOOP;
 
     UPDATE waystone.worlds
     SET origin_x = new_origin_x, origin_y = new_origin_y, width = new_width, height = new_height,
         spawn_tile_x = spawn_x, spawn_tile_y = spawn_y,
         motion = coalesce(new_motion, motion),
-        tick_ms = coalesce(new_tick_ms, CASE nullif(new_motion, motion)
-            WHEN 'tile' THEN 600 WHEN 'free' THEN 1000 / 15::float8 ELSE tick_ms END),
+        tick_ms = coalesce(new_tick_ms, waystone.default_tick_ms(nullif(new_motion, motion)), tick_ms),
         speed_px = coalesce(new_speed_px, speed_px),
         run_factor = coalesce(new_run_factor, run_factor),
         view_distance = coalesce(new_view_distance, view_distance),
@@ -29,48 +54,93 @@ BEGIN
         hitbox_width = coalesce(new_hitbox_width, hitbox_width),
         hitbox_height = coalesce(new_hitbox_height, hitbox_height),
         guests = coalesce(new_guests, guests),
-        catalog_version = catalog_version + 1
+        catalog_id = new_catalog_id,
+        catalog_version = greatest(catalog_version, (SELECT m.catalog_version FROM waystone.world_marks AS m)) + 1
     WHERE world = world_name;
 
     DELETE FROM waystone.maps WHERE world = world_name;
     DELETE FROM waystone.objects WHERE world = world_name;
-    DELETE FROM waystone.assets WHERE world = world_name;
 END
 $$;
 
--- Makes a world's NPCs match its objects. One whose object did not change keeps its place and its orders.
+-- The number of a map in the step history, which outlives a re-import. Copies use their template's.
+CREATE OR REPLACE FUNCTION waystone.number_map(world_name text, new_map_id text) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    result integer := (SELECT map_no FROM waystone.map_names WHERE world = world_name AND map_id = new_map_id);
+BEGIN
+    IF result IS NULL THEN
+        INSERT INTO waystone.map_names (world, map_id) VALUES (world_name, new_map_id) RETURNING map_no INTO result;
+    END IF;
+    RETURN result;
+END
+$$;
+
+-- Makes a world's NPCs match its objects, once for each catalog, so that only an import brings a removed one back.
+-- One whose object did not change keeps its place and its orders.
 CREATE OR REPLACE FUNCTION waystone.place_npcs(world_name text) RETURNS void
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    clock waystone.world_clocks;
+BEGIN
+    UPDATE waystone.world_clocks AS k
+    SET npcs_catalog_id = w.catalog_id
+    FROM waystone.worlds AS w
+    WHERE k.world = world_name AND w.world = world_name AND k.npcs_catalog_id IS DISTINCT FROM w.catalog_id
+    RETURNING k.* INTO clock;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
     DELETE FROM waystone.npcs AS npc
-    WHERE world = $1 AND origin IS NOT NULL AND NOT EXISTS (
-        SELECT FROM waystone.objects AS object
-        WHERE object.world = $1 AND object.name = npc.npc_id AND kind = 'npc'
+    WHERE world = world_name AND origin IS NOT NULL AND NOT EXISTS (
+        SELECT FROM waystone.catalog_objects AS object
+        WHERE object.catalog_id = clock.npcs_catalog_id AND object.name = npc.npc_id AND kind = 'npc'
             AND npc.origin = jsonb_build_array(object.world_tile_x, object.world_tile_y, object.settings)
     );
     INSERT INTO waystone.npcs (world, npc_id, world_tile_x, world_tile_y, facing, home_tile_x, home_tile_y,
                                settings, origin, saved_tick)
-    SELECT world, name, world_tile_x, world_tile_y, coalesce(settings ->> 'facing', 'south'),
-        world_tile_x, world_tile_y, settings, jsonb_build_array(world_tile_x, world_tile_y, settings), tick
-    FROM waystone.objects
-    JOIN waystone.world_clocks USING (world)
-    WHERE world = $1 AND kind = 'npc'
+    SELECT world_name, name, world_tile_x, world_tile_y, coalesce(settings ->> 'facing', 'south'),
+        world_tile_x, world_tile_y, settings, jsonb_build_array(world_tile_x, world_tile_y, settings), clock.tick
+    FROM waystone.catalog_objects
+    WHERE catalog_id = clock.npcs_catalog_id AND kind = 'npc'
     ON CONFLICT DO NOTHING;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION waystone.announce_to_portals(world_name text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+    PERFORM waystone.notify_servers(@NOTICE_PORTALS@)
+    WHERE EXISTS (SELECT FROM waystone.catalog_objects WHERE kind = 'portal' AND settings ->> 'world' = world_name);
+END
+$$;
+
+-- Gives a new world its clock and its NPCs. It counts on from the removed worlds, one of which may have had its name.
+CREATE OR REPLACE FUNCTION waystone.start_world(new_world waystone.worlds) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    was_writer text := current_setting('waystone.writer', true);
+BEGIN
+    INSERT INTO waystone.world_clocks (world, placed_version, awake, empty_since, epoch, tick, commit_no, highest_revision)
+    SELECT new_world.world, new_world.catalog_version, NOT new_world.sleeps, clock_timestamp(),
+        m.epoch, m.tick, m.commit_no, m.revision
+    FROM waystone.world_marks AS m;
+    PERFORM set_config('waystone.writer', 'on', true);
+    PERFORM waystone.place_npcs(new_world.world);
+    PERFORM set_config('waystone.writer', coalesce(was_writer, ''), true);
+    PERFORM waystone.announce_to_portals(new_world.world);
+END
 $$;
 
 -- A new world is placed here. After a re-import that is left to its owner, between two ticks.
 CREATE OR REPLACE FUNCTION waystone.finish_import(world_name text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    INSERT INTO waystone.map_names (world, map_id)
-    SELECT world, map_id FROM waystone.maps WHERE world = world_name
-    EXCEPT ALL
-    SELECT world, map_id FROM waystone.map_names WHERE world = world_name;
-
-    IF NOT EXISTS (SELECT FROM waystone.world_clocks WHERE world = world_name) THEN
-        INSERT INTO waystone.world_clocks (world, placed_version)
-        SELECT world, catalog_version FROM waystone.worlds WHERE world = world_name;
-        PERFORM waystone.place_npcs(world_name);
-    END IF;
+    INSERT INTO waystone.maps SELECT * FROM waystone.world_maps WHERE world = world_name;
+    INSERT INTO waystone.objects SELECT * FROM waystone.world_objects WHERE world = world_name;
+    PERFORM waystone.start_world(w)
+    FROM waystone.worlds AS w
+    WHERE world = world_name AND NOT EXISTS (SELECT FROM waystone.world_clocks WHERE world = world_name);
     PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
 END
 $$;

@@ -70,6 +70,7 @@ BEGIN
             DELETE FROM waystone.characters WHERE character_no = deletion.character_no;
             SET CONSTRAINTS ALL IMMEDIATE;
             DELETE FROM waystone.gate_access WHERE character_no = deletion.character_no;
+            PERFORM waystone.forget_character(deletion.character_no);
             PERFORM waystone.end_token(deletion.character_no, 'token_revoked');
             INSERT INTO waystone.deleted_characters (character_no, character_id, world, world_tile_x, world_tile_y)
             VALUES (deletion.character_no, deletion.character_id, deletion.world, deletion.world_tile_x,

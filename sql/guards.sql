@@ -30,7 +30,7 @@ CREATE OR REPLACE FUNCTION waystone.announce_world_change() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    NEW.catalog_version := OLD.catalog_version + 1;
+    NEW.catalog_version := greatest(NEW.catalog_version, OLD.catalog_version + 1);
     PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
     RETURN NEW;
 END

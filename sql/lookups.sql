@@ -1,19 +1,44 @@
--- Finding what a caller named. None of it takes a lock.
+-- Finding what a caller named. Only lock_world takes a lock.
 --
 -- A session keeps its plans, so one that was made while a table was tiny would scan the table for the whole of a bulk
 -- load. enable_seqscan = off prevents that; use it only where every query has an index.
+
+CREATE OR REPLACE VIEW waystone.world_maps AS
+SELECT w.world, m.map_id, m.map_index, m.origin_x, m.origin_y, m.width, m.height, m.open_tiles
+FROM waystone.worlds w
+JOIN waystone.catalog_maps m USING (catalog_id);
+COMMENT ON VIEW waystone.world_maps IS 'The maps of every world, imported or created.';
+
+CREATE OR REPLACE VIEW waystone.world_objects AS
+SELECT w.world, o.name, o.object_index, o.kind, o.type, o.world_tile_x, o.world_tile_y, o.width, o.height, o.mask,
+    o.properties, o.settings
+FROM waystone.worlds w
+JOIN waystone.catalog_objects o USING (catalog_id);
+COMMENT ON VIEW waystone.world_objects IS 'What the designer placed, in every world, imported or created.';
+
+-- The maps that touch a box of world tiles. Bound when created, so it needs no SET clause, and is inlined.
+CREATE OR REPLACE FUNCTION waystone.maps_in_box(world text, west bigint, north bigint, east bigint, south bigint)
+RETURNS SETOF waystone.catalog_maps
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT m.*
+    FROM waystone.worlds w
+    CROSS JOIN LATERAL (
+        SELECT * FROM waystone.catalog_maps
+        WHERE extent && waystone.catalog_box(w.catalog_id, west, north, east, south)
+        OFFSET 0 -- Rules out the primary key, by which a catalog without statistics would be read whole.
+    ) m
+    WHERE w.world = maps_in_box.world AND m.catalog_id = w.catalog_id AND m.origin_x <= east
+        AND m.origin_x + m.width > west;
+END;
 
 CREATE OR REPLACE FUNCTION waystone.map_at(world text, x integer, y integer) RETURNS SETOF waystone.maps
 LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 1 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 BEGIN
-    -- IS NOT DISTINCT FROM rules out the primary key, by which a new world without statistics would be read whole.
     RETURN QUERY
-    SELECT m.*
-    FROM waystone.maps m
-    WHERE m.world IS NOT DISTINCT FROM map_at.world
-        AND box(point(m.origin_x, m.origin_y), point(m.origin_x + m.width - 1, m.origin_y + m.height - 1))
-            @> box(point(x, y))
+    SELECT map_at.world, m.map_id, m.map_index, m.origin_x, m.origin_y, m.width, m.height, m.open_tiles
+    FROM waystone.maps_in_box(map_at.world, x, y, x, y) m
     ORDER BY m.map_index DESC
     LIMIT 1;
 END
@@ -40,6 +65,28 @@ DECLARE
     result waystone.worlds;
 BEGIN
     SELECT w.* INTO result FROM waystone.worlds w WHERE w.world = find_world.world;
+    IF NOT FOUND THEN
+        RAISE no_data_found USING MESSAGE = format(
+            'world %s does not exist', waystone.quoted(waystone.require_given('world', world)));
+    END IF;
+    RETURN result;
+END
+$$;
+
+-- For whatever writes to a world or commands it: its removal then waits for the caller's transaction. No tick does.
+CREATE OR REPLACE FUNCTION waystone.lock_world(world text) RETURNS waystone.worlds
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+DECLARE
+    result waystone.worlds;
+BEGIN
+    -- Shared row locks overtake one who waits, so a removal that is due gets its turn through an advisory lock.
+    SELECT w.* INTO result
+    FROM waystone.worlds w
+    WHERE w.world = lock_world.world AND CASE
+        WHEN EXISTS (SELECT FROM waystone.world_removals r WHERE r.world = lock_world.world AND r.due_at <= now())
+        THEN pg_advisory_xact_lock_shared(@LOCK_CLASS_REMOVAL@, w.world_no)::text = '' ELSE true END
+    FOR KEY SHARE OF w;
     IF NOT FOUND THEN
         RAISE no_data_found USING MESSAGE = format(
             'world %s does not exist', waystone.quoted(waystone.require_given('world', world)));
@@ -189,7 +236,7 @@ DECLARE
     gate waystone.objects;
 BEGIN
     SELECT o.* INTO gate
-    FROM waystone.objects o
+    FROM waystone.world_objects o
     WHERE o.world = find_gate.world AND o.name = find_gate.name AND o.kind IN ('door', 'area');
     IF NOT FOUND THEN
         PERFORM waystone.find_world(world);

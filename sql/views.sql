@@ -1,15 +1,17 @@
 -- Games build views on these, so a new column goes at the end and none is ever dropped.
 
 CREATE OR REPLACE VIEW waystone.map_presence AS
-SELECT character_id, world, map_id, local_tile_x, local_tile_y, world_tile_x, world_tile_y, display_name, facing
+SELECT character_id, world, map_id, local_tile_x, local_tile_y, world_tile_x, world_tile_y, display_name, facing,
+    hidden
 FROM waystone.characters
-WHERE present AND world = ANY (ARRAY(SELECT world FROM waystone.world_owners));
+WHERE present AND (SELECT k.server_id FROM waystone.world_clocks k WHERE k.world = characters.world)
+    = ANY (ARRAY(SELECT server_id FROM waystone.live_servers));
 COMMENT ON VIEW waystone.map_presence IS 'The present characters of the worlds that are being served.';
 
 CREATE OR REPLACE VIEW waystone.gates AS
 SELECT world, name, o.kind, coalesce(l.locked, o.settings -> 'locked' = 'true', false) AS locked,
     o.world_tile_x, o.world_tile_y, o.width, o.height, o.mask
-FROM waystone.objects o
+FROM waystone.world_objects o
 LEFT JOIN waystone.gate_locks l USING (world, name)
 WHERE o.kind IN ('door', 'area');
 COMMENT ON VIEW waystone.gates IS 'Doors and areas, and whether each is locked now.';
@@ -64,3 +66,9 @@ COMMENT ON VIEW waystone.steps IS
     'Every step of the retention time. Filter on world and committed_at, which are indexed.';
 COMMENT ON COLUMN waystone.steps.previous_world_tile_x IS 'Null for a spawn and for an arrival from another world.';
 COMMENT ON COLUMN waystone.steps.step_index IS 'Orders one character''s steps within a tick.';
+
+CREATE OR REPLACE VIEW waystone.assets AS
+SELECT w.world, a.name, a.content_type, a.content
+FROM waystone.worlds w
+JOIN waystone.catalog_assets a USING (catalog_id);
+COMMENT ON VIEW waystone.assets IS 'Internal: each world''s tile images and their layout.';

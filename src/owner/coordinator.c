@@ -75,6 +75,7 @@ static void consider_taking(Coordinator *self, OwnedWorld *owned, const WorldEnt
     owned->retry_at = now + RENEW_SECONDS;
     owned->handing_over = false;
     owned->ticker = ticker_start(&self->context, entry->world, owned->commits_sent);
+    world_waker_add(self->context.runtime->waker, ticker_inbox(owned->ticker));
     self->load++;
 }
 
@@ -173,6 +174,7 @@ static size_t reap_tickers(Coordinator *self) {
     OwnedWorld *owned;
     for (size_t position = 0; (owned = table_next(&self->worlds, &position));) {
         if (owned->ticker && ticker_status(owned->ticker) == TICKER_ENDED) {
+            world_waker_remove(self->context.runtime->waker, ticker_inbox(owned->ticker));
             owned->commits_sent = ticker_free(owned->ticker);
             owned->ticker = NULL;
             self->load -= !owned->handing_over;
@@ -197,6 +199,9 @@ static bool take_notices(Coordinator *self) {
             inbox_request(ticker_inbox(owned->ticker), TICKER_READ_COMMANDS);
         if (notice.kind == NOTICE_DEFINITIONS)
             request_of_all(self, TICKER_READ_COMMANDS);
+        const Runtime *runtime = self->context.runtime;
+        if ((notice.kind == NOTICE_TIMERS || notice.kind == NOTICE_DEFINITIONS) && runtime->on_logic_notice)
+            runtime->on_logic_notice(runtime->handlers);
         changed |= notice.kind == NOTICE_WORLDS;
         if (notice.kind != NOTICE_TOKEN_ENDED && notice.kind != NOTICE_STREAMS)
             free(notice.subject);

@@ -4,13 +4,13 @@
 
 #include <pthread.h>
 
-enum { MOST_QUEUED = 20000, MOST_THREADS = 8 };
+enum { MOST_QUEUED = 20000 };
 
 struct JobPool {
     Loop *loop;
     const char *url;
     double timeout_seconds;
-    pthread_t threads[MOST_THREADS];
+    pthread_t *threads;
     int thread_count;
     pthread_mutex_t lock;
     pthread_cond_t wake;
@@ -66,7 +66,8 @@ JobPool *job_pool_new(Loop *loop, int thread_count, const char *url, double time
     *pool = (JobPool){.loop = loop, .url = url, .timeout_seconds = timeout_seconds};
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->wake, NULL);
-    while (pool->thread_count < thread_count && pool->thread_count < MOST_THREADS &&
+    pool->threads = memory_zeroed((size_t)thread_count, sizeof *pool->threads);
+    while (pool->thread_count < thread_count &&
            pthread_create(&pool->threads[pool->thread_count], NULL, run_jobs, pool) == 0)
         pool->thread_count++;
     return pool;
@@ -101,5 +102,6 @@ void job_pool_stop(JobPool *pool) {
 void job_pool_free(JobPool *pool) {
     pthread_mutex_destroy(&pool->lock);
     pthread_cond_destroy(&pool->wake);
+    free(pool->threads);
     free(pool);
 }

@@ -6,4 +6,5 @@ libwaystone_a_SOURCES += \
 	src/runtime/periodic_job.c src/runtime/periodic_job.h \
 	src/runtime/runtime.c src/runtime/runtime.h \
 	src/runtime/settings.h \
-	src/runtime/statistics.c src/runtime/statistics.h
+	src/runtime/statistics.c src/runtime/statistics.h \
+	src/runtime/world_waker.c src/runtime/world_waker.h

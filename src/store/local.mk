@@ -39,6 +39,7 @@ MIGRATION_FILES = \
 	migrations/002_streams.sql \
 	migrations/003_commits.sql \
 	migrations/004_replication.sql \
+	migrations/005_worlds.sql \
 	migrations/006_logic.sql \
 	migrations/007_terrain.sql \
 	migrations/008_import_rules.sql
@@ -69,6 +70,7 @@ SQL_FILES = \
 	sql/terrain_definitions.sql \
 	sql/terrain_tiles.sql \
 	sql/sign_in.sql \
+	sql/world_settings.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

@@ -6,12 +6,16 @@
 #define NOTICE_CHANNEL "waystone"
 
 typedef enum {
-    NOTICE_COMMANDS = 'c',    /* For the world that it names. */
-    NOTICE_WORLDS = 'w',      /* The worlds, their settings or their owners have changed. */
-    NOTICE_DEFINITIONS = 'd', /* An action, a terrain or a movement has changed. */
-    NOTICE_TOKEN_ENDED = 't', /* It names a token_no. */
-    NOTICE_STREAMS = 's',     /* For the world that it names. */
-    NOTICE_SOME_MISSED = 'r', /* Never sent: a server tells itself so after it has lost its connection. */
+    NOTICE_COMMANDS = 'c',      /* For the world that it names. */
+    NOTICE_WORLDS = 'w',        /* The worlds, their settings or their owners have changed. */
+    NOTICE_DEFINITIONS = 'd',   /* An action, a terrain or a movement has changed. */
+    NOTICE_TOKEN_ENDED = 't',   /* It names a token_no. */
+    NOTICE_STREAMS = 's',       /* For the world that it names. */
+    NOTICE_REMOVAL_ASKED = 'a', /* A world is to be removed. */
+    NOTICE_WORLD_REMOVED = 'x', /* The one that it names. */
+    NOTICE_PORTALS = 'p',       /* A world that a portal leads to has come or gone. */
+    NOTICE_TIMERS = 'm',        /* A timer was set. */
+    NOTICE_SOME_MISSED = 'r',   /* Never sent: a server tells itself so after it has lost its connection. */
 } NoticeKind;
 
 typedef struct {

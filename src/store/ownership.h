@@ -10,6 +10,9 @@ typedef struct {
     int64_t tick, commit_no, highest_revision; /* As last committed. */
     int64_t placed_version;                    /* The catalog_version that all characters and NPCs fit. */
 
+    bool falls_asleep; /* Its release leaves it asleep, and no server takes it until it is woken. */
+    bool is_removed;   /* A claim found that the world is gone, or that its name is now another's. */
+
     Rules rules;
     const Catalog *catalog; /* Borrowed, */
     const int32_t *map_nos; /* as these are. By map index. */

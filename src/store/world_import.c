@@ -1,6 +1,9 @@
 #include "store/world_import.h"
 
-#include "store/statement.h"
+#include "store/import_memory.h"
+#include "world/map_terrain.h"
+
+#define CATALOG_ID "(SELECT catalog_id FROM waystone.worlds WHERE world = $world)"
 
 static void write_world(Statement *statement, const Catalog *catalog, const WorldOptions *options) {
     statement->sql =
@@ -52,11 +55,14 @@ static size_t bytes_for(Rect rect) {
 
 static void write_maps(Statement *statement, const Catalog *catalog) {
     statement->sql =
-        "INSERT INTO waystone.maps (world, map_id, origin_x, origin_y, width, height, open_tiles, map_index) "
-        "SELECT $world, id, x, y, width, height, open_tiles, place - 1 "
-        "FROM unnest($ids, $xs, $ys, $widths, $heights, $open_tiles) "
-        "WITH ORDINALITY AS map (id, x, y, width, height, open_tiles, place)";
-    TextArray ids = bind_texts(statement, "ids");
+        "INSERT INTO waystone.catalog_maps (catalog_id, map_id, map_no, origin_x, origin_y, width, height, "
+        "open_tiles, terrain_names, terrain_numbers, map_index) "
+        "SELECT " CATALOG_ID ", id, waystone.number_map($world, id), x, y, width, height, open_tiles, "
+        "names::jsonb, numbers, place - 1 "
+        "FROM unnest($ids, $xs, $ys, $widths, $heights, $open_tiles, $names, $numbers) "
+        "WITH ORDINALITY AS map (id, x, y, width, height, open_tiles, names, numbers, place)";
+    TextArray ids = bind_texts(statement, "ids"), terrain_names = bind_texts(statement, "names");
+    BytesArray terrain_numbers = bind_byte_strings(statement, "numbers");
     RectArrays rects = bind_rects(statement);
     BytesArray open_tiles = bind_byte_strings(statement, "open_tiles");
     ARRAY_EACH (map, &catalog->maps) {
@@ -69,14 +75,22 @@ static void write_maps(Statement *statement, const Catalog *catalog) {
         add_rect(rects, map->rect);
         add_bytes(open_tiles, bits, bytes_for(map->rect));
         free(bits);
+        Buffer names = {0}, numbers = {0};
+        bool has_terrain = map_terrain_pack(catalog, map->rect, &names, &numbers);
+        add_text(terrain_names, has_terrain ? buffer_text(&names) : NULL);
+        add_bytes(terrain_numbers, numbers.data, numbers.size);
+        buffer_free(&names);
+        buffer_free(&numbers);
     }
 }
 
 static void write_objects(Statement *statement, const Catalog *catalog) {
     statement->sql =
-        "INSERT INTO waystone.objects (world, name, kind, type, world_tile_x, world_tile_y, width, height, "
+        "INSERT INTO waystone.catalog_objects (catalog_id, name, kind, type, world_tile_x, world_tile_y, "
+        "width, height, "
         "mask, properties, settings, object_index) "
-        "SELECT $world, name, kind, type, x, y, width, height, mask, properties::jsonb, settings::jsonb, "
+        "SELECT " CATALOG_ID
+        ", name, kind, type, x, y, width, height, mask, properties::jsonb, settings::jsonb, "
         "place - 1 "
         "FROM unnest($names, $kinds, $types, $xs, $ys, $widths, $heights, $masks, $properties, $settings) "
         "WITH ORDINALITY AS object (name, kind, type, x, y, width, height, mask, properties, settings, "
@@ -98,8 +112,8 @@ static void write_objects(Statement *statement, const Catalog *catalog) {
 }
 
 static void write_assets(Statement *statement, const AssetList *assets) {
-    statement->sql = "INSERT INTO waystone.assets (world, name, content_type, content) "
-                     "SELECT $world, * FROM unnest($names, $types, $contents)";
+    statement->sql = "INSERT INTO waystone.catalog_assets (catalog_id, world, name, content_type, content) "
+                     "SELECT " CATALOG_ID ", $world, * FROM unnest($names, $types, $contents)";
     TextArray names = bind_texts(statement, "names"), types = bind_texts(statement, "types");
     BytesArray contents = bind_byte_strings(statement, "contents");
     ARRAY_EACH (asset, assets) {
@@ -111,15 +125,26 @@ static void write_assets(Statement *statement, const AssetList *assets) {
 
 bool world_import(Database *database, const char *world, const Catalog *catalog, const AssetList *assets,
                   const WorldOptions *options, Error *error) {
-    enum { WORLD, MAPS, OBJECTS, ASSETS, FINISH, COUNT };
-    Statement statements[COUNT] = {[FINISH] = {.sql = "SELECT waystone.finish_import($world)"}};
+    enum { WORLD, PRIVATE, MAPS, OBJECTS, ASSETS, SETTINGS, FINISH, COUNT, MOST = COUNT + 2 };
+    Statement statements[MOST] = {
+        [PRIVATE] = {.sql = "UPDATE waystone.catalogs SET private_properties = "
+                            "ARRAY(SELECT jsonb_array_elements_text($names)) WHERE catalog_id = " CATALOG_ID},
+        [SETTINGS] = {.sql = "SELECT waystone.configure_world($world, $settings) WHERE $settings <> '{}'"},
+        [FINISH] = {.sql = "SELECT waystone.finish_import($world)"}};
     for (size_t i = 0; i < COUNT; i++)
         bind_text(&statements[i], "world", world);
+    bind_json(&statements[PRIVATE], "names", options->private_properties);
+    bind_json(&statements[SETTINGS], "settings", options->settings);
     write_world(&statements[WORLD], catalog, options);
     write_maps(&statements[MAPS], catalog);
     write_objects(&statements[OBJECTS], catalog);
     write_assets(&statements[ASSETS], assets);
-    bool done = database_execute_all(database, statements, COUNT, error);
+    size_t count = COUNT;
+    if (options->import_flags)
+        import_flags_store(&statements[count++], world, options->import_flags);
+    if (catalog->terrain_names.count)
+        import_terrains_define(&statements[count++], catalog);
+    bool done = database_execute_all(database, statements, count, error);
     if (done || (options->only_if_absent && strcmp(error->sqlstate, "42710") == 0))
         return true;
     error_prefix(error, "could not import world \"%s\"", world);

@@ -10,7 +10,10 @@ typedef struct {
     const char *motion; /* "tile" or "free". */
     double tick_ms, speed_px, run_factor;
     int view_distance, tile_px, hitbox_width, hitbox_height;
-    const char *guests; /* "true" or "false". */
+    const char *guests;             /* "true" or "false". */
+    const char *settings;           /* A JSON object, as for configure_world. */
+    const char *private_properties; /* A JSON array of the names that clients do not get. NULL is none. */
+    const char *import_flags;       /* A JSON object, for the next import to start from. */
     bool only_if_absent;
 } WorldOptions;
 
