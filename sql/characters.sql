@@ -9,6 +9,7 @@ AS $$
 DECLARE
     -- Only a superuser may put this setting in a function's SET clause.
     was_writer text := current_setting('waystone.writer', true);
+    home waystone.worlds := waystone.lock_world(map.world);
     new_character_no bigint;
 BEGIN
     PERFORM set_config('waystone.writer', 'on', true);
@@ -30,8 +31,8 @@ BEGIN
         clock_timestamp(),
         ARRAY[new_character_no],
         ARRAY[(x::bigint << 32) | (y & 4294967295)],
-        ARRAY(SELECT (n.map_no::bigint << @STEP_MAP_SHIFT@) | @STEP_SPAWNED@ FROM waystone.map_names n
-              WHERE n.world = map.world AND n.map_id = map.map_id));
+        ARRAY(SELECT (m.map_no::bigint << @STEP_MAP_SHIFT@) | @STEP_SPAWNED@ FROM waystone.catalog_maps m
+              WHERE m.catalog_id = home.catalog_id AND m.map_id = map.map_id));
     RETURN true;
 END
 $$;
@@ -40,7 +41,7 @@ CREATE OR REPLACE FUNCTION waystone.default_world() RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    first_world text := (SELECT world FROM waystone.worlds ORDER BY world_no LIMIT 1);
+    first_world text := (SELECT world FROM waystone.worlds WHERE NOT created ORDER BY world_no LIMIT 1);
 BEGIN
     IF first_world IS NULL THEN
         RAISE no_data_found USING MESSAGE = 'there is no world yet; run "waystone import FILE --world NAME"';
@@ -155,8 +156,12 @@ DECLARE
     home waystone.worlds;
 BEGIN
     SELECT w.* INTO home
-    FROM waystone.worlds w
-    WHERE coalesce(w.guests, w.world = first_world) AND w.world = coalesce(create_guest.world, w.world)
+    FROM (
+        SELECT * FROM waystone.worlds named WHERE named.world = create_guest.world
+        UNION ALL
+        SELECT * FROM waystone.worlds WHERE NOT created AND create_guest.world IS NULL
+    ) w
+    WHERE coalesce(w.guests, w.world = first_world)
     ORDER BY w.world_no
     LIMIT 1;
     IF NOT FOUND THEN

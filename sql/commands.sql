@@ -1,5 +1,5 @@
 -- Commands for one character. A command checks its arguments and adds a row to waystone.commands, which a tick sees
--- once the caller commits. It locks nothing, so the caller may take as long as it likes.
+-- once the caller commits. It locks nothing that a tick needs, so the caller may take as long as it likes.
 
 CREATE OR REPLACE FUNCTION waystone.enqueue_for_world(world text, kind text, arguments jsonb) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
@@ -9,7 +9,7 @@ DECLARE
     notified text;
 BEGIN
     INSERT INTO waystone.commands AS q (world, kind, arguments)
-    VALUES (world, kind, arguments)
+    VALUES ((waystone.lock_world(world)).world, kind, arguments)
     RETURNING q.command_id, waystone.notify_servers(@NOTICE_COMMANDS@, q.world) INTO queued_id, notified;
     RETURN queued_id;
 END
@@ -78,6 +78,7 @@ BEGIN
             WHERE w.world = coalesce(teleport.world, c.coming_world)
                 AND x BETWEEN w.origin_x AND w.origin_x + w.width - 1
                 AND y BETWEEN w.origin_y AND w.origin_y + w.height - 1
+                AND (w.world = c.world OR (waystone.lock_world(w.world)).world_no = w.world_no)
             OFFSET 0 -- Keeps it one look-up.
         ) w
         WHERE c.character_id = teleport.character_id
@@ -167,7 +168,7 @@ DECLARE
     gate waystone.objects := waystone.find_gate(coalesce(world, waystone.coming_world(character_id, purpose)), name);
 BEGIN
     RETURN waystone.enqueue(character_id, purpose, 'set_access', jsonb_build_object(
-        'world', gate.world, 'name', gate.name, 'allowed', allowed));
+        'world', (waystone.lock_world(gate.world)).world, 'name', gate.name, 'allowed', allowed));
 END
 $$;
 

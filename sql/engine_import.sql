@@ -119,16 +119,14 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.start_world(new_world waystone.worlds) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    was_writer text := current_setting('waystone.writer', true);
+    was_writer text := waystone.begin_writing();
 BEGIN
     INSERT INTO waystone.world_clocks (world, placed_version, awake, empty_since, epoch, tick, commit_no, highest_revision)
     SELECT new_world.world, new_world.catalog_version, NOT new_world.sleeps, clock_timestamp(),
         m.epoch, m.tick, m.commit_no, m.revision
     FROM waystone.world_marks AS m;
-    PERFORM set_config('waystone.writer', 'on', true);
-    PERFORM waystone.place_npcs(new_world.world);
-    PERFORM set_config('waystone.writer', coalesce(was_writer, ''), true);
-    PERFORM waystone.announce_to_portals(new_world.world);
+    PERFORM waystone.place_npcs(new_world.world), waystone.announce_to_portals(new_world.world);
+    PERFORM waystone.end_writing(was_writer);
 END
 $$;
 
@@ -138,6 +136,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     INSERT INTO waystone.maps SELECT * FROM waystone.world_maps WHERE world = world_name;
     INSERT INTO waystone.objects SELECT * FROM waystone.world_objects WHERE world = world_name;
+    PERFORM waystone.fit_changes(world_name);
     PERFORM waystone.start_world(w)
     FROM waystone.worlds AS w
     WHERE world = world_name AND NOT EXISTS (SELECT FROM waystone.world_clocks WHERE world = world_name);

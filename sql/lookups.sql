@@ -123,6 +123,7 @@ BEGIN
     SELECT m.* INTO map FROM waystone.map_at(world, x, y) m;
     IF NOT FOUND
         OR NOT waystone.mask_holds(map.open_tiles, map.width, map.height, x - map.origin_x, y - map.origin_y)
+        AND waystone.tile_cost(world, x, y, 'walk') IS NULL
     THEN
         PERFORM waystone.require_in_bounds(world, x, y);
         RAISE invalid_parameter_value USING MESSAGE = format(

@@ -8,18 +8,15 @@ AS $$
 BEGIN
     RETURN QUERY
     SELECT here.*
-    FROM waystone.maps m
+    FROM waystone.maps_in_box(world, west, north, east, south) m
     CROSS JOIN LATERAL (
         SELECT c.character_id, c.display_name, c.world_tile_x, c.world_tile_y
         FROM waystone.characters c
-        WHERE c.present AND c.world = m.world AND c.map_id = m.map_id
+        WHERE c.present AND c.world = present_in_box.world AND c.map_id = m.map_id
             AND c.world_tile_x BETWEEN west AND east AND c.world_tile_y BETWEEN north AND south
         OFFSET 0 -- Keeps it a look-up a map, even if the statistics say that nobody is present.
     ) here
-    WHERE m.world IS NOT DISTINCT FROM present_in_box.world -- As in map_at.
-        AND box(point(m.origin_x, m.origin_y), point(m.origin_x + m.width - 1, m.origin_y + m.height - 1))
-            && box(point(west, north), point(east, south))
-        AND EXISTS (SELECT FROM waystone.world_owners o WHERE o.world = present_in_box.world);
+    WHERE EXISTS (SELECT FROM waystone.world_owners o WHERE o.world = present_in_box.world);
 END
 $$;
 
@@ -82,11 +79,9 @@ BEGIN
     IF character_id IS NOT NULL THEN
         walker_no := (waystone.find_character(character_id, 'check a tile for')).character_no;
     END IF;
-    RETURN EXISTS (
-        SELECT
-        FROM waystone.map_at(world, x, y) m
-        WHERE waystone.mask_holds(m.open_tiles, m.width, m.height, x - m.origin_x, y - m.origin_y)
-    ) AND NOT EXISTS (
+    RETURN waystone.tile_cost(
+        world, x, y, (SELECT c.movement FROM waystone.characters c WHERE c.character_no = walker_no)
+    ) IS NOT NULL AND NOT EXISTS (
         SELECT
         FROM waystone.gates g
         LEFT JOIN waystone.gate_access a ON (a.character_no, a.world, a.name) = (walker_no, g.world, g.name)

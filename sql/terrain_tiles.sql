@@ -177,7 +177,7 @@ BEGIN
         ) stretch,
         LATERAL (
             SELECT array_agg(t.x) AS xs, array_agg(t.terrain) AS terrains
-            FROM waystone.catalog_tiles(world, west, stretch.world_tile_y, east, stretch.world_tile_y) t
+            FROM waystone.catalog_tiles(fit_changes.world, west, stretch.world_tile_y, east, stretch.world_tile_y) t
         ) imported,
         unnest(stretch.row_ids, stretch.xs, stretch.terrains) c (row_id, x, terrain)
         WHERE (c.terrain = imported.terrains[array_position(imported.xs, c.x)]) IS NOT FALSE));

@@ -24,10 +24,11 @@ CREATE OR REPLACE FUNCTION waystone.send_to_map(world text, map_id text, data js
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM waystone.maps m WHERE m.world = send_to_map.world AND m.map_id = send_to_map.map_id) THEN
+    PERFORM FROM waystone.world_maps m WHERE m.world = send_to_map.world AND m.map_id = send_to_map.map_id;
+    IF NOT FOUND THEN
         PERFORM waystone.find_world(world);
         RAISE no_data_found USING MESSAGE = format(
-            'world %s has no map %s; see waystone.maps',
+            'world %s has no map %s; see waystone.world_maps',
             waystone.quoted(world), waystone.quoted(waystone.require_given('map_id', map_id)));
     END IF;
     RETURN waystone.enqueue_for_world(
