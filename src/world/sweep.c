@@ -12,6 +12,11 @@ enum { LEVELS_AHEAD = 4 * MAX_TILE_COST }; /* More than anything waits. */
 #define WEST_COLUMN 0x0101010101010101U
 #define EAST_COLUMN 0x8080808080808080U
 
+/* For each direction, the tiles that may step that way. */
+typedef struct {
+    uint64_t west, east, north, south;
+} Movers;
+
 /* In each word, bit 8 * row + column stands for a tile. */
 typedef struct {
     uint64_t unreached;
@@ -19,6 +24,7 @@ typedef struct {
     uint64_t waiting;  /* Reached at this level, and not yet spread from. */
     uint64_t fresh[2]; /* Reached at the latest even and odd level. Goals may differ in parity. */
     uint64_t slow;     /* Dearer than the least cost, or in a portal. */
+    Movers towards;    /* The start. */
     uint16_t column, row;
 } Block;
 
@@ -132,6 +138,20 @@ static uint64_t load_slow_block(SlowBlock *block, Search *search, Tile first) {
     return has_start ? slow & ~tile_bit(search->start) : slow;
 }
 
+/* The lowest `count` lines of a block, each `bits` wide. */
+static uint64_t first_lines(int32_t count, int32_t bits) {
+    count = count < 0 ? 0 : count;
+    return count >= BLOCK_SIDE ? UINT64_MAX >> (64 - BLOCK_SIDE * bits) : bit_at(count * bits) - 1;
+}
+
+static Movers towards_start(const Search *search, int32_t column, int32_t row) {
+    Tile start = {search->start.x - column * BLOCK_SIDE, search->start.y - row * BLOCK_SIDE};
+    return (Movers){.west = ~(first_lines(start.x + 1, 1) * WEST_COLUMN),
+                    .east = first_lines(start.x, 1) * WEST_COLUMN,
+                    .north = ~first_lines(start.y + 1, BLOCK_SIDE),
+                    .south = first_lines(start.y, BLOCK_SIDE)};
+}
+
 static Block *load_block(Sweep *sweep, Search *search, int32_t column, int32_t row) {
     const Catalog *catalog = search->catalog;
     Tile first = {column * BLOCK_SIDE, row * BLOCK_SIDE};
@@ -142,6 +162,7 @@ static Block *load_block(Sweep *sweep, Search *search, int32_t column, int32_t r
     search->work_left -= LOAD_WORK;
     Block *block = &sweep->blocks[sweep->block_count++];
     *block = (Block){.unreached = open & ~search_gated_tiles(search, first),
+                     .towards = towards_start(search, column, row),
                      .column = (uint16_t)column,
                      .row = (uint16_t)row};
     if (search->costs || search->avoids_portals)
@@ -224,11 +245,6 @@ static inline void enter_block(Sweep *sweep, Search *search, int32_t column, int
     add_waiting(sweep, block, delay_slow(sweep, search, block, claim(block, tiles, back)));
 }
 
-/* For each direction, the tiles that may step that way. */
-typedef struct {
-    uint64_t west, east, north, south;
-} Movers;
-
 static inline uint64_t step_within(Block *block, uint64_t tiles, Movers movers) {
     uint64_t reached = claim(block, (tiles & movers.west & ~WEST_COLUMN) >> 1, FACING_EAST);
     reached |= claim(block, (tiles & movers.east & ~EAST_COLUMN) << 1, FACING_WEST);
@@ -236,7 +252,8 @@ static inline uint64_t step_within(Block *block, uint64_t tiles, Movers movers) 
     return reached | claim(block, (tiles & movers.south) << BLOCK_SIDE, FACING_NORTH);
 }
 
-static inline void step_out(Sweep *sweep, Search *search, const Block *from, uint64_t tiles, Movers movers) {
+__attribute__((always_inline)) static inline void step_out(Sweep *sweep, Search *search, const Block *from,
+                                                           uint64_t tiles, Movers movers) {
     int32_t column = from->column, row = from->row;
     enter_block(sweep, search, column - 1, row, (tiles & movers.west & WEST_COLUMN) << 7, FACING_EAST);
     enter_block(sweep, search, column + 1, row, (tiles & movers.east & EAST_COLUMN) >> 7, FACING_WEST);
@@ -244,27 +261,17 @@ static inline void step_out(Sweep *sweep, Search *search, const Block *from, uin
     enter_block(sweep, search, column, row + 1, (tiles & movers.south) >> 56, FACING_NORTH);
 }
 
-/* Every step towards the start is already taken, so any step that reaches something leads away. */
+/* Every step towards the start is already taken. */
 static void widen(Sweep *sweep, Search *search, Block *block, uint64_t tiles) {
-    const Movers all = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    add_waiting(sweep, block, delay_slow(sweep, search, block, step_within(block, tiles, all)));
-    step_out(sweep, search, block, tiles, all);
+    Movers away = {~block->towards.west, ~block->towards.east, ~block->towards.north, ~block->towards.south};
+    add_waiting(sweep, block, delay_slow(sweep, search, block, step_within(block, tiles, away)));
+    step_out(sweep, search, block, tiles, away);
     search->work_left -= WIDEN_WORK;
-}
-
-/* The lowest `count` lines of a block, each `bits` wide. */
-static uint64_t first_lines(int32_t count, int32_t bits) {
-    count = count < 0 ? 0 : count;
-    return count >= BLOCK_SIDE ? UINT64_MAX >> (64 - BLOCK_SIDE * bits) : bit_at(count * bits) - 1;
 }
 
 /* True if the start is reached. */
 static bool fill(Sweep *sweep, Search *search, Block *block) {
-    Tile start = {search->start.x - block->column * BLOCK_SIDE, search->start.y - block->row * BLOCK_SIDE};
-    Movers towards = {.west = ~(first_lines(start.x + 1, 1) * WEST_COLUMN),
-                      .east = first_lines(start.x, 1) * WEST_COLUMN,
-                      .north = ~first_lines(start.y + 1, BLOCK_SIDE),
-                      .south = first_lines(start.y, BLOCK_SIDE)};
+    Movers towards = block->towards;
     uint64_t filled = 0, *fresh = &block->fresh[sweep->level & 1];
     for (uint64_t front = block->waiting; front;
          front = delay_slow(sweep, search, block, step_within(block, front, towards)))
