@@ -56,10 +56,10 @@ BEGIN
     WHEN 'speed' THEN
         RETURN to_jsonb(waystone.require_speed(waystone.read_json(name, value, 'number')::numeric));
     WHEN 'reach' THEN
-        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 1, 64));
+        RETURN to_jsonb(waystone.require_between(name, waystone.read_integer(name, value), 1, @NPC_MAX_REACH@));
     WHEN 'repeat_ms' THEN
         RETURN to_jsonb(waystone.require_between(
-            name, waystone.read_integer(name, value), 0, 3600000));
+            name, waystone.read_integer(name, value), @NPC_MIN_REPEAT_MS@, @NPC_MAX_REPEAT_MS@));
     WHEN 'needs_sight', 'notices', 'durable' THEN
         RETURN waystone.read_json(name, value, 'boolean');
     ELSE

@@ -47,8 +47,8 @@ CREATE OR REPLACE FUNCTION waystone.require_speed(speed numeric) RETURNS numeric
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    low CONSTANT numeric := trim_scale(100 / 1000.0);
-    high CONSTANT numeric := trim_scale(8000 / 1000.0);
+    low CONSTANT numeric := trim_scale(@MIN_SPEED@ / 1000.0);
+    high CONSTANT numeric := trim_scale(@MAX_SPEED@ / 1000.0);
 BEGIN
     IF speed NOT BETWEEN low AND high THEN
         PERFORM waystone.refuse_value('speed', format('between %s and %s', low, high), to_jsonb(speed));
@@ -60,7 +60,7 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.require_metadata(metadata jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN waystone.require_document(
-    'metadata', waystone.read_json('metadata', metadata, 'object'), 2000);
+    'metadata', waystone.read_json('metadata', metadata, 'object'), @NPC_MAX_METADATA_BYTES@);
 
 CREATE OR REPLACE FUNCTION waystone.require_symbol(terrain text, symbol text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
@@ -102,7 +102,7 @@ DECLARE
     wanted waystone.terrains := (
         waystone.require_name('terrain', terrain),
         solid IS TRUE,
-        waystone.require_between('cost', coalesce(cost, 1), 1, 16),
+        waystone.require_between('cost', coalesce(cost, 1), 1, @MAX_TILE_COST@),
         coalesce(blocks_sight, solid, false),
         symbol,
         waystone.require_metadata(coalesce(metadata, '{}')));
@@ -123,7 +123,7 @@ BEGIN
     SET solid = excluded.solid, cost = excluded.cost, blocks_sight = excluded.blocks_sight, symbol = excluded.symbol,
         metadata = excluded.metadata;
     PERFORM waystone.end_writing(was_writer), waystone.require_room('terrains', count(*), 1024),
-        waystone.require_room('terrains with a symbol', count(t.symbol), 255)
+        waystone.require_room('terrains with a symbol', count(t.symbol), @CATALOG_MAX_TERRAINS@)
     FROM waystone.terrains t;
 END
 $$;
@@ -140,7 +140,7 @@ BEGIN
     SELECT coalesce(jsonb_object_agg(
         waystone.require_terrain(key),
         CASE WHEN value <> 'null'
-            THEN waystone.require_between(name, waystone.read_integer(name, value), 1, 16)
+            THEN waystone.require_between(name, waystone.read_integer(name, value), 1, @MAX_TILE_COST@)
         END), '{}')
     INTO wanted.costs
     FROM jsonb_each(waystone.read_json('costs', costs, 'object')), format('the cost of %s', waystone.quoted(key)) name;

@@ -89,8 +89,7 @@ DECLARE
     runs jsonb;
     changed_count integer;
 BEGIN
-    PERFORM waystone.lock_world(world);
-    home := waystone.find_world(world);
+    home := waystone.lock_world(world);
     x := waystone.require_coordinate('x', x);
     y := waystone.require_coordinate('y', y);
     terrain := waystone.require_terrain(terrain);

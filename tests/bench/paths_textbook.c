@@ -2,7 +2,7 @@
 
 typedef struct {
     uint32_t search_number, cost;
-    uint8_t is_open, arrival;
+    uint8_t step_cost, arrival; /* A cost of 0 is solid. */
 } Cell;
 
 typedef struct {
@@ -32,8 +32,12 @@ Textbook *textbook_new(const Catalog *catalog) {
     textbook->steps = memory_zeroed(area, 1);
     for (int32_t y = bounds.y; y < bounds.y + bounds.height; y++)
         for (int32_t x = bounds.x; x < bounds.x + bounds.width; x++)
-            cell_at(textbook, (Tile){x, y})->is_open = catalog_is_open(catalog, (Tile){x, y});
+            cell_at(textbook, (Tile){x, y})->step_cost = catalog_is_open(catalog, (Tile){x, y});
     return textbook;
+}
+
+void textbook_set_cost(Textbook *textbook, Tile tile, unsigned cost) {
+    cell_at(textbook, tile)->step_cost = (uint8_t)cost;
 }
 
 void textbook_free(Textbook *textbook) {
@@ -67,20 +71,20 @@ static HeapItem heap_take(Textbook *textbook) {
 
 static inline void reach(Textbook *textbook, Tile tile, Facing arrival, uint32_t cost, Tile goal) {
     Cell *cell = cell_at(textbook, tile);
-    if (!cell->is_open || (cell->search_number == textbook->search_number && cell->cost <= cost))
+    cost += cell->step_cost;
+    if (!cell->step_cost || (cell->search_number == textbook->search_number && cell->cost <= cost))
         return;
-    *cell = (Cell){textbook->search_number, cost, true, (uint8_t)arrival};
+    *cell = (Cell){textbook->search_number, cost, cell->step_cost, (uint8_t)arrival};
     uint64_t left = (uint64_t)tile_distance(tile, goal);
     heap_add(textbook, (HeapItem){(cost + left) << 32 | left, tile});
 }
 
-static Path trace(const Textbook *textbook, Tile goal) {
-    Path path = {textbook->steps, cell_at(textbook, goal)->cost, goal};
-    for (size_t step = path.step_count; step-- > 0;) {
-        textbook->steps[step] = cell_at(textbook, goal)->arrival;
-        goal = tile_step(goal, FACING_NORTH - textbook->steps[step]); /* The opposite way. */
-    }
-    return path;
+static Path trace(const Textbook *textbook, Tile start, Tile goal) {
+    uint8_t *end = textbook->steps + (size_t)textbook->padded.width * (size_t)textbook->padded.height;
+    uint8_t *first = end;
+    for (Tile at = goal; !tile_equal(at, start); at = tile_step(at, facing_opposite(*first)))
+        *--first = cell_at(textbook, at)->arrival;
+    return (Path){first, (size_t)(end - first), goal};
 }
 
 bool textbook_search(Textbook *textbook, Tile start, Tile goal, Path *path) {
@@ -93,11 +97,11 @@ bool textbook_search(Textbook *textbook, Tile start, Tile goal, Path *path) {
         if (cost > cell_at(textbook, item.tile)->cost)
             continue;
         if (tile_equal(item.tile, goal)) {
-            *path = trace(textbook, goal);
+            *path = trace(textbook, start, goal);
             return true;
         }
         for (Facing facing = FACING_SOUTH; facing <= FACING_NORTH; facing++)
-            reach(textbook, tile_step(item.tile, facing), facing, cost + 1, goal);
+            reach(textbook, tile_step(item.tile, facing), facing, cost, goal);
     }
     return false;
 }

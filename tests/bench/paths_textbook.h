@@ -8,5 +8,6 @@ typedef struct Textbook Textbook;
 
 Textbook *textbook_new(const Catalog *catalog);
 void textbook_free(Textbook *textbook);
+void textbook_set_cost(Textbook *textbook, Tile tile, unsigned cost); /* 0 is solid. */
 MUST_CHECK bool textbook_search(Textbook *textbook, Tile start, Tile goal, Path *path);
 #endif
