@@ -3,23 +3,43 @@
 #include "sim/character.h"
 #include "sim/errand.h"
 #include "sim/events.h"
+#include "sim/footing.h"
 #include "sim/npc.h"
 #include "sim/places.h"
 #include "sim/planner.h"
+#include "sim/props.h"
 #include "sim/records.h"
 
 static Table *table_of_ids(Sim *sim, const Actor *actor) {
     return profile_is_npc(actor->profile) ? &sim->npcs_by_id : &sim->characters_by_id;
 }
 
+static void take_profile(Sim *sim, Actor *actor, Profile *profile) {
+    MovementId movement = landscape_movement_id(sim->landscape, profile->movement);
+    actor->profile = profile;
+    actor->movement = movement == NO_MOVEMENT ? MOVEMENT_WALK : movement;
+    actor->speed = (uint16_t)profile->speed;
+}
+
+static void put_on(Sim *sim, Actor *actor, Tile tile) {
+    actor->tile = actor->route.at = actor->route.goal = tile;
+    actor->map = catalog_map_at(sim->catalog, tile);
+    actor->position = motion_centre_of(&sim->rules.motion, tile);
+}
+
+void actor_fit(Sim *sim, Actor *actor) {
+    Tile landing = actor_landing(sim, actor, actor->tile);
+    if (!tile_equal(landing, actor->tile))
+        put_on(sim, actor, landing);
+}
+
 Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing) {
     Actor *actor = NEW(Actor);
-    actor->profile = profile;
+    take_profile(sim, actor, profile);
     actor->character_no = profile->character_no;
-    actor->tile = actor->route.at = actor->route.goal = navigator_closest_open(sim->navigator, tile);
-    actor->map = catalog_map_at(sim->catalog, actor->tile);
-    actor->position = motion_centre_of(&sim->rules.motion, actor->tile);
+    put_on(sim, actor, catalog_is_open(sim->catalog, tile) ? tile : actor_landing(sim, actor, tile));
     actor->facing = facing;
+    actor_touch(sim, actor);
     if (sim->free_record_ids.count) {
         actor->record_id = sim->free_record_ids.items[--sim->free_record_ids.count];
         sim->actors.items[actor->record_id] = actor;
@@ -42,7 +62,11 @@ void actor_free(Sim *sim, Actor *actor) {
     *ARRAY_ADD(&sim->free_record_ids) = actor->record_id;
     planner_cancel(sim, actor);
     link_remove(&actor->in_map);
+    sim->unfinished_commands -= actor->errand.command_id != 0;
     errand_free(&actor->errand);
+    cooldowns_free(&actor->cooldowns);
+    private_values_free(&actor->private_values);
+    action_results_free(&actor->results);
     access_free(&actor->access);
     npc_free(actor->npc);
     profile_release(actor->profile);
@@ -53,21 +77,31 @@ void actor_free(Sim *sim, Actor *actor) {
 Actor *actor_find(const Sim *sim, Target target) {
     Actor *actor =
         table_get(target.kind == TARGET_NPC ? &sim->npcs_by_id : &sim->characters_by_id, TEXT_KEY(target.id));
-    return actor && actor->present ? actor : NULL;
+    return actor && actor->present && !actor->hidden ? actor : NULL;
 }
 
 void actor_set_profile(Sim *sim, Actor *actor, Profile *profile) {
+    MovementId old_movement = actor->movement;
+    uint16_t old_speed = actor->speed;
     table_put(table_of_ids(sim, actor), TEXT_KEY(profile->id), actor);
     profile_release(actor->profile);
-    actor->profile = profile;
+    take_profile(sim, actor, profile);
     actor->unsaved |= UNSAVED_ROW | UNSAVED_PROFILE;
-    if (actor->present)
-        actor_announce(sim, actor, CHANGE_UPDATED);
+    actor_touch(sim, actor);
+    if (!actor->present)
+        return;
+    actor_announce(sim, actor, CHANGE_UPDATED);
+    if (actor->movement != old_movement || actor->speed != old_speed)
+        record_outdate(sim, actor);
+    if (actor->movement != old_movement) {
+        *ARRAY_ADD(&sim->tiles.misplaced) = actor;
+        planner_give_up_route(sim, actor);
+    }
 }
 
 static Change *add_change(Sim *sim, Change change) {
     if (change_has_map(&change)) {
-        change.revision = ++sim->maps[change.map].revision;
+        change.revision = sim->maps[change.map].revision += !change.hidden;
         if (change.revision > sim->tick->highest_revision)
             sim->tick->highest_revision = change.revision;
     }
@@ -100,6 +134,7 @@ static Change *add_change_of(Sim *sim, const Actor *actor, Change change) {
     if (change_has_profile(&change))
         change.profile_at = profile_write(actor->profile, &sim->tick->texts);
     change.record = actor->record;
+    change.hidden = actor->hidden && change_has_map(&change);
     change.npc_state = actor->npc ? npc_state(actor) : NPC_IDLE;
     return add_change(sim, change);
 }
@@ -112,11 +147,13 @@ void actor_flush_move(Sim *sim, Actor *actor) {
 }
 
 Change *actor_announce(Sim *sim, Actor *actor, ChangeKind kind) {
+    actor_touch(sim, actor);
     actor_flush_move(sim, actor);
     return add_change_of(sim, actor, describe(actor, kind));
 }
 
 Change *actor_announce_move(Sim *sim, Actor *actor, Status status) {
+    actor_touch(sim, actor);
     actor_flush_move(sim, actor);
     bool has_errand = actor->errand.kind != ERRAND_NONE;
     actor->has_pending = true;
@@ -128,17 +165,24 @@ Change *actor_announce_move(Sim *sim, Actor *actor, Status status) {
     return &actor->pending;
 }
 
-static void enter_map(Sim *sim, Actor *actor, uint32_t from_map) {
-    if (!actor->npc)
-        list_append(&sim->maps[actor->map].characters, &actor->in_map);
+static void list_on_map(Sim *sim, Actor *actor) {
+    MapState *map = &sim->maps[actor->map];
+    list_append(actor->npc || actor->hidden ? &map->others : &map->characters, &actor->in_map);
+}
+
+static Change *enter_map(Sim *sim, Actor *actor, uint32_t from_map) {
+    list_on_map(sim, actor);
     actor_flush_move(sim, actor);
     Change entered = describe(actor, CHANGE_ENTERED);
     entered.other_map = from_map;
-    add_change_of(sim, actor, entered);
+    return add_change_of(sim, actor, entered);
 }
 
 void actor_appear(Sim *sim, Actor *actor) {
     actor->present = true;
+    sim->present_count += !actor->npc;
+    sim->was_visited |= !actor->npc;
+    actor_touch(sim, actor);
     record_reset(sim, actor, (Direction){0});
     enter_map(sim, actor, NO_MAP);
 }
@@ -148,6 +192,26 @@ void actor_disappear(Sim *sim, Actor *actor) {
     planner_cancel(sim, actor);
     link_remove(&actor->in_map);
     actor->present = false;
+    sim->present_count -= !actor->npc;
+}
+
+void actor_set_hidden(Sim *sim, Actor *actor, bool hidden) {
+    if (actor->hidden == hidden)
+        return;
+    actor_touch(sim, actor);
+    actor_flush_move(sim, actor);
+    if (actor->present && hidden)
+        actor_announce(sim, actor, CHANGE_LEFT)->stays = true;
+    actor->hidden = hidden;
+    actor->unsaved |= UNSAVED_ROW;
+    if (actor->present && hidden) {
+        list_on_map(sim, actor);
+    } else if (actor->present) {
+        /* Its old record would show where it has been. */
+        record_outdate(sim, actor);
+        record_reset(sim, actor, (Direction){0});
+        enter_map(sim, actor, NO_MAP)->stays = true;
+    }
 }
 
 static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
@@ -160,7 +224,8 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
     size_t crossing_at = crossed ? sim->tick->changes.count : 0;
     actor->tile = tile;
     actor->map = map;
-    actor->unsaved |= kind == STEP_WALKED ? UNSAVED_STEP : UNSAVED_POSITION;
+    bool is_only_step = kind == STEP_WALKED && !(actor->unsaved & UNSAVED_STEP);
+    actor->unsaved |= is_only_step ? UNSAVED_STEP : UNSAVED_POSITION;
     actor->unsaved |= crossed && !actor->npc ? UNSAVED_ROW : 0;
     actor->record_forced |= crossed || kind == STEP_TELEPORTED;
     if (kind == STEP_TELEPORTED)
@@ -181,29 +246,31 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
     if (crossed)
         event_add(sim, "map_crossed", actor, "previous_map_id", sim->catalog->maps.items[previous_map].id);
     places_note_areas(sim, actor, &previous, &tile);
+    if (kind == STEP_WALKED && sim->props.triggers_by_tile.count)
+        props_note_step(sim, actor);
 }
 
 void actor_step(Sim *sim, Actor *actor, Tile tile) {
     relocate(sim, actor, tile, STEP_WALKED);
 }
 
-void actor_teleport(Sim *sim, Actor *actor, Tile tile) {
-    tile = navigator_closest_open(sim->navigator, tile);
-    errand_drop(sim, actor);
+static void jump(Sim *sim, Actor *actor, Tile tile) {
     actor->position = motion_centre_of(&sim->rules.motion, tile);
     actor->direction = (Direction){0};
+    actor->gained = actor->steps_left = 0;
     relocate(sim, actor, tile, STEP_TELEPORTED);
     planner_cancel(sim, actor);
 }
 
-bool actor_may_enter(Sim *sim, const Actor *actor, Tile tile) {
-    if (!catalog_is_open(sim->catalog, tile))
-        return false;
-    if (!sim->gates.locked.count && !actor->access.count)
-        return true;
-    catalog_objects_at(sim->catalog, tile, &sim->nearby);
-    ARRAY_EACH (index, &sim->nearby)
-        if (gates_bar(&sim->gates, &actor->access, actor->tile, &sim->catalog->objects.items[*index]))
-            return false;
-    return true;
+void actor_teleport(Sim *sim, Actor *actor, Tile tile) {
+    errand_drop(sim, actor);
+    jump(sim, actor, actor_landing(sim, actor, tile));
+}
+
+void actor_displace(Sim *sim, Actor *actor, Tile tile) {
+    jump(sim, actor, tile);
+    if (actor->errand.kind == ERRAND_NONE)
+        return;
+    actor->pending.status = STATUS_STEPPING;
+    planner_request(sim, actor, false);
 }

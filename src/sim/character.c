@@ -2,6 +2,7 @@
 
 #include "sim/actor.h"
 #include "sim/errand.h"
+#include "sim/errand_json.h"
 #include "sim/events.h"
 #include "sim/free_walk.h"
 #include "sim/planner.h"
@@ -19,15 +20,50 @@ static void restore_position(Sim *sim, Actor *actor, const CharacterRow *row) {
     whole.x -= rounded.x > actor->tile.x ? PIXEL : 0;
     whole.y -= rounded.y > actor->tile.y ? PIXEL : 0;
     if (sim->rules.free_motion && row->has_position &&
-        tile_equal(motion_tile_of(motion, whole), actor->tile) && free_walk_fits(sim, whole))
+        tile_equal(motion_tile_of(motion, whole), actor->tile) && free_walk_fits(sim, actor, whole))
         actor->position = whole;
+}
+
+void character_announce_private_value(Sim *sim, Actor *actor, const char *key, const char *value,
+                                      bool restated) {
+    Change *change = actor_announce(sim, actor, CHANGE_PRIVATE_STATE);
+    change->restated = restated;
+    change_set_text(sim, change, key);
+    buffer_keep_text(&sim->tick->texts, value ? value : "null");
+}
+
+void character_announce_result(Sim *sim, Actor *actor, const ActionResult *result, bool restated) {
+    Change *change = actor_announce(sim, actor, CHANGE_ACTION_RESULT);
+    change->restated = restated;
+    change->token_no = result->token_no;
+    change->sequence = result->sequence;
+    change->result_time = result->time;
+    change_set_text(sim, change, result->payload);
+}
+
+static void become_present(Sim *sim, Actor *actor) {
+    actor->present_until_tick = sim_coming_step(sim) + sim->grace_ticks;
+    actor->unsaved |= UNSAVED_ROW;
+    actor_appear(sim, actor);
+    ARRAY_EACH (value, &actor->private_values)
+        character_announce_private_value(sim, actor, value->key, value->value, true);
+    ARRAY_EACH (result, &actor->results)
+        if (result->time >= sim->now - RESULT_KEPT_SECONDS)
+            character_announce_result(sim, actor, result, true);
 }
 
 void sim_add_character(Sim *sim, const CharacterRow *row) {
     if (sim_has_character(sim, row->profile->character_no))
         return;
     Actor *actor = actor_new(sim, profile_retain(row->profile), row->tile, row->facing);
+    if (row->present)
+        actor_fit(sim, actor);
     actor->frozen = row->frozen;
+    actor->hidden = row->hidden;
+    actor->muted_until = row->muted_until;
+    actor->cooldowns = cooldowns_copy(&row->cooldowns);
+    actor->private_values = private_values_copy(&row->private_values);
+    actor->results = action_results_copy(&row->results);
     actor->access = access_copy(&row->access);
     actor->sequence_token_no = row->sequence_token_no;
     actor->last_sequence = row->last_sequence;
@@ -40,20 +76,20 @@ void sim_add_character(Sim *sim, const CharacterRow *row) {
         actor->unsaved |= UNSAVED_ROW;
     if (!row->present)
         return;
-    actor->present_until_tick = sim->tick->number + sim->grace_ticks;
-    actor->unsaved |= UNSAVED_ROW;
-    actor_appear(sim, actor);
-    actor->errand = errand_from_row(row);
-    if (actor->errand.kind != ERRAND_NONE)
-        planner_request(sim, actor, false);
+    become_present(sim, actor);
+    errand_resume(sim, actor, errand_from_row(row));
 }
 
 void character_arrive(Sim *sim, Actor *actor) {
     if (actor->present)
         return;
-    actor->present_until_tick = sim->tick->number + sim->grace_ticks;
-    actor->unsaved |= UNSAVED_ROW;
-    actor_appear(sim, actor);
+    Tile previous = actor->tile;
+    uint32_t previous_map = actor->map;
+    actor_fit(sim, actor);
+    if (!tile_equal(actor->tile, previous))
+        character_add_step(sim, actor, STEP_TELEPORTED, previous, actor->map != previous_map);
+    become_present(sim, actor);
+    sim->wants_commit = true;
     event_add(sim, "present", actor, NULL, NULL);
 }
 
@@ -78,6 +114,12 @@ void character_add_step(Sim *sim, const Actor *actor, StepKind kind, Tile previo
         (Step){actor->character_no, actor->tile, previous, actor->map, kind, crossed};
 }
 
+static int64_t sequence_under_way(const Actor *actor) {
+    const Action *action = actor->errand.action;
+    return action && action->token_no && action->token_no == actor->sequence_token_no ? action->sequence
+                                                                                      : SEQUENCE_NONE;
+}
+
 void character_save(Sim *sim, Actor *actor) {
     if (actor->unsaved & UNSAVED_ROW) {
         *ARRAY_ADD(&sim->tick->rows) = (CharacterRow){
@@ -96,7 +138,10 @@ void character_save(Sim *sim, Actor *actor) {
             .errand = errand_to_json(&actor->errand),
             .sequence_token_no = actor->sequence_token_no,
             .last_sequence = actor->last_sequence,
-            .action_sequence = SEQUENCE_NONE,
+            .hidden = actor->hidden,
+            .muted_until = actor->muted_until,
+            .cooldowns = cooldowns_copy(&actor->cooldowns),
+            .action_sequence = sequence_under_way(actor),
             .access = access_copy(&actor->access),
         };
     } else if (actor->unsaved) {

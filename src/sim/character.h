@@ -8,4 +8,9 @@ void character_leave(Sim *sim, Actor *actor);
 void character_check_presence(Sim *sim, Actor *actor);
 void character_add_step(Sim *sim, const Actor *actor, StepKind kind, Tile previous, bool crossed);
 void character_save(Sim *sim, Actor *actor);
+
+/* These tell its own clients. A NULL value is one that was removed. */
+void character_announce_private_value(Sim *sim, Actor *actor, const char *key, const char *value,
+                                      bool restated);
+void character_announce_result(Sim *sim, Actor *actor, const ActionResult *result, bool restated);
 #endif

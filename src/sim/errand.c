@@ -1,13 +1,15 @@
 #include "sim/errand.h"
 
-#include "base/json.h"
+#include "sim/actions.h"
 #include "sim/actor.h"
 #include "sim/events.h"
 #include "sim/planner.h"
+#include "sim/reach.h"
+#include "sim/tile_walk.h"
 
 void errand_free(Errand *errand) {
     free(errand->target.id);
-    free(errand->action);
+    action_free(errand->action);
     *errand = (Errand){0};
 }
 
@@ -17,13 +19,17 @@ bool errand_has_destination(const Errand *errand) {
 
 static void close_errand(Sim *sim, Actor *actor, const char *outcome, ReceiptKind receipt) {
     Errand *errand = &actor->errand;
-    if (errand->command_id)
-        event_command_done(sim, errand->command_id, actor->profile->id, outcome);
-    if (errand->kind == ERRAND_ACTION)
-        *ARRAY_ADD(&sim->tick->receipts) = (Receipt){
-            .character_no = actor->character_no, .input_number = errand->input_number, .kind = receipt};
+    if (errand->kind == ERRAND_ACTION && receipt == RECEIPT_DONE)
+        action_perform(sim, actor, errand);
+    else if (errand->kind == ERRAND_ACTION)
+        action_give_up(sim, actor, errand, receipt);
+    if (errand->command_id) {
+        event_command_done(sim, errand->command_id, actor->npc ? NULL : actor->profile->id, outcome);
+        sim->unfinished_commands--;
+        sim->wants_commit = true;
+    }
     if (errand_has_destination(errand))
-        actor->present_until_tick = sim->tick->number + sim->grace_ticks;
+        actor->present_until_tick = sim_coming_step(sim) + sim->grace_ticks;
     if (errand->kind != ERRAND_NONE && !actor->npc)
         actor->unsaved |= UNSAVED_ROW;
     errand_free(errand);
@@ -34,16 +40,38 @@ void errand_drop(Sim *sim, Actor *actor) {
     planner_cancel(sim, actor);
 }
 
-void errand_start(Sim *sim, Actor *actor, Errand errand) {
-    close_errand(sim, actor, "replaced", RECEIPT_REPLACED);
+static void take_errand(Sim *sim, Actor *actor, Errand errand) {
     actor->errand = errand;
+    sim->unfinished_commands += errand.command_id != 0;
+    actor_touch(sim, actor);
+}
+
+static bool is_same_walk(const Errand *a, const Errand *b) {
+    return a->kind == ERRAND_WALK && b->kind == ERRAND_WALK && tile_equal(a->requested, b->requested) &&
+           a->nearest == b->nearest;
+}
+
+void errand_start(Sim *sim, Actor *actor, Errand errand) {
+    /* Or else one who repeats a far intent would never see its search end. */
+    bool keeps_search = actor_is_planning(actor) && is_same_walk(&actor->errand, &errand);
+    close_errand(sim, actor, "replaced", RECEIPT_REPLACED);
+    take_errand(sim, actor, errand);
     actor->held = actor->tapped = (Direction){0};
     if (!actor->npc)
         actor->unsaved |= UNSAVED_ROW;
     if (actor->frozen)
         errand_end(sim, actor, STATUS_BLOCKED, REASON_FROZEN);
-    else
-        planner_request(sim, actor, true);
+    else if (!keeps_search) /* A step that clients expect is still taken. */
+        planner_request(sim, actor,
+                        sim->rules.free_motion || direction_moves(tile_walk_direction(sim, actor)));
+}
+
+void errand_resume(Sim *sim, Actor *actor, Errand errand) {
+    if (errand.kind == ERRAND_ACTION)
+        action_set_reach(sim, &errand);
+    take_errand(sim, actor, errand);
+    if (errand.kind != ERRAND_NONE)
+        planner_request(sim, actor, false);
 }
 
 static void announce_end(Sim *sim, Actor *actor, Status status, Reason reason) {
@@ -62,15 +90,16 @@ static void announce_end(Sim *sim, Actor *actor, Status status, Reason reason) {
     event_end(sim);
 }
 
+/* The outcome of the command that began the walk. */
+static const char *outcome_of(Status status, Reason reason) {
+    return reason == REASON_STOPPED || reason == REASON_FROZEN ? reason_name(reason) : status_name(status);
+}
+
 void errand_end(Sim *sim, Actor *actor, Status status, Reason reason) {
     if (!actor->npc && actor->errand.kind != ERRAND_NONE)
         announce_end(sim, actor, status, reason);
-    if (actor->errand.kind == ERRAND_ACTION && status == STATUS_REACHED) {
-        buffer_format(event_begin(sim, "action", actor), ",%s", actor->errand.action);
-        event_end(sim);
-    }
-    const char *outcome = reason > REASON_NO_PATH ? reason_name(reason) : status_name(status);
-    close_errand(sim, actor, outcome, status == STATUS_BLOCKED ? RECEIPT_BLOCKED : RECEIPT_DONE);
+    close_errand(sim, actor, outcome_of(status, reason),
+                 status == STATUS_BLOCKED ? RECEIPT_BLOCKED : RECEIPT_DONE);
     planner_cancel(sim, actor);
 }
 
@@ -81,28 +110,36 @@ void errand_halt(Sim *sim, Actor *actor, Reason reason) {
     errand_end(sim, actor, STATUS_BLOCKED, reason);
 }
 
+static bool needs_new_route(const Sim *sim, const Actor *actor, const MapObject *target) {
+    const Errand *errand = &actor->errand;
+    if (errand->target.kind != TARGET_OBJECT && !tile_equal(rect_first(target->rect), errand->requested))
+        return true;
+    if (route_left(&actor->route))
+        return false;
+    /* With no way to its target, a follower looks again once a second: a door may have opened. */
+    return (errand->kind == ERRAND_ACTION && errand->has_reach) ||
+           (sim_coming_step(sim) + actor->record_id) % sim->ticks_a_second == 0;
+}
+
 static void check_pursuit(Sim *sim, Actor *actor) {
     Errand *errand = &actor->errand;
-    const Actor *target = actor_find(sim, errand->target);
-    bool arrived = !route_left(&actor->route) && !actor_is_planning(actor);
+    MapObject stand_in;
+    const MapObject *target = target_locate(sim, errand->target, &stand_in);
     if (!target) {
         errand_end(sim, actor, STATUS_BLOCKED, REASON_NO_PATH);
-    } else if (tile_distance(actor->tile, target->tile) <= 1) {
+    } else if (reach_holds(sim, actor->tile, target, errand->has_reach ? errand->reach : REACH_BESIDE)) {
         if (errand->kind == ERRAND_ACTION)
             errand_end(sim, actor, STATUS_REACHED, REASON_NONE);
         else
             planner_cancel(sim, actor);
-    } else if (!actor_is_planning(actor)) {
-        /* With no way to its target, it looks again once a second: a door may have opened. */
-        bool waited = (sim->tick->number + actor->record_id) % sim->ticks_a_second == 0;
-        if (!tile_equal(target->tile, errand->requested) || (arrived && waited))
-            planner_request(sim, actor, true);
+    } else if (!actor_is_planning(actor) && needs_new_route(sim, actor, target)) {
+        planner_request(sim, actor, true);
     }
 }
 
 void errand_check(Sim *sim, Actor *actor) {
     const Errand *errand = &actor->errand;
-    if (errand->target.kind == TARGET_CHARACTER || errand->target.kind == TARGET_NPC)
+    if (errand->has_reach || target_is_actor(errand->target))
         check_pursuit(sim, actor);
     else if (errand->kind != ERRAND_NONE && !route_left(&actor->route) && !actor_is_planning(actor))
         errand_end(sim, actor,
@@ -110,35 +147,4 @@ void errand_check(Sim *sim, Actor *actor) {
                        ? STATUS_PARTIAL
                        : STATUS_REACHED,
                    REASON_NONE);
-}
-
-char *errand_to_json(const Errand *errand) {
-    if (!errand->nearest && !errand->command_id && !errand->target.kind)
-        return NULL;
-    Buffer text = {0};
-    buffer_format(&text, "{\"nearest\":%s,\"command_id\":%lld,\"input_number\":%lld,\"action\":",
-                  errand->nearest ? "true" : "false", (long long)errand->command_id,
-                  (long long)errand->input_number);
-    buffer_add_quoted(&text, errand->action);
-    if (errand->target.kind) {
-        buffer_format(&text, ",\"%s\":", target_key(errand->target.kind));
-        buffer_add_quoted(&text, errand->target.id);
-    }
-    buffer_add_byte(&text, '}');
-    return buffer_take(&text);
-}
-
-Errand errand_from_row(const CharacterRow *row) {
-    json_t *stored = row->errand ? json_loads(row->errand, 0, NULL) : NULL;
-    Errand errand = {.kind = row->has_destination ? ERRAND_WALK : ERRAND_NONE,
-                     .requested = row->destination,
-                     .nearest = json_is_true(json_object_get(stored, "nearest")),
-                     .target = target_from(stored),
-                     .action = text_copy(json_text_field(stored, "action")),
-                     .command_id = json_whole_field(stored, "command_id", 0),
-                     .input_number = json_whole_field(stored, "input_number", 0)};
-    if (errand.target.kind)
-        errand.kind = errand.action ? ERRAND_ACTION : ERRAND_FOLLOW;
-    json_decref(stored);
-    return errand;
 }

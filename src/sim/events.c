@@ -7,13 +7,14 @@ static Buffer *open_event(Sim *sim, const char *type, const char *character_id) 
     size_t character_id_at = texts->size;
     buffer_add_text(texts, character_id ? character_id : "");
     buffer_add_byte(texts, '\0');
-    *ARRAY_ADD(&sim->tick->events) =
-        (Event){.type = type, .character_id_at = character_id_at, .data_at = texts->size};
+    *ARRAY_ADD(&sim->tick->events) = (Event){
+        .type = type, .character_id_at = character_id_at, .data_at = texts->size, .sequence = SEQUENCE_NONE};
     return texts;
 }
 
 Buffer *event_begin(Sim *sim, const char *type, Actor *actor) {
     actor->named_by_event = true;
+    actor_touch(sim, actor);
     Buffer *data = open_event(sim, type, actor->profile->id);
     buffer_add_text(data, "{\"map_id\":");
     buffer_add_quoted(data, sim->catalog->maps.items[actor->map].id);
@@ -22,6 +23,18 @@ Buffer *event_begin(Sim *sim, const char *type, Actor *actor) {
     buffer_add_text(data, ",\"world_tile_y\":");
     buffer_add_integer(data, actor->tile.y);
     return data;
+}
+
+Buffer *event_begin_for_world(Sim *sim, const char *type) {
+    Buffer *data = open_event(sim, type, NULL);
+    buffer_add_byte(data, '{');
+    return data;
+}
+
+void event_set_sender(Sim *sim, int64_t token_no, int64_t sequence) {
+    Event *event = &sim->tick->events.items[sim->tick->events.count - 1];
+    event->token_no = token_no;
+    event->sequence = sequence;
 }
 
 void event_end(Sim *sim) {

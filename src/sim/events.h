@@ -4,6 +4,9 @@
 #include "sim/state.h"
 
 Buffer *event_begin(Sim *sim, const char *type, Actor *actor);
+Buffer *event_begin_for_world(Sim *sim,
+                              const char *type); /* It has no members yet: the first needs no comma. */
+void event_set_sender(Sim *sim, int64_t token_no, int64_t sequence); /* Of the event that was last begun. */
 void event_end(Sim *sim);
 void event_add(Sim *sim, const char *type, Actor *actor, const char *key, const char *text);
 void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome);

@@ -4,29 +4,42 @@
 
 #include "sim/actor.h"
 #include "sim/errand.h"
+#include "sim/footing.h"
 #include "sim/places.h"
 #include "sim/planner.h"
 
-typedef struct {
-    Sim *sim;
-    const Actor *actor;
-} Walker;
-
-static bool is_open_to_walker(const void *context, Tile tile) {
+static unsigned real_cost(const void *context, Tile tile) {
     const Walker *walker = context;
-    return actor_may_enter(walker->sim, walker->actor, tile);
+    return actor_cost(walker->sim, walker->actor, tile);
 }
 
-static bool is_open_to_all(const void *catalog, Tile tile) {
+static unsigned plain_cost(const void *catalog, Tile tile) {
     return catalog_is_open(catalog, tile);
 }
 
-static PixelPosition real_step(Sim *sim, const Actor *actor, Direction direction) {
-    Walker walker = {sim, actor};
-    return motion_step(&sim->rules.motion, actor->position, direction, is_open_to_walker, &walker);
+static int64_t plain_distance(const Sim *sim, Direction direction) {
+    return sim->rules.motion.steps[2 * direction.run + (direction.dx && direction.dy)];
 }
 
-bool free_walk_fits(const Sim *sim, PixelPosition position) {
+static int64_t real_distance(Sim *sim, const Actor *actor, Direction direction) {
+    if (actor_moves_plainly(sim, actor))
+        return plain_distance(sim, direction);
+    return motion_distance(&sim->rules.motion, actor->position, direction, actor->speed,
+                           (TileCosts){walker_terrain_cost, &(Walker){sim, actor}});
+}
+
+static PixelPosition real_slide(Sim *sim, const Actor *actor, Direction direction, int64_t distance) {
+    return motion_slide(&sim->rules.motion, actor->position, direction, distance,
+                        (TileCosts){real_cost, &(Walker){sim, actor}});
+}
+
+/* By the rule of the first release. */
+static PixelPosition plain_step(const Sim *sim, PixelPosition from, Direction direction) {
+    return motion_slide(&sim->rules.motion, from, direction, plain_distance(sim, direction),
+                        (TileCosts){plain_cost, sim->catalog});
+}
+
+bool free_walk_fits(const Sim *sim, const Actor *actor, PixelPosition position) {
     const Motion *motion = &sim->rules.motion;
     PixelPosition corner = {position.x - (int64_t)(motion->hitbox_width / 2) * PIXEL,
                             position.y - (int64_t)(motion->hitbox_height / 2) * PIXEL};
@@ -34,9 +47,11 @@ bool free_walk_fits(const Sim *sim, PixelPosition position) {
     Tile last =
         motion_tile_of(motion, (PixelPosition){corner.x + (int64_t)motion->hitbox_width * PIXEL - 1,
                                                corner.y + (int64_t)motion->hitbox_height * PIXEL - 1});
-    return catalog_is_open(sim->catalog, first) && catalog_is_open(sim->catalog, last) &&
-           catalog_is_open(sim->catalog, (Tile){first.x, last.y}) &&
-           catalog_is_open(sim->catalog, (Tile){last.x, first.y});
+    const Tile corners[] = {first, last, {first.x, last.y}, {last.x, first.y}};
+    for (size_t i = 0; i < COUNT_OF(corners); i++)
+        if (!landscape_cost(sim->landscape, actor->movement, corners[i]))
+            return false;
+    return true;
 }
 
 static int8_t sign_of(int64_t length) {
@@ -53,9 +68,9 @@ static Direction way_on_route(const Sim *sim, const Actor *actor, int64_t *dista
     return horizontal ? (Direction){sign_of(dx), 0, false} : (Direction){0, sign_of(dy), false};
 }
 
-static void follow_route(Sim *sim, Actor *actor) {
+static void follow_route(Sim *sim, Actor *actor, int64_t left) {
     Route *route = &actor->route;
-    for (int64_t left = sim->rules.motion.steps[0]; left > 0 && route_left(route);) {
+    while (left > 0 && route_left(route)) {
         Tile next = tile_step(route->at, route->steps[route->next]);
         int64_t distance;
         Direction way = way_on_route(sim, actor, &distance);
@@ -89,27 +104,48 @@ static void update_tile(Sim *sim, Actor *actor) {
     places_use_portal(sim, actor, previous);
 }
 
+static void move_shadows(Sim *sim, Actor *actor) {
+    actor->plain_shadow = plain_step(sim, actor->plain_shadow, actor->direction);
+    actor->shadow = actor_moves_plainly(sim, actor)
+                        ? actor->plain_shadow
+                        : motion_step(&sim->rules.motion, actor->shadow, actor->direction, actor->speed,
+                                      (TileCosts){walker_terrain_cost, &(Walker){sim, actor}});
+}
+
+/* One who is sped up goes at most a tile at a time, so that it skips no portal, area or prop. */
+static void move(Sim *sim, Actor *actor) {
+    bool has_route = route_left(&actor->route);
+    int64_t left = real_distance(sim, actor, has_route ? direction_of(FACING_EAST) : actor->direction);
+    int64_t most = actor->speed > SPEED_NORMAL
+                       ? (int64_t)sim->rules.motion.tile_px * PIXEL / MOTION_SUB_STEP * MOTION_SUB_STEP
+                       : left;
+    for (; left > 0 && actor->present && direction_moves(actor->direction); left -= most) {
+        int64_t length = left < most ? left : most;
+        if (has_route)
+            follow_route(sim, actor, length);
+        else if (!actor->frozen)
+            actor->position = real_slide(sim, actor, actor->direction, length);
+        update_tile(sim, actor);
+    }
+}
+
 void free_walk_advance(Sim *sim, Actor *actor) {
     if (direction_moves(actor->direction)) {
-        actor->shadow =
-            motion_step(&sim->rules.motion, actor->shadow, actor->direction, is_open_to_all, sim->catalog);
-        if (route_left(&actor->route))
-            follow_route(sim, actor);
-        else if (!actor->frozen)
-            actor->position = real_step(sim, actor, actor->direction);
+        move_shadows(sim, actor);
+        move(sim, actor);
         sim->tick->mover_count++;
-        update_tile(sim, actor);
     }
     errand_check(sim, actor);
 }
 
 /* Drops what a door or a wall holds still, where a client could not tell or need not hear. */
 static Direction unobstructed(Sim *sim, const Actor *actor, Direction held) {
-    PixelPosition from = actor->position, real = real_step(sim, actor, held);
+    PixelPosition from = actor->position,
+                  real = real_slide(sim, actor, held, real_distance(sim, actor, held));
     if (real.x == from.x && real.y == from.y)
         return (Direction){0};
     if (real.x == from.x || real.y == from.y) {
-        PixelPosition expected = motion_step(&sim->rules.motion, from, held, is_open_to_all, sim->catalog);
+        PixelPosition expected = plain_step(sim, from, held);
         if (real.x == from.x && expected.x != from.x)
             held.dx = 0;
         if (real.y == from.y && expected.y != from.y)

@@ -5,5 +5,5 @@
 
 void free_walk_advance(Sim *sim, Actor *actor);
 void free_walk_steer(Sim *sim, Actor *actor);
-bool free_walk_fits(const Sim *sim, PixelPosition position);
+bool free_walk_fits(const Sim *sim, const Actor *actor, PixelPosition position); /* Its hitbox, by terrain. */
 #endif

@@ -39,7 +39,8 @@ static uint32_t index_of(const Gates *gates, const MapObject *gate) {
     return (uint32_t)(gate - gates->catalog->objects.items);
 }
 
-static bool set_listed(IndexList *list, uint32_t index, bool listed) {
+bool gates_set_listed(const Gates *gates, IndexList *list, const MapObject *gate, bool listed) {
+    uint32_t index = index_of(gates, gate);
     if (rising_list_has(list, index) == listed)
         return false;
     size_t at = rising_list_place(list, index), later = list->count - at;
@@ -55,7 +56,7 @@ static bool set_listed(IndexList *list, uint32_t index, bool listed) {
 }
 
 bool gates_set_locked(Gates *gates, const MapObject *gate, bool locked) {
-    return set_listed(&gates->locked, index_of(gates, gate), locked);
+    return gates_set_listed(gates, &gates->locked, gate, locked);
 }
 
 bool gates_bar(const Gates *gates, const AccessList *access, Tile standing, const MapObject *object) {
@@ -73,6 +74,6 @@ void gates_list_barred(const Gates *gates, const AccessList *access, Tile standi
     ARRAY_EACH (exception, access) {
         const MapObject *gate = gates_find(gates, exception->gate);
         if (gate)
-            set_listed(barred, index_of(gates, gate), !exception->allowed && !object_covers(gate, standing));
+            gates_set_listed(gates, barred, gate, !exception->allowed && !object_covers(gate, standing));
     }
 }

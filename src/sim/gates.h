@@ -25,6 +25,9 @@ typedef struct {
 const MapObject *gates_find(const Gates *gates, const char *name); /* NULL unless it is a door or an area. */
 bool gates_set_locked(Gates *gates, const MapObject *gate, bool locked); /* False if it already was. */
 
+/* Keeps any rising list of gates. False if it already was so. */
+bool gates_set_listed(const Gates *gates, IndexList *list, const MapObject *gate, bool listed);
+
 /* A gate never bars someone who stands in it. */
 bool gates_bar(const Gates *gates, const AccessList *access, Tile standing, const MapObject *object);
 void gates_list_barred(const Gates *gates, const AccessList *access, Tile standing, IndexList *barred);

@@ -10,6 +10,15 @@ void goals_for_tile(const Navigator *navigator, const IndexList *barred, Tile st
         navigator_closest(navigator, barred, start, target, goals);
 }
 
+void goals_for_walk(const Mover *mover, Tile start, Tile requested, bool nearest, TileList *goals) {
+    Tile target = rect_clamp(navigator_catalog(landscape_navigator(mover->landscape))->bounds, requested);
+    goals->count = 0;
+    if (mover_can_reach(mover, start, target))
+        *ARRAY_ADD(goals) = target;
+    else if (nearest || !tile_equal(target, requested))
+        mover_closest(mover, start, target, goals);
+}
+
 bool goal_is_beside(const MapObject *object, Tile tile) {
     for (Facing facing = FACING_SOUTH; facing <= FACING_NORTH; facing++)
         if (object_covers(object, tile_step(tile, facing)))
@@ -17,24 +26,23 @@ bool goal_is_beside(const MapObject *object, Tile tile) {
     return object_covers(object, tile);
 }
 
-void goals_beside(const Navigator *navigator, const IndexList *barred, Tile start, const MapObject *object,
-                  TileList *goals) {
-    /* A large object is approached by its nearest part, which bounds the work. */
-    enum { REACH = 8 };
-    Rect rect = object->rect;
-    Tile nearest = rect_clamp(rect, start);
-    Tile first = rect_clamp(rect, (Tile){nearest.x - REACH, nearest.y - REACH});
-    Tile last = rect_clamp(rect, (Tile){nearest.x + REACH, nearest.y + REACH});
+Rect goal_nearest_part(const MapObject *object, Tile start) {
+    enum { PART_RADIUS = 8 };
+    return rect_shared(object->rect, rect_within(rect_clamp(object->rect, start), PART_RADIUS));
+}
+
+void goals_beside(const Mover *mover, Tile start, const MapObject *object, TileList *goals) {
+    Rect part = goal_nearest_part(object, start);
+    Tile last = rect_last(part);
     goals->count = 0;
-    for (Tile tile = {0, first.y - 1}; tile.y <= last.y + 1; tile.y++)
-        for (tile.x = first.x - 1; tile.x <= last.x + 1; tile.x++)
-            if (!object_covers(object, tile) && goal_is_beside(object, tile) &&
-                navigator_can_reach(navigator, barred, start, tile))
+    for (Tile tile = {0, part.y - 1}; tile.y <= last.y + 1; tile.y++)
+        for (tile.x = part.x - 1; tile.x <= last.x + 1; tile.x++)
+            if (!object_covers(object, tile) && goal_is_beside(object, tile))
                 *ARRAY_ADD(goals) = tile;
+    mover_keep_reachable(mover, start, goals);
     if (goals->count)
         return;
-    Tile middle = {rect.x + rect.width / 2, rect.y + rect.height / 2};
-    goals_for_tile(navigator, barred, start, middle, true, goals);
+    goals_for_walk(mover, start, rect_middle(object->rect), true, goals);
     size_t kept = 0;
     ARRAY_EACH (goal, goals)
         if (goal_is_beside(object, *goal))

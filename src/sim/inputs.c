@@ -1,12 +1,17 @@
 /* Applies clients' inputs. */
+#include "sim/actions.h"
 #include "sim/actor.h"
 #include "sim/character.h"
 #include "sim/errand.h"
 #include "sim/events.h"
 
 static void add_receipt(Sim *sim, const Input *input, ReceiptKind kind) {
-    *ARRAY_ADD(&sim->tick->receipts) =
-        (Receipt){.character_no = input->character_no, .input_number = input->number, .kind = kind};
+    *ARRAY_ADD(&sim->tick->receipts) = (Receipt){.character_no = input->character_no,
+                                                 .input_number = input->number,
+                                                 .kind = kind,
+                                                 .token_no = input->token_no,
+                                                 .sequence = input->sequence};
+    sim->wants_commit = true;
 }
 
 static void hold(Sim *sim, Actor *actor, Direction direction) {
@@ -38,36 +43,37 @@ static void apply_intent(Sim *sim, Actor *actor, const Input *input) {
                      (Errand){.kind = ERRAND_WALK, .requested = input->requested, .nearest = input->nearest});
 }
 
-/* Whether the client has been shown it: following must not find someone whom it cannot see. */
-static bool is_in_view(const Sim *sim, const Actor *actor, Target target) {
-    if (target.kind == TARGET_OBJECT)
-        return catalog_find_object(sim->catalog, target.id) != NULL;
-    const Actor *other = actor_find(sim, target);
-    return other && other != actor &&
-           rect_overlaps(sim->catalog->maps.items[other->map].rect,
-                         rect_within(actor->tile, sim->rules.view_distance));
-}
-
-static void pursue(Sim *sim, Actor *actor, const Input *input, ErrandKind kind) {
-    if (is_in_view(sim, actor, input->target))
+static void follow(Sim *sim, Actor *actor, Target target) {
+    if (target_is_in_view(sim, actor, target))
         errand_start(sim, actor,
-                     (Errand){.kind = kind,
+                     (Errand){.kind = ERRAND_FOLLOW,
                               .requested = actor->tile,
-                              .target = {input->target.kind, text_copy(input->target.id), input->target.tile},
-                              .action = text_copy(input->text),
-                              .input_number = input->number});
-    else if (kind == ERRAND_ACTION)
-        add_receipt(sim, input, RECEIPT_NOT_FOUND);
+                              .target = {target.kind, text_copy(target.id), target.tile}});
 }
 
-static void act(Sim *sim, Actor *actor, const Input *input) {
-    if (input->target.kind) {
-        pursue(sim, actor, input, ERRAND_ACTION);
+/* The client side refuses these too, but it may have let one through just before a mute. */
+static void chat(Sim *sim, Actor *actor, const char *text) {
+    if (sim->rules.chat == CHAT_OFF || actor->muted_until > sim->now)
         return;
+    change_set_text(sim, actor_announce(sim, actor, CHANGE_CHAT), text);
+    if (sim->rules.chat == CHAT_LOGGED) {
+        buffer_format(event_begin(sim, "chat", actor), ",\"text\":%s", text);
+        event_end(sim);
     }
-    buffer_format(event_begin(sim, "action", actor), ",%s", input->text);
-    event_end(sim);
-    add_receipt(sim, input, RECEIPT_DONE);
+    sim->wants_commit = true;
+}
+
+/* A session's last sequence may have been read before another server's last commit. */
+static bool answer_repeated_action(Sim *sim, Actor *actor, const Input *input) {
+    if (!input->token_no || input->sequence == SEQUENCE_NONE || input->token_no != actor->sequence_token_no ||
+        input->sequence > actor->last_sequence)
+        return false;
+    const Action *under_way = actor->errand.action;
+    if (under_way && under_way->token_no == input->token_no && under_way->sequence == input->sequence)
+        actor->errand.input_number = input->number;
+    else
+        add_receipt(sim, input, RECEIPT_DONE);
+    return true;
 }
 
 void sim_apply_input(Sim *sim, const Input *input) {
@@ -77,13 +83,10 @@ void sim_apply_input(Sim *sim, const Input *input) {
         add_receipt(sim, input, RECEIPT_NOT_HERE);
         return;
     }
-    /* A session's last sequence may have been read before another server's last commit. */
-    if (input->kind == INPUT_ACTION && input->token_no && input->token_no == actor->sequence_token_no &&
-        input->sequence <= actor->last_sequence) {
-        add_receipt(sim, input, RECEIPT_DONE);
+    if (input->kind == INPUT_ACTION && answer_repeated_action(sim, actor, input))
         return;
-    }
-    if (input->token_no) {
+    actor_touch(sim, actor);
+    if (input->token_no && input->kind != INPUT_ACTION) {
         actor->sequence_token_no = input->token_no;
         actor->last_sequence = input->sequence;
         actor->unsaved |= UNSAVED_ROW;
@@ -94,7 +97,7 @@ void sim_apply_input(Sim *sim, const Input *input) {
     case INPUT_NOTHING:
         break;
     case INPUT_ATTACH:
-        actor->attached = true;
+        actor->attached = sim->wants_commit = true;
         actor->present_until_tick = 0; /* The client's grace time is counted where its requests arrive. */
         actor->unsaved |= UNSAVED_ROW;
         break;
@@ -114,13 +117,13 @@ void sim_apply_input(Sim *sim, const Input *input) {
         errand_halt(sim, actor, REASON_STOPPED);
         break;
     case INPUT_FOLLOW:
-        pursue(sim, actor, input, ERRAND_FOLLOW);
+        follow(sim, actor, input->target);
         break;
     case INPUT_CHAT:
-        change_set_text(sim, actor_announce(sim, actor, CHANGE_CHAT), input->text);
+        chat(sim, actor, input->text);
         break;
     case INPUT_ACTION:
-        act(sim, actor, input);
+        action_begin(sim, actor, input);
         break;
     }
 }

@@ -1,7 +1,5 @@
 #include "sim/motion.h"
 
-enum { SUB_STEP = 4 * PIXEL };
-
 static int32_t floor_divide(int64_t length, int64_t unit) {
     return (int32_t)(length / unit - (length % unit < 0));
 }
@@ -12,8 +10,7 @@ typedef struct {
 
 typedef struct {
     int64_t tile_size;
-    TileTest *is_open;
-    const void *context;
+    TileCosts costs;
 } Walls;
 
 static Axis axis_of(int64_t at, int64_t hitbox_px) {
@@ -26,7 +23,8 @@ static void slide(const Walls *walls, Axis *along, const Axis *across, bool hori
     if (line != floor_divide(along->at + edge, size)) {
         int32_t last = floor_divide(across->at + across->after - 1, size);
         for (int32_t lane = floor_divide(across->at - across->before, size); lane <= last; lane++) {
-            if (!walls->is_open(walls->context, horizontal ? (Tile){line, lane} : (Tile){lane, line})) {
+            if (!walls->costs.at(walls->costs.context,
+                                 horizontal ? (Tile){line, lane} : (Tile){lane, line})) {
                 along->at = by > 0 ? line * size - along->after : (line + 1) * size + along->before;
                 return;
             }
@@ -35,19 +33,49 @@ static void slide(const Walls *walls, Axis *along, const Axis *across, bool hori
     along->at += by;
 }
 
-PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction,
-                          TileTest *is_open, const void *context) {
-    Walls walls = {(int64_t)motion->tile_px * PIXEL, is_open, context};
+int64_t motion_distance(const Motion *motion, PixelPosition position, Direction direction, int32_t speed,
+                        TileCosts costs) {
+    int64_t distance = motion->steps[2 * direction.run + (direction.dx && direction.dy)];
+    unsigned cost = costs.at(costs.context, motion_tile_of(motion, position));
+    if (speed == SPEED_NORMAL && cost <= 1)
+        return distance;
+    distance = distance * speed / ((int64_t)SPEED_NORMAL * (cost ? cost : 1));
+    return distance ? distance : 1;
+}
+
+PixelPosition motion_slide(const Motion *motion, PixelPosition position, Direction direction,
+                           int64_t distance, TileCosts costs) {
+    Walls walls = {(int64_t)motion->tile_px * PIXEL, costs};
     Axis x = axis_of(position.x, motion->hitbox_width), y = axis_of(position.y, motion->hitbox_height);
-    for (int64_t left = motion->steps[2 * direction.run + (direction.dx && direction.dy)]; left > 0;
-         left -= SUB_STEP) {
-        int64_t length = left < SUB_STEP ? left : SUB_STEP;
+    for (int64_t left = distance; left > 0; left -= MOTION_SUB_STEP) {
+        int64_t length = left < MOTION_SUB_STEP ? left : MOTION_SUB_STEP;
         if (direction.dx)
             slide(&walls, &x, &y, true, direction.dx * length);
         if (direction.dy)
             slide(&walls, &y, &x, false, direction.dy * length);
     }
     return (PixelPosition){x.at, y.at};
+}
+
+PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction, int32_t speed,
+                          TileCosts costs) {
+    return motion_slide(motion, position, direction,
+                        motion_distance(motion, position, direction, speed, costs), costs);
+}
+
+Tile motion_step_tiles(Tile tile, int32_t *gained, Direction direction, int32_t speed, TileCosts costs) {
+    if (!direction_moves(direction))
+        return tile;
+    for (*gained += speed;;) {
+        Tile next = {tile.x + direction.dx, tile.y + direction.dy};
+        int32_t price = (int32_t)costs.at(costs.context, next) * SPEED_NORMAL;
+        if (!price)
+            *gained = 0;
+        if (!price || *gained < price)
+            return tile;
+        *gained -= price;
+        tile = next;
+    }
 }
 
 Tile motion_tile_of(const Motion *motion, PixelPosition position) {

@@ -1,9 +1,12 @@
-/* The free-motion rule of docs/motion.md, which every client runs too. Lengths are thousandths of a pixel. */
+/* The rules of docs/motion.md, which every client runs too. Lengths are thousandths of a pixel. */
 #ifndef WAYSTONE_SIM_MOTION_H
 #define WAYSTONE_SIM_MOTION_H
 #include "world/tile.h"
 
-enum { PIXEL = 1000 };
+enum { PIXEL = 1000, MOTION_SUB_STEP = 4 * PIXEL };
+
+/* Speeds are in thousandths. */
+enum { SPEED_NORMAL = 1000 };
 
 typedef struct {
     int64_t x, y;
@@ -19,10 +22,26 @@ typedef struct {
     int64_t steps[4]; /* A tick's distance along an axis, by 2 * run + diagonal. */
 } Motion;
 
-typedef bool TileTest(const void *context, Tile tile);
+/* What each tile costs a mover; 0 if it cannot enter it. */
+typedef struct {
+    unsigned (*at)(const void *context, Tile tile);
+    const void *context;
+} TileCosts;
 
-PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction,
-                          TileTest *is_open, const void *context);
+/* How far it moves along an axis in the tick that starts there. */
+int64_t motion_distance(const Motion *motion, PixelPosition position, Direction direction, int32_t speed,
+                        TileCosts costs);
+
+/* Two slides end where one of their sum does, if the first is a multiple of MOTION_SUB_STEP. */
+PixelPosition motion_slide(const Motion *motion, PixelPosition position, Direction direction,
+                           int64_t distance, TileCosts costs);
+
+/* One tick of free motion. */
+PixelPosition motion_step(const Motion *motion, PixelPosition position, Direction direction, int32_t speed,
+                          TileCosts costs);
+
+/* One tick of a tile world. `gained` is 0 at a record's tick. */
+Tile motion_step_tiles(Tile tile, int32_t *gained, Direction direction, int32_t speed, TileCosts costs);
 
 Tile motion_tile_of(const Motion *motion, PixelPosition position);
 PixelPosition motion_centre_of(const Motion *motion, Tile tile);

@@ -5,6 +5,7 @@
 #include "sim/actor.h"
 #include "sim/errand.h"
 #include "sim/events.h"
+#include "sim/footing.h"
 #include "sim/planner.h"
 #include "world/npc_limits.h"
 
@@ -86,7 +87,8 @@ void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, 
         parsed = json_object();
     Actor *actor = actor_new(sim, profile_of(id, parsed), tile, facing);
     Npc *npc = actor->npc = NEW(Npc);
-    npc->home = navigator_closest_open(sim->navigator, home);
+    actor_fit(sim, actor);
+    npc->home = actor_landing(sim, actor, home);
     read_settings(npc, parsed);
     json_decref(parsed);
     npc->state = usual_state(npc);
@@ -114,8 +116,8 @@ static void set_state(Sim *sim, Actor *actor, NpcState state) {
 }
 
 static bool can_reach(Sim *sim, const Actor *actor, Tile tile) {
-    gates_list_barred(&sim->gates, &actor->access, actor->tile, &sim->planner.barred);
-    return navigator_can_reach(sim->navigator, &sim->planner.barred, actor->tile, tile);
+    Mover mover = actor_mover(sim, actor, actor->tile);
+    return mover_can_reach(&mover, actor->tile, tile);
 }
 
 static void walk_to(Sim *sim, Actor *actor, Tile tile) {
@@ -130,7 +132,7 @@ static void go_home(Sim *sim, Actor *actor) {
 void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings) {
     Npc *npc = actor->npc;
     if (home)
-        npc->home = navigator_closest_open(sim->navigator, *home);
+        npc->home = actor_landing(sim, actor, *home);
     errand_drop(sim, actor);
     if (json_is_object(settings)) {
         json_t *merged = json_loads(npc->settings, 0, NULL);

@@ -6,6 +6,64 @@
 #include "sim/errand.h"
 #include "sim/events.h"
 
+/* A portal that names a copy's template stays within the copy. */
+static bool is_this_world(const Sim *sim, const char *world) {
+    return !world || strcmp(world, sim->rules.world) == 0 ||
+           (*sim->rules.template_name && strcmp(world, sim->rules.template_name) == 0);
+}
+
+static int compare_portal_worlds(const void *a, const void *b) {
+    return strcmp(((const PortalWorld *)a)->name, ((const PortalWorld *)b)->name);
+}
+
+void places_list_portal_worlds(Sim *sim) {
+    ARRAY_EACH (object, &sim->catalog->objects) {
+        json_t *settings = object->kind == OBJECT_PORTAL ? json_loads(object->settings, 0, NULL) : NULL;
+        const char *world = json_text_field(settings, "world");
+        if (!is_this_world(sim, world))
+            *ARRAY_ADD(&sim->portal_worlds) = (PortalWorld){.name = text_copy(world)};
+        json_decref(settings);
+    }
+    PortalWorld *worlds = sim->portal_worlds.items;
+    if (!worlds)
+        return;
+    qsort(worlds, sim->portal_worlds.count, sizeof *worlds, compare_portal_worlds);
+    size_t kept = 0;
+    ARRAY_EACH (world, &sim->portal_worlds) {
+        if (kept && compare_portal_worlds(world, &worlds[kept - 1]) == 0)
+            free(world->name);
+        else
+            worlds[kept++] = *world;
+    }
+    sim->portal_worlds.count = kept;
+}
+
+static PortalWorld *find_portal_world(const Sim *sim, const char *name) {
+    if (!sim->portal_worlds.count)
+        return NULL;
+    return bsearch(&(PortalWorld){.name = (char *)name}, sim->portal_worlds.items, sim->portal_worlds.count,
+                   sizeof(PortalWorld), compare_portal_worlds);
+}
+
+size_t sim_portal_world_count(const Sim *sim) {
+    return sim->portal_worlds.count;
+}
+
+const char *sim_portal_world(const Sim *sim, size_t index) {
+    return sim->portal_worlds.items[index].name;
+}
+
+void sim_add_world(Sim *sim, const char *world) {
+    PortalWorld *found = find_portal_world(sim, world);
+    if (found)
+        found->exists = true;
+}
+
+void sim_forget_worlds(Sim *sim) {
+    ARRAY_EACH (world, &sim->portal_worlds)
+        world->exists = false;
+}
+
 static void note_areas(Sim *sim, Actor *actor, const char *type, const Tile *inside, const Tile *outside) {
     if (!inside)
         return;
@@ -51,9 +109,10 @@ static bool find_landing(const Sim *sim, const json_t *settings, Tile *landing) 
 static void pass_through(Sim *sim, Actor *actor, const MapObject *portal) {
     json_t *settings = json_loads(portal->settings, 0, NULL);
     const char *world = json_text_field(settings, "world");
-    bool stays = !world || strcmp(world, sim->rules.world) == 0;
+    bool stays = is_this_world(sim, world);
+    const PortalWorld *other = stays ? NULL : find_portal_world(sim, world);
     Tile landing;
-    if (stays ? find_landing(sim, settings, &landing) : table_get(&sim->worlds, TEXT_KEY(world)) != NULL) {
+    if (stays ? find_landing(sim, settings, &landing) : other && other->exists) {
         Buffer *data = event_begin(sim, "portal_used", actor);
         buffer_add_text(data, ",\"portal\":");
         buffer_add_quoted(data, portal->name);

@@ -1,6 +1,7 @@
 #include "sim/profile.h"
 
 #include "base/json.h"
+#include "world/npc_limits.h"
 
 #include <math.h>
 
@@ -75,7 +76,7 @@ Profile *profile_new(int64_t character_no, const char *id, const char *display_n
 }
 
 int32_t speed_from_factor(double factor) {
-    return (int32_t)lround(fmin(fmax(factor * SPEED_NORMAL, SPEED_LEAST), SPEED_MOST));
+    return (int32_t)lround(fmin(fmax(factor * SPEED_NORMAL, MIN_SPEED), MAX_SPEED));
 }
 
 Profile *profile_retain(Profile *profile) {

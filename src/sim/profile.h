@@ -2,13 +2,11 @@
 #ifndef WAYSTONE_SIM_PROFILE_H
 #define WAYSTONE_SIM_PROFILE_H
 #include "base/buffer.h"
+#include "sim/motion.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Speeds are in thousandths. */
-enum { SPEED_NORMAL = 1000, SPEED_LEAST = 100, SPEED_MOST = 8000 };
 
 #define DEFAULT_MOVEMENT "walk"
 

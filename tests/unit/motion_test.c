@@ -7,7 +7,7 @@ typedef struct {
     Tile origin;
 } Grid;
 
-static bool is_open_in_grid(const void *context, Tile tile) {
+static unsigned is_open_in_grid(const void *context, Tile tile) {
     const Grid *grid = context;
     const json_t *row = json_array_get(grid->rows, (size_t)(tile.y - grid->origin.y));
     size_t column = (size_t)(tile.x - grid->origin.x);
@@ -34,7 +34,8 @@ static void run_vector(const json_t *vector) {
     PixelPosition position = {number_at(record, 1) * PIXEL, number_at(record, 2) * PIXEL};
     size_t tick;
     json_array_foreach (json_object_get(vector, "positions"), tick, expected) {
-        position = motion_step(&motion, position, direction, is_open_in_grid, &grid);
+        position =
+            motion_step(&motion, position, direction, SPEED_NORMAL, (TileCosts){is_open_in_grid, &grid});
         ck_assert_msg(position.x == number_at(expected, 0) && position.y == number_at(expected, 1),
                       "\"%s\" differs after tick %zu", json_text_field(vector, "name"), tick + 1);
     }
@@ -66,7 +67,8 @@ START_TEST(no_speed_tunnels_through_a_wall) {
         for (int tick = 0; tick < 10; tick++) {
             Direction direction = {(int8_t)(random_below(&random, 3) - 1),
                                    (int8_t)(random_below(&random, 3) - 1), tick & 1};
-            position = motion_step(&motion, position, direction, is_open_in_grid, &grid);
+            position =
+                motion_step(&motion, position, direction, SPEED_NORMAL, (TileCosts){is_open_in_grid, &grid});
             ck_assert(rect_contains((Rect){-1, -1, 2, 2}, motion_tile_of(&motion, position)));
         }
     }

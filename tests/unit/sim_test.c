@@ -117,7 +117,7 @@ static void meddle(Rig *rig) {
         command(rig, who, "stop", json_object());
 }
 
-static bool is_open(const void *catalog, Tile tile) {
+static unsigned is_open(const void *catalog, Tile tile) {
     return catalog_is_open(catalog, tile);
 }
 
@@ -125,8 +125,8 @@ static void extrapolate(const Rig *rig, Watched *watched) {
     uint8_t d = watched->record.d;
     Direction direction = {(int8_t)((d >> 2 & 3) - 1), (int8_t)((d >> 4 & 3) - 1), d >> 6};
     if (rig->rules.free_motion)
-        watched->shadow = motion_step(&rig->rules.motion, watched->shadow, direction, is_open,
-                                      navigator_catalog(rig->navigator));
+        watched->shadow = motion_step(&rig->rules.motion, watched->shadow, direction, SPEED_NORMAL,
+                                      (TileCosts){is_open, navigator_catalog(rig->navigator)});
     else
         watched->shadow = (PixelPosition){watched->shadow.x + direction.dx * PIXEL,
                                           watched->shadow.y + direction.dy * PIXEL};
