@@ -41,6 +41,20 @@ def test_the_tests_own_rule_passes_the_shared_vectors():
             assert terrain.run(case["record"], ticks) == (x / 1000, y / 1000), case["name"]
 
 
+def test_the_tests_own_rule_passes_the_shared_vectors_with_terrain():
+    for case in json.loads((ROOT / "tests" / "vectors" / "motion.json").read_text())["terrain_cases"]:
+        costs = {
+            (x, y): case["costs"][symbol]
+            for y, row in enumerate(case["grid"], case["origin_y"])
+            for x, symbol in enumerate(row, case["origin_x"])
+        }
+        terrain, unit = Terrain(case["free_motion"], set()), 1000 if case["free_motion"] else 1
+        for ticks, (x, y) in enumerate(case["positions"], 1):
+            assert terrain.run_with_costs(case["record"], ticks, case["speed"], costs) == (x / unit, y / unit), case[
+                "name"
+            ]
+
+
 def test_straight_walk_of_five_seconds_costs_at_most_seven_records(database, serve):
     server = serve(field(32), motion="free", tick_ms=None)
     with server.join("watcher").socket() as watcher, server.join("ada").socket() as ada:
