@@ -70,6 +70,12 @@ SELECT w.world_no, name, object_index, kind, type, world_tile_x, world_tile_y, o
 FROM waystone.objects AS o
 JOIN waystone.worlds AS w USING (world);
 
+-- All grids share these, so that making one waits for no other.
+INSERT INTO waystone.map_names (world, map_id)
+SELECT '', 'grid'
+UNION ALL
+SELECT '', format('grid@%s,%s', x, y) FROM generate_series(0, 31) AS x, generate_series(0, 31) AS y;
+
 ALTER TABLE waystone.assets RENAME TO catalog_assets;
 ALTER TABLE waystone.catalog_assets ADD catalog_id bigint REFERENCES waystone.catalogs ON DELETE CASCADE;
 UPDATE waystone.catalog_assets AS a SET catalog_id = w.world_no FROM waystone.worlds AS w WHERE w.world = a.world;
@@ -130,7 +136,8 @@ CREATE TABLE waystone.world_removals (
     removal_no bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     world text NOT NULL,
     command_id bigint,
-    due_at timestamptz NOT NULL
+    due_at timestamptz NOT NULL,
+    first_tried_at timestamptz
 );
 CREATE INDEX world_removals_by_world ON waystone.world_removals (world);
 CREATE INDEX world_removals_by_time ON waystone.world_removals (due_at);

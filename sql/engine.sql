@@ -58,7 +58,7 @@ BEGIN
     END;
     PERFORM pg_advisory_xact_lock(@LOCK_CLASS@, no) FROM unnest(world_nos) AS no;
     UPDATE waystone.world_clocks AS k
-    SET server_id = claimant, epoch = epoch + 1
+    SET server_id = claimant, epoch = epoch + 1, awake = true
     FROM unnest(wanted, owners) AS seen (world, owner)
     WHERE k.world = seen.world AND k.server_id IS NOT DISTINCT FROM seen.owner;
     -- The lock makes a migration either precede this claim, or fence it.
@@ -70,12 +70,18 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION waystone.release_worlds(world_names text[], claimant bigint) RETURNS void
+-- Nobody needs to hear of a created world that fell asleep.
+CREATE OR REPLACE FUNCTION waystone.release_worlds(world_names text[], asleep boolean[], claimant bigint)
+RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM set_config('lock_timeout', '500ms', true);
-    UPDATE waystone.world_clocks SET server_id = NULL WHERE world = ANY (world_names) AND server_id = claimant;
-    PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
+    UPDATE waystone.world_clocks AS k
+    SET server_id = NULL, awake = NOT u.is_asleep
+    FROM unnest(world_names, asleep) AS u (world, is_asleep)
+    WHERE k.world = u.world AND k.server_id = claimant;
+    PERFORM waystone.notify_servers(@NOTICE_WORLDS@)
+    WHERE false = ANY (asleep) OR EXISTS (SELECT FROM waystone.worlds WHERE world = ANY (world_names) AND created IS NOT TRUE);
 END
 $$;
 
@@ -83,7 +89,7 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.advance_ticks(
     claimant bigint, lock_timeout_ms integer, world_names text[], world_nos integer[], epochs bigint[],
     old_ticks bigint[], old_commit_nos bigint[], new_ticks bigint[], highest_revisions bigint[],
-    placed_versions bigint[]
+    placed_versions bigint[], are_empty boolean[] DEFAULT '{}'
 ) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -92,11 +98,13 @@ DECLARE
 BEGIN
     UPDATE waystone.world_clocks AS k
     SET tick = u.new_tick, commit_no = k.commit_no + 1, highest_revision = u.highest_revision,
-        placed_version = u.placed_version, committed_by = claimant, shared_since = NULL
+        placed_version = u.placed_version, committed_by = claimant, shared_since = NULL,
+        empty_since = CASE WHEN u.is_empty THEN coalesce(k.empty_since, now()) END
     FROM (
         SELECT given.*, pg_advisory_xact_lock_shared(@LOCK_CLASS@, given.world_no)
-        FROM unnest(world_names, world_nos, epochs, old_ticks, old_commit_nos, new_ticks, highest_revisions, placed_versions)
-            AS given (world, world_no, epoch, old_tick, old_commit_no, new_tick, highest_revision, placed_version)
+        FROM unnest(world_names, world_nos, epochs, old_ticks, old_commit_nos, new_ticks, highest_revisions,
+                    placed_versions, are_empty)
+            AS given (world, world_no, epoch, old_tick, old_commit_no, new_tick, highest_revision, placed_version, is_empty)
     ) AS u
     WHERE k.world = u.world AND k.server_id = claimant
         AND (k.epoch, k.tick, k.commit_no) = (u.epoch, u.old_tick, u.old_commit_no);

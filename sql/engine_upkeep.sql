@@ -49,6 +49,16 @@ BEGIN
 END
 $$;
 
+-- What a deletion that raised this error ends with. Null if the game did not refuse it, and it may work later.
+CREATE OR REPLACE FUNCTION waystone.outcome_of_refusal(code text, message text) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT CASE
+        WHEN code IN ('23503', '23001') THEN jsonb_build_object('outcome', 'referenced')
+        WHEN code <> '55P03' AND left(code, 2) NOT IN ('08', '40', '53', '57', '58', 'XX')
+        THEN jsonb_build_object('outcome', 'refused', 'reason', left(message, 1000))
+    END
+$$;
+
 -- Deletes the rows of characters that a tick took out of play, and queues each outcome for its world.
 -- Returns whether more may be waiting.
 CREATE OR REPLACE FUNCTION waystone.finish_deletions() RETURNS boolean
@@ -56,7 +66,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms
 DECLARE
     batch constant integer := 50; -- Each takes a subtransaction, and more than 64 slow every snapshot.
     deletion record;
-    outcome text;
+    outcome jsonb;
     finished integer := 0;
 BEGIN
     FOR deletion IN
@@ -75,18 +85,17 @@ BEGIN
             INSERT INTO waystone.deleted_characters (character_no, character_id, world, world_tile_x, world_tile_y)
             VALUES (deletion.character_no, deletion.character_id, deletion.world, deletion.world_tile_x,
                     deletion.world_tile_y);
-            outcome := 'done';
-        EXCEPTION
-            WHEN lock_not_available OR deadlock_detected THEN
-                CONTINUE;
-            WHEN OTHERS THEN -- A game's foreign key or trigger refused. It has adopted a guest, then.
-                UPDATE waystone.characters SET guest = false WHERE character_no = deletion.character_no AND guest;
-                outcome := 'referenced';
+            outcome := '{"outcome": "done"}';
+        EXCEPTION WHEN OTHERS THEN
+            outcome := waystone.outcome_of_refusal(SQLSTATE, SQLERRM);
+            CONTINUE WHEN outcome IS NULL;
+            -- A game that refuses has adopted the guest.
+            UPDATE waystone.characters SET guest = false WHERE character_no = deletion.character_no AND guest;
         END;
         DELETE FROM waystone.deletions WHERE character_no = deletion.character_no;
         INSERT INTO waystone.commands (world, kind, arguments)
-        VALUES (deletion.world, 'report', jsonb_build_object(
-            'command_id', deletion.command_id, 'character_id', deletion.character_id, 'outcome', outcome));
+        VALUES (deletion.world, 'report', outcome || jsonb_build_object(
+            'command_id', deletion.command_id, 'character_id', deletion.character_id));
         PERFORM waystone.notify_servers(@NOTICE_COMMANDS@, deletion.world);
         finished := finished + 1;
     END LOOP;

@@ -71,6 +71,9 @@ SQL_FILES = \
 	sql/terrain_tiles.sql \
 	sql/sign_in.sql \
 	sql/world_settings.sql \
+	sql/world_creation.sql \
+	sql/world_grids.sql \
+	sql/world_removal.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

@@ -84,11 +84,14 @@ bool ownerships_claim(Database *database, Claim *claims, size_t count, bool only
 }
 
 bool ownerships_release(Database *database, Ownership *const *ownerships, size_t count, Error *error) {
-    Statement call = {.sql =
-                          "SELECT waystone.release_worlds(world_names => $worlds, claimant => $server_id)"};
+    Statement call = {.sql = "SELECT waystone.release_worlds(world_names => $worlds, asleep => $asleep, "
+                             "claimant => $server_id)"};
     bind_int64(&call, "server_id", ownerships[0]->server_id);
     TextArray worlds = bind_texts(&call, "worlds");
-    for (size_t i = 0; i < count; i++)
+    BooleanArray asleep = bind_booleans(&call, "asleep");
+    for (size_t i = 0; i < count; i++) {
         add_text(worlds, ownerships[i]->world);
+        add_boolean(asleep, ownerships[i]->falls_asleep);
+    }
     return database_execute(database, &call, error);
 }

@@ -3,7 +3,13 @@
 #define WAYSTONE_STORE_SQL_CONSTANTS_H
 
 /* The first key of all our advisory locks, which spells "ways". The second is a world_no, or one of these. */
-enum { LOCK_CLASS = 0x77617973, LOCK_MIGRATION = 0, LOCK_RETENTION = -1, LOCK_EXPIRY = -2 };
+enum {
+    LOCK_CLASS = 0x77617973,
+    LOCK_MIGRATION = 0,
+    LOCK_RETENTION = -1,
+    LOCK_EXPIRY = -2,
+    LOCK_REMOVALS = -3
+};
 
 /* Other first keys: the queue in which a removal takes its turn among a world_no's writers, and handlers'
  * turns. */
