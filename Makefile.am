@@ -32,6 +32,7 @@ include src/feed/local.mk
 include src/net/local.mk
 include src/runtime/local.mk
 include src/owner/local.mk
+include src/handlers/local.mk
 include src/session/local.mk
 include src/stream_service/local.mk
 include src/routes/local.mk
@@ -40,6 +41,7 @@ include src/cli/local.mk
 include src/load/local.mk
 include src/clients/local.mk
 include etc/local.mk
+include etc/demo/local.mk
 include tests/local.mk
 include tests/lint.mk
 include tests/unit/local.mk

@@ -15,6 +15,7 @@ FROM (VALUES
         'set_stream_fast', 'stream_urgent',
         'create_world', 'configure_world', 'set_timer', 'cancel_timer', 'set_private_state',
         'define_terrain', 'set_tiles', 'place_prop', 'set_prop_metadata', 'take_prop', 'define_movement']),
+    ('handler', ARRAY['refuse']),
     ('query', ARRAY[
         'characters_near', 'characters_in_area', 'presence', 'is_open', 'map_at',
         'positions_at', 'steps_between', 'heat_map',
@@ -109,11 +110,11 @@ DECLARE
     invocation text;
     result jsonb;
 BEGIN
-    SELECT f.* INTO listed FROM waystone.public_functions f WHERE f.name = function_name;
+    SELECT f.* INTO listed FROM waystone.public_functions f WHERE f.name = function_name AND f.kind <> 'handler';
     IF NOT FOUND THEN
         RAISE undefined_function USING MESSAGE = format(
             'there is no admin function %s; there are %s', waystone.quoted(function_name),
-            (SELECT string_agg(f.name, ', ' ORDER BY f.name) FROM waystone.public_functions f));
+            (SELECT string_agg(f.name, ', ' ORDER BY f.name) FROM waystone.public_functions f WHERE f.kind <> 'handler'));
     END IF;
     SELECT p.* INTO callee FROM pg_proc p WHERE p.oid = listed.function_oid;
     invocation := waystone.call_text(callee, waystone.read_json('the body', arguments, 'object'));

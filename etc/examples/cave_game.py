@@ -89,6 +89,8 @@ def loot(db: Database, player: str, when: datetime) -> None:
 def act(db: Database, event: Event) -> None:
     # The server vouches that the player stood next to the target. The name and the data are the client's own words.
     target, details = event.data.get("target"), event.data.get("data")
+    if event.data["name"] != "use":
+        return
     if target == {"npc_id": "shopkeeper"}:
         sell(db, event.character_id, str(details.get("item", "key")) if isinstance(details, dict) else "key")
     elif target == {"object": "chest"}:

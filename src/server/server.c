@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "handlers/handlers.h"
 #include "owner/coordinator.h"
 #include "routes/router.h"
 #include "store/lease.h"
@@ -19,6 +20,7 @@ typedef struct {
     Clients *clients;
     Router *router;
     Housekeeping *housekeeping;
+    Handlers *handlers;
     Coordinator *coordinator;
     Watch signal_watch;
     int signal_fd;
@@ -29,7 +31,8 @@ typedef struct {
 static bool check_database(const Settings *settings, Error *error) {
     Database *database = database_open(settings->database_url, settings->database_timeout_seconds, error);
     bool fsync_is_on = true;
-    bool usable = database && lease_is_durable(database, &fsync_is_on, error);
+    bool usable = database && lease_is_durable(database, &fsync_is_on, error) &&
+                  handlers_check_database(settings, database, error);
     if (!fsync_is_on)
         log_warning("PostgreSQL runs with fsync off: a power cut can lose steps that clients were told of");
     database_close(database);
@@ -73,6 +76,7 @@ static void finish_requests(Server *server) {
 
 static void shut_down(Server *server) {
     server->runtime->stopping = true;
+    handlers_stop(server->handlers);
     runtime_stop_pools(server->runtime);
     clients_dismiss(server->clients);
     if (server->router) {
@@ -82,6 +86,7 @@ static void shut_down(Server *server) {
     }
     loop_turn(server->runtime->loop, 0);
     housekeeping_free(server->housekeeping);
+    handlers_free(server->handlers);
     clients_free(server->clients);
     runtime_free(server->runtime);
 }
@@ -90,6 +95,7 @@ static bool serve(Server *server, Loop *loop, const Settings *settings, Error *e
     server->runtime = runtime_new(loop, settings);
     server->clients = clients_new(server->runtime, stream_runner_hooks(&server->feeder));
     server->housekeeping = housekeeping_start(server->runtime);
+    server->handlers = handlers_start(server->runtime);
     server->router = router_new(server->clients, error);
     if (server->router)
         server->coordinator = coordinator_start(

@@ -9,6 +9,7 @@ libwaystone_a_SOURCES += \
 	src/store/database_url.c src/store/database_url.h \
 	src/store/directory.c src/store/directory.h \
 	src/store/documents.c src/store/documents.h \
+	src/store/handler_calls.c src/store/handler_calls.h \
 	src/store/import_memory.c src/store/import_memory.h \
 	src/store/lease.c src/store/lease.h \
 	src/store/migrate.c src/store/migrate.h \
@@ -74,6 +75,9 @@ SQL_FILES = \
 	sql/world_creation.sql \
 	sql/world_grids.sql \
 	sql/world_removal.sql \
+	sql/handler_runs.sql \
+	sql/handlers.sql \
+	sql/timers.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql
