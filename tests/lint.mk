@@ -11,14 +11,17 @@ TIDY_FLAGS = -std=gnu11 -fno-caret-diagnostics -Xclang -analyzer-config -Xclang 
 
 EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 .mypy.ini
 
-.PHONY: format lint lint-layers lint-c lint-python lint-shell lint-javascript lint-manual
-lint: lint-layers lint-python lint-shell lint-javascript lint-manual lint-c
+.PHONY: format lint lint-quick lint-layers lint-c lint-tidy lint-python lint-shell lint-javascript lint-manual
+lint: lint-quick lint-tidy
+lint-quick: lint-layers lint-python lint-shell lint-javascript lint-manual lint-c
 
 lint-layers:
 	@$(PYTHON) $(srcdir)/tests/lint/layers.py
 
 lint-c:
 	@cd $(srcdir) && clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy:
 	@printf '$(srcdir)/%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I '{}' \
 		clang-tidy --quiet '{}' -- $(DEFS) $(AM_CPPFLAGS) $(TIDY_FLAGS)
 
