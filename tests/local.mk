@@ -4,10 +4,12 @@ EXTRA_DIST += tests/pytest.ini tests/harness/leaks.supp $(call FIND_FILES,tests,
 	tests/releases/game.sql tests/releases/package.json $(call FIND_FILES,tests/releases/0.1.0,*)
 
 TEST_ENVIRONMENT = WAYSTONE='$(abs_builddir)/waystone' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1
+# Tests spend much of their time waiting for ticks, so a core has room for two. Each worker has its own PostgreSQL.
+TEST_WORKERS = $$(($$(nproc) < 4 ? 2 * $$(nproc) : 8))
 CLIENT_MODULES = $(srcdir)/src/clients/node_modules/.package-lock.json
 NPM = cd $(srcdir)/src/clients && $(TEST_ENVIRONMENT) npm --silent
 
-.PHONY: check-unit check-e2e check-client check-threads check-install
+.PHONY: check-unit check-e2e check-client check-threads check-install check-packages
 check-unit:
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
 	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS VERBOSE=1
@@ -15,7 +17,7 @@ check-unit:
 check-e2e: $(bin_PROGRAMS) $(check_PROGRAMS)
 	@$(PYTHON) -c 'import cryptography, jwt, psycopg, pytest_timeout, websocket, xdist' || { \
 		echo 'The end-to-end tests need packages that "./bootstrap check" installs.' >&2; exit 1; }
-	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto --maxprocesses 4 $(PYTEST_FLAGS)
+	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n $(TEST_WORKERS) $(PYTEST_FLAGS)
 
 # Reading maps and finding paths from the command line take one thread.
 check-threads:
@@ -23,7 +25,12 @@ check-threads:
 
 check-install: dist
 	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) WAYSTONE_TARBALL='$(abs_builddir)/$(distdir).tar.gz' \
-		$(PYTHON) -m pytest -q install
+		$(PYTHON) -m pytest -q install/test_install.py
+
+# After "make deb".
+check-packages:
+	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) WAYSTONE_DEB="$$(echo '$(abs_builddir)'/deb/waystone_*.deb)" \
+		$(PYTHON) -m pytest -q install/test_packages.py $(PYTEST_FLAGS)
 
 $(CLIENT_MODULES): $(srcdir)/src/clients/package-lock.json
 	cd $(srcdir)/src/clients && npm ci --no-audit --no-fund
