@@ -1,5 +1,6 @@
 #include "sim/actor.h"
 
+#include "sim/bodies.h"
 #include "sim/character.h"
 #include "sim/errand.h"
 #include "sim/events.h"
@@ -37,7 +38,7 @@ Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing) {
     Actor *actor = NEW(Actor);
     take_profile(sim, actor, profile);
     actor->character_no = profile->character_no;
-    put_on(sim, actor, catalog_is_open(sim->catalog, tile) ? tile : actor_landing(sim, actor, tile));
+    put_on(sim, actor, catalog_is_open(sim->catalog, tile) ? tile : actor_ground(sim, actor, tile));
     actor->facing = facing;
     actor_touch(sim, actor);
     if (sim->free_record_ids.count) {
@@ -180,6 +181,7 @@ static Change *enter_map(Sim *sim, Actor *actor, uint32_t from_map) {
 
 void actor_appear(Sim *sim, Actor *actor) {
     actor->present = true;
+    bodies_enter(sim, actor);
     sim->present_count += !actor->npc;
     sim->was_visited |= !actor->npc;
     actor_touch(sim, actor);
@@ -191,6 +193,7 @@ void actor_disappear(Sim *sim, Actor *actor) {
     actor_announce(sim, actor, CHANGE_LEFT);
     planner_cancel(sim, actor);
     link_remove(&actor->in_map);
+    bodies_leave(sim, actor);
     actor->present = false;
     sim->present_count -= !actor->npc;
 }
@@ -222,8 +225,12 @@ static void relocate(Sim *sim, Actor *actor, Tile tile, StepKind kind) {
     if (crossed && actor->present)
         actor_announce(sim, actor, CHANGE_LEFT)->other_map = map;
     size_t crossing_at = crossed ? sim->tick->changes.count : 0;
+    if (actor->present)
+        bodies_leave(sim, actor);
     actor->tile = tile;
     actor->map = map;
+    if (actor->present)
+        bodies_enter(sim, actor);
     bool is_only_step = kind == STEP_WALKED && !(actor->unsaved & UNSAVED_STEP);
     actor->unsaved |= is_only_step ? UNSAVED_STEP : UNSAVED_POSITION;
     actor->unsaved |= crossed && !actor->npc ? UNSAVED_ROW : 0;

@@ -56,7 +56,7 @@ void sim_add_character(Sim *sim, const CharacterRow *row) {
     if (sim_has_character(sim, row->profile->character_no))
         return;
     Actor *actor = actor_new(sim, profile_retain(row->profile), row->tile, row->facing);
-    if (row->present)
+    if (row->present && !landscape_cost(sim->landscape, actor->movement, actor->tile))
         actor_fit(sim, actor);
     actor->frozen = row->frozen;
     actor->hidden = row->hidden;

@@ -42,6 +42,7 @@ void errand_drop(Sim *sim, Actor *actor) {
 
 static void take_errand(Sim *sim, Actor *actor, Errand errand) {
     actor->errand = errand;
+    actor->body.closed_ticks = 0;
     sim->unfinished_commands += errand.command_id != 0;
     actor_touch(sim, actor);
 }

@@ -12,17 +12,21 @@ static Buffer *open_event(Sim *sim, const char *type, const char *character_id) 
     return texts;
 }
 
+Buffer *event_begin_at(Sim *sim, const char *type, const char *character_id, uint32_t map, Tile tile) {
+    Buffer *data = open_event(sim, type, character_id);
+    buffer_add_text(data, "{\"map_id\":");
+    buffer_add_quoted(data, sim->catalog->maps.items[map].id);
+    buffer_add_text(data, ",\"world_tile_x\":");
+    buffer_add_integer(data, tile.x);
+    buffer_add_text(data, ",\"world_tile_y\":");
+    buffer_add_integer(data, tile.y);
+    return data;
+}
+
 Buffer *event_begin(Sim *sim, const char *type, Actor *actor) {
     actor->named_by_event = true;
     actor_touch(sim, actor);
-    Buffer *data = open_event(sim, type, actor->profile->id);
-    buffer_add_text(data, "{\"map_id\":");
-    buffer_add_quoted(data, sim->catalog->maps.items[actor->map].id);
-    buffer_add_text(data, ",\"world_tile_x\":");
-    buffer_add_integer(data, actor->tile.x);
-    buffer_add_text(data, ",\"world_tile_y\":");
-    buffer_add_integer(data, actor->tile.y);
-    return data;
+    return event_begin_at(sim, type, actor->npc ? NULL : actor->profile->id, actor->map, actor->tile);
 }
 
 Buffer *event_begin_for_world(Sim *sim, const char *type) {

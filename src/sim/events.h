@@ -4,6 +4,8 @@
 #include "sim/state.h"
 
 Buffer *event_begin(Sim *sim, const char *type, Actor *actor);
+/* For a character who may be gone. */
+Buffer *event_begin_at(Sim *sim, const char *type, const char *character_id, uint32_t map, Tile tile);
 Buffer *event_begin_for_world(Sim *sim,
                               const char *type); /* It has no members yet: the first needs no comma. */
 void event_set_sender(Sim *sim, int64_t token_no, int64_t sequence); /* Of the event that was last begun. */

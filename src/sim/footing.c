@@ -1,6 +1,7 @@
 #include "sim/footing.h"
 
 #include "sim/actor.h"
+#include "sim/bodies.h"
 #include "sim/free_walk.h"
 #include "world/sight.h"
 
@@ -25,14 +26,24 @@ Mover actor_mover(Sim *sim, const Actor *actor, Tile standing) {
     return (Mover){sim->landscape, actor->movement, &sim->barred, sim->rules.avoid_portals};
 }
 
-static bool find_place(const Mover *mover, Tile tile, Tile *place) {
-    return mover_place(mover, tile, NO_TILES, place);
+/* With no free tile at all, it shares one. */
+static bool find_place(const Sim *sim, const Actor *actor, const Mover *mover, Tile tile, Tile *place) {
+    return (bodies_block(sim) &&
+            mover_place(mover, tile, (TileSet){tile_is_held, &(Onlooker){sim, actor}}, place)) ||
+           mover_place(mover, tile, NO_TILES, place);
 }
 
 Tile actor_landing(Sim *sim, const Actor *actor, Tile tile) {
+    Mover mover = {.landscape = sim->landscape, .movement = actor->movement};
     Tile landing;
-    if (find_place(&(Mover){.landscape = sim->landscape, .movement = actor->movement}, tile, &landing))
-        return landing;
+    return find_place(sim, actor, &mover, tile, &landing) ? landing : actor_ground(sim, actor, tile);
+}
+
+Tile actor_ground(Sim *sim, const Actor *actor, Tile tile) {
+    Tile ground;
+    if (mover_place(&(Mover){.landscape = sim->landscape, .movement = actor->movement}, tile, NO_TILES,
+                    &ground))
+        return ground;
     return catalog_map_at(sim->catalog, tile) != NO_MAP
                ? tile
                : navigator_closest_open(landscape_navigator(sim->landscape), tile);
@@ -43,7 +54,7 @@ void actor_find_footing(Sim *sim, Actor *actor) {
         /* With its gates, so that a wall never pushes anyone into a locked room. */
         Mover mover = actor_mover(sim, actor, actor->tile);
         Tile place;
-        if (find_place(&mover, actor->tile, &place))
+        if (find_place(sim, actor, &mover, actor->tile, &place))
             actor_displace(sim, actor, place);
     } else if (sim->rules.free_motion && !free_walk_fits(sim, actor, actor->position)) {
         actor->position = motion_centre_of(&sim->rules.motion, actor->tile);

@@ -23,7 +23,9 @@ Mover actor_mover(Sim *sim, const Actor *actor, Tile standing);
 
 /* Where it lands when it is put on any tile: the closest that it can enter, whatever the gates say. With
  * none, the tile itself if that is on a map. */
-Tile actor_landing(Sim *sim, const Actor *actor, Tile tile);
+Tile actor_ground(Sim *sim, const Actor *actor, Tile tile);
+Tile actor_landing(Sim *sim, const Actor *actor,
+                   Tile tile); /* The same, but off other bodies if it can be. */
 
 /* Moves one who is present off terrain that it cannot enter, if there is anywhere to go. */
 void actor_find_footing(Sim *sim, Actor *actor);

@@ -1,6 +1,8 @@
 libwaystone_a_SOURCES += \
 	src/sim/actions.c src/sim/actions.h \
 	src/sim/actor.c src/sim/actor.h \
+	src/sim/bodies.c src/sim/bodies.h \
+	src/sim/bodies_detour.c \
 	src/sim/character.c src/sim/character.h \
 	src/sim/character_commands.c \
 	src/sim/commands.c src/sim/commands.h \
@@ -19,6 +21,11 @@ libwaystone_a_SOURCES += \
 	src/sim/motion.c src/sim/motion.h \
 	src/sim/npc.c src/sim/npc.h \
 	src/sim/npc_commands.c \
+	src/sim/npc_mind.h \
+	src/sim/npc_pursuit.c \
+	src/sim/npc_senses.c \
+	src/sim/npc_settings.c \
+	src/sim/occupancy.c src/sim/occupancy.h \
 	src/sim/places.c src/sim/places.h \
 	src/sim/planner.c src/sim/planner.h \
 	src/sim/private_data.c src/sim/private_data.h \

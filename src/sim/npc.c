@@ -1,34 +1,20 @@
 /* NPCs' state machines. Each decides after its step, so that its record can tell of the next. */
-#include "sim/npc.h"
-
 #include "base/json.h"
 #include "sim/actor.h"
+#include "sim/bodies.h"
 #include "sim/errand.h"
-#include "sim/events.h"
 #include "sim/footing.h"
+#include "sim/npc_mind.h"
 #include "sim/planner.h"
-#include "world/npc_limits.h"
 
-typedef enum { BEHAVIOR_STATIC, BEHAVIOR_WANDER, BEHAVIOR_PATROL, BEHAVIOR_CHASE } Behavior;
-
-struct Npc {
-    Behavior behavior;
-    NpcState state;
-    Tile home;
-    int32_t wander_radius, sight_range, leash_range;
-    double idle_chance;
-    int64_t rest_until_tick;
-    TileList patrol;
-    size_t next_waypoint;
-    int64_t caught_character_no; /* Caught once, until it gets away. */
-    char *settings;
-};
+#define NOWHERE ((Tile){INT32_MIN, INT32_MIN})
 
 void npc_free(Npc *npc) {
     if (!npc)
         return;
-    ARRAY_FREE(&npc->patrol);
-    free(npc->settings);
+    npc_settings_free(&npc->settings);
+    npc_forget(npc);
+    free(npc->quarry.id);
     free(npc);
 }
 
@@ -36,78 +22,69 @@ NpcState npc_state(const Actor *actor) {
     return actor->npc->state;
 }
 
-static int32_t read_range(const json_t *value, int32_t least, int32_t most, int32_t otherwise) {
-    int64_t number = otherwise;
-    json_whole_number(value, least, most, &number);
-    return (int32_t)number;
-}
-
-static void read_settings(Npc *npc, const json_t *settings) {
-    static const char *const behaviors[] = {"static", "wander", "patrol", "chase"};
-    const char *behavior = json_text_field(settings, "behavior");
-    const json_t *idle_chance = json_object_get(settings, "idle_chance"), *point;
-    npc->behavior = BEHAVIOR_STATIC;
-    for (size_t i = 0; behavior && i < COUNT_OF(behaviors); i++)
-        if (strcmp(behavior, behaviors[i]) == 0)
-            npc->behavior = (Behavior)i;
-    npc->wander_radius = read_range(json_object_get(settings, "wander_radius"), 0, NPC_MAX_WANDER_RADIUS, 3);
-    npc->sight_range = read_range(json_object_get(settings, "sight_range"), 0, NPC_MAX_SIGHT_RANGE, 6);
-    npc->leash_range = read_range(json_object_get(settings, "leash_range"), 0, NPC_MAX_LEASH_RANGE, 12);
-    npc->idle_chance = json_is_number(idle_chance) ? json_number_value(idle_chance) : 0.5;
-    npc->patrol.count = npc->next_waypoint = 0;
-    size_t index;
-    json_array_foreach (json_object_get(settings, "patrol"), index, point)
-        *ARRAY_ADD(&npc->patrol) = (Tile){
-            read_range(json_array_get(point, 0), -TARGET_MAX_COORDINATE, TARGET_MAX_COORDINATE, npc->home.x),
-            read_range(json_array_get(point, 1), -TARGET_MAX_COORDINATE, TARGET_MAX_COORDINATE, npc->home.y)};
-    Buffer text = {0};
-    buffer_add_json(&text, settings);
-    free(npc->settings);
-    npc->settings = buffer_take(&text);
-}
-
-static Profile *profile_of(const char *id, const json_t *settings) {
-    const char *name = json_text_field(settings, "display_name");
-    Buffer definition = {0};
-    buffer_add_json(&definition, json_object_get(settings, "definition_id"));
-    Profile *profile = profile_new(0, id, name ? name : id, buffer_text(&definition));
-    buffer_free(&definition);
-    return profile;
-}
-
 static NpcState usual_state(const Npc *npc) {
-    if (npc->behavior == BEHAVIOR_PATROL && npc->patrol.count)
+    if (npc->settings.behavior == BEHAVIOR_PATROL && npc->settings.patrol.count)
         return NPC_PATROLLING;
-    return npc->behavior == BEHAVIOR_WANDER ? NPC_WANDERING : NPC_IDLE;
+    return npc->settings.behavior == BEHAVIOR_WANDER ? NPC_WANDERING : NPC_IDLE;
+}
+
+/* An escort waits where its target left it. */
+static bool is_astray(const Actor *actor) {
+    const Npc *npc = actor->npc;
+    return usual_state(npc) == NPC_IDLE && !tile_equal(actor->tile, npc->home) &&
+           !(npc->settings.behavior == BEHAVIOR_ESCORT && npc->settings.target.kind);
+}
+
+static Errand move_errand(const NpcSettings *settings) {
+    return (Errand){
+        .kind = ERRAND_WALK, .requested = settings->move_to, .command_id = settings->move_command_id};
+}
+
+static Actor *npc_new(Sim *sim, const char *id, Tile tile, Facing facing, const json_t *settings) {
+    Actor *actor = actor_new(sim, npc_profile(id, settings), tile, facing);
+    Npc *npc = actor->npc = NEW(Npc);
+    npc_settings_read(&npc->settings, settings);
+    npc->state = usual_state(npc);
+    npc->set_off_from = NOWHERE;
+    return actor;
 }
 
 void sim_add_npc(Sim *sim, const char *id, Tile tile, Tile home, Facing facing, const char *settings) {
     json_t *parsed = json_loads(settings, 0, NULL);
     if (!parsed)
         parsed = json_object();
-    Actor *actor = actor_new(sim, profile_of(id, parsed), tile, facing);
-    Npc *npc = actor->npc = NEW(Npc);
-    actor_fit(sim, actor);
-    npc->home = actor_landing(sim, actor, home);
-    read_settings(npc, parsed);
+    Actor *actor = npc_new(sim, id, tile, facing, parsed);
     json_decref(parsed);
-    npc->state = usual_state(npc);
-    if (npc->state == NPC_IDLE && !tile_equal(actor->tile, npc->home))
+    Npc *npc = actor->npc;
+    if (!landscape_cost(sim->landscape, actor->movement, actor->tile))
+        actor_fit(sim, actor);
+    npc->home = actor_ground(sim, actor, home);
+    if (is_astray(actor) || npc->settings.move_command_id)
         npc->state = NPC_RETURNING;
     if (!tile_equal(actor->tile, tile))
         actor->unsaved |= UNSAVED_ROW;
+    actor_appear(sim, actor);
+    if (npc->settings.move_command_id)
+        errand_resume(sim, actor, move_errand(&npc->settings));
+}
+
+void npc_spawn(Sim *sim, const char *id, Tile tile, const json_t *settings) {
+    Actor *actor = npc_new(sim, id, tile, facing_from_name(json_text_field(settings, "facing")), settings);
+    actor_fit(sim, actor);
+    actor->npc->home = actor->tile;
+    actor->unsaved |= UNSAVED_ROW | UNSAVED_SETTINGS;
     actor_appear(sim, actor);
 }
 
 NpcRow npc_save(Actor *actor) {
     const Npc *npc = actor->npc;
-    char *settings = actor->unsaved & UNSAVED_SETTINGS ? text_copy(npc->settings) : NULL;
+    char *settings = actor->unsaved & UNSAVED_SETTINGS ? text_copy(npc->settings.json) : NULL;
     actor->unsaved = 0;
     return (NpcRow){
         profile_retain(actor->profile), actor->tile, npc->home, actor->facing, npc->state, settings};
 }
 
-static void set_state(Sim *sim, Actor *actor, NpcState state) {
+void npc_set_state(Sim *sim, Actor *actor, NpcState state) {
     if (actor->npc->state == state)
         return;
     actor->npc->state = state;
@@ -115,40 +92,119 @@ static void set_state(Sim *sim, Actor *actor, NpcState state) {
     actor_announce(sim, actor, CHANGE_UPDATED);
 }
 
-static bool can_reach(Sim *sim, const Actor *actor, Tile tile) {
+bool npc_can_reach(Sim *sim, const Actor *actor, Tile tile) {
     Mover mover = actor_mover(sim, actor, actor->tile);
     return mover_can_reach(&mover, actor->tile, tile);
 }
 
-static void walk_to(Sim *sim, Actor *actor, Tile tile) {
+void npc_walk_to(Sim *sim, Actor *actor, Tile tile) {
     errand_start(sim, actor, (Errand){.kind = ERRAND_WALK, .requested = tile, .nearest = true});
 }
 
-static void go_home(Sim *sim, Actor *actor) {
-    set_state(sim, actor, NPC_RETURNING);
-    walk_to(sim, actor, actor->npc->home);
+void npc_go_home(Sim *sim, Actor *actor) {
+    actor->npc->set_off_from = actor->tile;
+    npc_set_state(sim, actor, NPC_RETURNING);
+    npc_walk_to(sim, actor, actor->npc->home);
+}
+
+static void change_settings(Sim *sim, Actor *actor, json_t *changes, bool are_visible) {
+    npc_change_settings(sim, actor, changes, are_visible);
+    json_decref(changes);
+}
+
+/* Its row then commits with the command's outcome, so that a restart takes up only a walk that has none. */
+static void note_if_move_ended(Sim *sim, Actor *actor) {
+    Npc *npc = actor->npc;
+    if (!npc->settings.move_command_id || actor->errand.command_id == npc->settings.move_command_id)
+        return;
+    if (tile_equal(actor->tile, npc->settings.move_to))
+        npc->home = actor->tile;
+    npc->set_off_from = NOWHERE;
+    change_settings(sim, actor, json_pack("{sn}", "move"), false);
+    if (!is_astray(actor))
+        npc_set_state(sim, actor, usual_state(npc));
+}
+
+void npc_finish_tick(Sim *sim, Actor *actor) {
+    note_if_move_ended(sim, actor);
+    if (actor->unsaved && actor->npc->settings.durable)
+        actor->unsaved |= UNSAVED_ROW;
+}
+
+static void interrupt(Sim *sim, Actor *actor) {
+    errand_drop(sim, actor);
+    note_if_move_ended(sim, actor);
+    actor->unsaved |= UNSAVED_ROW;
+}
+
+static void start_afresh(Sim *sim, Actor *actor) {
+    if (npc_pursue_target(sim, actor) || npc_flee(sim, actor))
+        return;
+    if (is_astray(actor))
+        npc_go_home(sim, actor);
+    else
+        npc_set_state(sim, actor, usual_state(actor->npc));
 }
 
 void npc_steer(Sim *sim, Actor *actor, const Tile *home, const json_t *settings) {
-    Npc *npc = actor->npc;
-    if (home)
-        npc->home = actor_landing(sim, actor, *home);
-    errand_drop(sim, actor);
+    bool interrupts = home || npc_settings_interrupt(settings);
+    if (interrupts)
+        interrupt(sim, actor);
     if (json_is_object(settings)) {
-        json_t *merged = json_loads(npc->settings, 0, NULL);
-        json_object_update(merged, (json_t *)settings);
-        read_settings(npc, merged);
         if (json_text_field(settings, "facing"))
             actor->facing = facing_from_name(json_text_field(settings, "facing"));
-        actor_set_profile(sim, actor, profile_of(actor->profile->id, merged));
+        npc_change_settings(sim, actor, settings, true);
         actor->record_forced = true;
-        json_decref(merged);
+        if (npc_settings_interrupt(settings))
+            actor->npc->next_waypoint = 0;
     }
-    actor->unsaved |= UNSAVED_ROW | UNSAVED_SETTINGS;
-    if (home || (usual_state(npc) == NPC_IDLE && !tile_equal(actor->tile, npc->home)))
-        go_home(sim, actor);
-    else
-        set_state(sim, actor, usual_state(npc));
+    if (home) {
+        actor->npc->home = actor_ground(sim, actor, *home);
+        npc_go_home(sim, actor);
+    } else if (interrupts) {
+        start_afresh(sim, actor);
+    }
+}
+
+void npc_move(Sim *sim, Actor *actor, Tile tile, int64_t command_id) {
+    interrupt(sim, actor);
+    change_settings(
+        sim, actor,
+        json_pack("{s{s[ii]sI}}", "move", "to", tile.x, tile.y, "command_id", (json_int_t)command_id), false);
+    npc_set_state(sim, actor, NPC_RETURNING);
+    errand_start(sim, actor, move_errand(&actor->npc->settings));
+}
+
+void npc_teleport(Sim *sim, Actor *actor, Tile tile) {
+    interrupt(sim, actor);
+    npc_set_state(sim, actor, usual_state(actor->npc));
+    actor_teleport(sim, actor, tile);
+    actor->npc->home = actor->tile;
+}
+
+void npc_set_target(Sim *sim, Actor *actor, const char *character_id, const char *npc_id) {
+    Npc *npc = actor->npc;
+    char *before = text_copy(npc->settings.json);
+    change_settings(sim, actor,
+                    json_pack("{ss?ss?}", "target_character_id", character_id, "target_npc_id", npc_id),
+                    false);
+    /* A game may name the attacker at every blow. */
+    bool is_same = strcmp(before, npc->settings.json) == 0 && npc->state != NPC_RETURNING;
+    free(before);
+    if (is_same || npc->settings.behavior < BEHAVIOR_CHASE)
+        return;
+    interrupt(sim, actor);
+    if (npc->settings.behavior == BEHAVIOR_CHASE && !npc->settings.target.kind && npc->state == NPC_CHASING) {
+        npc_set_state(sim, actor, NPC_IDLE);
+        npc_look_for_prey(sim, actor);
+        if (npc->state == NPC_CHASING)
+            return;
+    }
+    start_afresh(sim, actor);
+}
+
+void npc_set_metadata(Sim *sim, Actor *actor, const char *metadata) {
+    change_settings(sim, actor, json_pack("{so?}", "metadata", json_loads(metadata, 0, NULL)), true);
 }
 
 static void rest(Sim *sim, Npc *npc) {
@@ -157,15 +213,17 @@ static void rest(Sim *sim, Npc *npc) {
 
 static void wander(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    if (tile_distance(actor->tile, npc->home) > npc->wander_radius) {
-        if (can_reach(sim, actor, npc->home))
-            go_home(sim, actor);
+    int32_t radius = npc->settings.wander_radius;
+    if (tile_distance(actor->tile, npc->home) > radius) {
+        if (npc_can_reach(sim, actor, npc->home))
+            npc_go_home(sim, actor);
         return;
     }
     uint8_t facing = (uint8_t)random_below(&sim->random, 4);
     Tile next = tile_step(actor->tile, facing);
-    if (random_fraction(&sim->random) >= npc->idle_chance &&
-        tile_distance(next, npc->home) <= npc->wander_radius && actor_may_enter(sim, actor, next))
+    if (random_fraction(&sim->random) >= npc->settings.idle_chance &&
+        tile_distance(next, npc->home) <= radius && actor_may_enter(sim, actor, next) &&
+        !bodies_holder(sim, actor, next))
         route_append(&actor->route, &facing, 1, next);
     else
         rest(sim, npc);
@@ -173,74 +231,52 @@ static void wander(Sim *sim, Actor *actor) {
 
 static void patrol(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    if (tile_equal(actor->tile, npc->patrol.items[npc->next_waypoint]))
-        npc->next_waypoint = (npc->next_waypoint + 1) % npc->patrol.count;
-    walk_to(sim, actor, npc->patrol.items[npc->next_waypoint]);
-    npc->next_waypoint = (npc->next_waypoint + 1) % npc->patrol.count;
+    const TileList *points = &npc->settings.patrol;
+    if (tile_equal(actor->tile, points->items[npc->next_waypoint]))
+        npc->next_waypoint = (npc->next_waypoint + 1) % points->count;
+    npc_walk_to(sim, actor, points->items[npc->next_waypoint]);
+    npc->next_waypoint = (npc->next_waypoint + 1) % points->count;
 }
 
-static bool may_chase(Sim *sim, const Actor *actor, const Actor *target, int32_t within) {
-    return tile_distance(actor->tile, target->tile) <= within && can_reach(sim, actor, target->tile);
-}
-
-static void look_around(Sim *sim, Actor *actor) {
-    const Npc *npc = actor->npc;
-    int32_t range = npc->sight_range;
-    const Actor *nearest = NULL;
-    catalog_maps_in(sim->catalog, rect_within(actor->tile, range), &sim->nearby);
-    ARRAY_EACH (map, &sim->nearby) {
-        LIST_EACH (Actor, character, &sim->maps[*map].characters, in_map) {
-            if (tile_distance(character->tile, npc->home) <= npc->leash_range &&
-                may_chase(sim, actor, character, range)) {
-                nearest = character;
-                range = tile_distance(actor->tile, character->tile) - 1;
-            }
-        }
-    }
-    if (nearest) {
-        set_state(sim, actor, NPC_CHASING);
-        errand_start(sim, actor,
-                     (Errand){.kind = ERRAND_FOLLOW,
-                              .target = {.kind = TARGET_CHARACTER, .id = text_copy(nearest->profile->id)}});
-    }
-}
-
-static void chase(Sim *sim, Actor *actor) {
+/* It gives up when a walk got nowhere, or one who stood on its home would keep it harmless for ever. */
+static void return_home(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    Actor *target = actor->errand.kind == ERRAND_FOLLOW ? actor_find(sim, actor->errand.target) : NULL;
-    int64_t caught = target && tile_distance(actor->tile, target->tile) <= 1 ? target->character_no : 0;
-    if (caught && caught != npc->caught_character_no) {
-        event_add(sim, "npc_caught", target, "npc_id", actor->profile->id);
-        actor->unsaved |= UNSAVED_ROW;
-    }
-    npc->caught_character_no = caught;
-    /* Twice the sight range: a target at the edge of it is not lost by one step. */
-    if (!caught && (!target || tile_distance(actor->tile, npc->home) >= npc->leash_range ||
-                    !may_chase(sim, actor, target, 2 * npc->sight_range))) {
-        planner_cancel(sim, actor);
-        go_home(sim, actor);
-    }
+    if (!tile_equal(actor->tile, npc->home) && !tile_equal(actor->tile, npc->set_off_from) &&
+        npc_can_reach(sim, actor, npc->home))
+        npc_go_home(sim, actor);
+    else
+        npc_set_state(sim, actor, usual_state(npc));
+}
+
+static void choose_walk(Sim *sim, Actor *actor) {
+    Npc *npc = actor->npc;
+    if (npc->settings.target.kind && npc_pursue_target(sim, actor))
+        return;
+    if (npc->state == NPC_RETURNING)
+        return_home(sim, actor);
+    else if (npc->state == NPC_WANDERING)
+        wander(sim, actor);
+    else if (npc->state == NPC_PATROLLING)
+        patrol(sim, actor);
+    else if (npc->settings.behavior == BEHAVIOR_CHASE)
+        npc_look_for_prey(sim, actor);
 }
 
 void npc_think(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    if (npc->state == NPC_CHASING) {
-        chase(sim, actor);
+    note_if_move_ended(sim, actor);
+    if (npc->settings.notices || npc->noticed.count)
+        npc_notice(sim, actor);
+    if (npc->state == NPC_CHASING)
+        npc_chase(sim, actor);
+    else if (npc->state == NPC_ESCORTING)
+        npc_escort(sim, actor);
+    else if (npc->settings.behavior == BEHAVIOR_FLEE && !npc->settings.move_command_id &&
+             npc_flee(sim, actor))
         return;
-    }
-    if (actor->errand.kind != ERRAND_NONE || route_left(&actor->route) ||
-        sim->tick->number < npc->rest_until_tick)
-        return;
-    if (npc->state == NPC_RETURNING) {
-        if (!tile_equal(actor->tile, npc->home) && can_reach(sim, actor, npc->home))
-            walk_to(sim, actor, npc->home);
-        else
-            set_state(sim, actor, usual_state(npc));
-    } else if (npc->state == NPC_WANDERING) {
-        wander(sim, actor);
-    } else if (npc->state == NPC_PATROLLING) {
-        patrol(sim, actor);
-    } else if (npc->behavior == BEHAVIOR_CHASE) {
-        look_around(sim, actor);
-    }
+    else if (npc->state == NPC_FLEEING)
+        start_afresh(sim, actor);
+    else if (actor->errand.kind == ERRAND_NONE && !route_left(&actor->route) &&
+             sim->tick->number >= npc->rest_until_tick)
+        choose_walk(sim, actor);
 }

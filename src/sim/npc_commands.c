@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "sim/actor.h"
 #include "sim/commands.h"
+#include "sim/errand.h"
 #include "sim/npc.h"
 
 static Actor *find_npc(const Sim *sim, const GameCommand *command) {
@@ -13,14 +14,9 @@ static const char *spawn_npc(Sim *sim, Actor *actor, const GameCommand *command)
         return "exists";
     if (sim->npcs_by_id.count >= WORLD_MAX_NPCS)
         return "too_many";
-    const json_t *settings = json_object_get(command->arguments, "settings");
-    Buffer text = {0};
-    buffer_add_json(&text, settings);
-    sim_add_npc(sim, command_text(command, "npc_id"), command_tile(command), command_tile(command),
-                facing_from_name(json_text_field(settings, "facing")), buffer_text(&text));
-    buffer_free(&text);
-    actor = find_npc(sim, command);
-    actor->unsaved |= UNSAVED_ROW | UNSAVED_SETTINGS;
+    (void)actor;
+    npc_spawn(sim, command_text(command, "npc_id"), command_tile(command),
+              json_object_get(command->arguments, "settings"));
     return OUTCOME_DONE;
 }
 
@@ -28,6 +24,7 @@ static const char *remove_npc(Sim *sim, Actor *actor, const GameCommand *command
     actor = find_npc(sim, command);
     if (!actor)
         return OUTCOME_NOT_FOUND;
+    errand_drop(sim, actor);
     actor_disappear(sim, actor);
     *ARRAY_ADD(&sim->tick->removed_npcs) = text_copy(actor->profile->id);
     return OUTCOME_DONE;
@@ -43,7 +40,46 @@ static const char *steer_npc(Sim *sim, Actor *actor, const GameCommand *command)
     return OUTCOME_DONE;
 }
 
+static const char *move_npc(Sim *sim, Actor *actor, const GameCommand *command) {
+    actor = find_npc(sim, command);
+    if (!actor)
+        return OUTCOME_NOT_FOUND;
+    if (!rect_contains(sim->catalog->bounds, command_tile(command)))
+        return status_name(STATUS_BLOCKED);
+    npc_move(sim, actor, command_tile(command), command->command_id);
+    return NULL;
+}
+
+static const char *teleport_npc(Sim *sim, Actor *actor, const GameCommand *command) {
+    actor = find_npc(sim, command);
+    if (!actor)
+        return OUTCOME_NOT_FOUND;
+    npc_teleport(sim, actor, command_tile(command));
+    return status_name(STATUS_REACHED);
+}
+
+static const char *set_npc_target(Sim *sim, Actor *actor, const GameCommand *command) {
+    actor = find_npc(sim, command);
+    if (!actor)
+        return OUTCOME_NOT_FOUND;
+    npc_set_target(sim, actor, json_text_field(command->arguments, "character_id"),
+                   json_text_field(command->arguments, "target_npc_id"));
+    return OUTCOME_DONE;
+}
+
+static const char *set_npc_metadata(Sim *sim, Actor *actor, const GameCommand *command) {
+    actor = find_npc(sim, command);
+    if (!actor)
+        return OUTCOME_NOT_FOUND;
+    npc_set_metadata(sim, actor, command->payload ? command->payload : "{}");
+    return OUTCOME_DONE;
+}
+
 const CommandKind NPC_COMMANDS[] = {
+    {"move_npc", move_npc, false},
+    {"teleport_npc", teleport_npc, false},
+    {"set_npc_target", set_npc_target, false},
+    {"set_npc_metadata", set_npc_metadata, false},
     {"spawn_npc", spawn_npc, false},
     {"remove_npc", remove_npc, false},
     {"steer_npc", steer_npc, false},

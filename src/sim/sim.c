@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "sim/actor.h"
+#include "sim/bodies.h"
 #include "sim/character.h"
 #include "sim/events.h"
 #include "sim/free_walk.h"
@@ -61,6 +62,7 @@ void sim_free(Sim *sim) {
     planner_free(&sim->planner);
     tiles_free(&sim->tiles);
     props_free(&sim->props);
+    bodies_free(&sim->bodies);
     ARRAY_FREE(&sim->barred);
     ARRAY_FREE(&sim->locked_doors);
     ARRAY_FREE(&sim->touched);
@@ -139,6 +141,8 @@ static void begin_step(Sim *sim) {
 
 void sim_advance(Sim *sim) {
     begin_step(sim);
+    if (bodies_block(sim))
+        bodies_advance(sim);
     ARRAY_EACH (slot, &sim->actors) {
         Actor *actor = *slot;
         prefetch_after(sim, slot);
@@ -146,7 +150,7 @@ void sim_advance(Sim *sim) {
             continue;
         if (sim->rules.free_motion)
             free_walk_advance(sim, actor);
-        else
+        else if (!bodies_block(sim))
             tile_walk_advance(sim, actor);
         if (actor->npc)
             npc_think(sim, actor);
@@ -158,6 +162,8 @@ void sim_advance(Sim *sim) {
 }
 
 static void finish_actor(Sim *sim, Actor *actor) {
+    if (actor->npc && actor->present && (actor->unsaved || !sim->advanced))
+        npc_finish_tick(sim, actor);
     if (actor->present)
         record_finish_tick(sim, actor);
     if (!actor->npc)

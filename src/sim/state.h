@@ -3,6 +3,7 @@
 #define WAYSTONE_SIM_STATE_H
 #include "base/list.h"
 #include "base/random.h"
+#include "sim/occupancy.h"
 #include "sim/sim.h"
 #include "world/path_finder.h"
 
@@ -43,6 +44,17 @@ typedef struct {
 
 typedef struct Npc Npc;
 
+typedef enum { TURN_OVER, TURN_WANTED, TURN_QUEUED } Turn;
+
+/* An actor among bodies that block. */
+typedef struct {
+    uint32_t waited_ticks; /* For its next step. */
+    uint8_t closed_ticks;  /* In a row, in which bodies with no walk closed its way. */
+    uint8_t turn, facing;  /* Of the step that it wants. */
+    bool pushes : 1;       /* It holds a direction, and not against a wall. */
+    bool is_in_stuck_ring : 1;
+} Body;
+
 typedef enum {
     UNSAVED_STEP = 1,
     UNSAVED_POSITION = 2,
@@ -72,6 +84,7 @@ typedef struct {
     bool named_by_event;    /* In this tick. */
     Direction held, tapped; /* A tap was let go before any tick saw it. */
     Direction direction;    /* Free motion: how the next tick moves it. */
+    Body body;
     Route route;
     Link in_planner;
     Errand errand;
@@ -135,6 +148,11 @@ typedef struct {
 } Props;
 
 typedef struct {
+    Occupancy occupancy;
+    ActorList walkers, queue, held_up; /* Scratch. */
+} Bodies;
+
+typedef struct {
     char *name;
     bool exists;
 } PortalWorld;
@@ -152,6 +170,7 @@ struct Sim {
     ARRAY(PortalWorld) portal_worlds;
     TileChanges tiles;
     Props props;
+    Bodies bodies;
 
     Tick *tick;
     bool advanced; /* Whether this tick has moved everyone yet. */
