@@ -5,9 +5,9 @@
 #include "sim/goal.h"
 #include "world/path_finder.h"
 
-/* About 0.05 and 2 ms. Long searches thus take at most a tenth of the loop's time. */
-enum { SHORT_SEARCH_EFFORT = 1000, LONG_SEARCH_EFFORT = 40000 };
-enum { LONG_SEARCHES_A_SECOND = 50, LONG_SEARCHES_OF_A_TOKEN = 4, LONG_SEARCHES_AT_ONCE = 4 };
+/* About 0.1 and 2 ms in a maze. Long searches thus take at most a tenth of the loop's time. */
+enum { SHORT_SEARCH_EFFORT = 1000, LONG_SEARCH_EFFORT = 12000 };
+enum { LONG_SEARCHES_A_SECOND = 50, LONG_SEARCHES_OF_A_TOKEN = 4, LONG_SEARCHES_AT_ONCE = 2 };
 
 static void answer(Channel *channel, int64_t sequence, Status status, Reason reason, Tile requested,
                    Tile resolved) {
@@ -49,8 +49,7 @@ void intent_handle(Channel *channel, ClientMessage *message) {
     gates_list_barred(feed_gates(feed), state.access, state.tile, &clients->barred);
     Mover mover = feed_mover(feed, state.profile, &clients->barred);
     if (!state.frozen)
-        goals_for_tile(feed_navigator(feed), &clients->barred, state.tile, requested, message->input.nearest,
-                       &clients->goals);
+        goals_for_walk(&mover, state.tile, requested, message->input.nearest, &clients->goals);
     bool is_there = false;
     ARRAY_EACH (goal, &clients->goals)
         is_there |= tile_equal(*goal, state.tile);

@@ -14,6 +14,7 @@ BENCHMARKS = [
     "paths",
     "commands",
     "neighbours",
+    "bystanders",
     "streams",
     "imports",
     "page",
