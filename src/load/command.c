@@ -23,8 +23,12 @@ static const Flag flags[] = {
      CHOICE(encoding, "json|binary")},
     {"detail", "full|records", "how a tile world tells of movement (full)", FLAG_TEXT,
      CHOICE(detail, "full|records")},
-    {"walk", "intents|turns|zigzag", "click to walk, turn about once a second, or turn each tick (intents)",
-     FLAG_TEXT, CHOICE(walk, "intents|turns|zigzag")},
+    {"walk", "intents|turns|zigzag|none",
+     "click to walk, turn about once a second, turn each tick, or stand (intents)", FLAG_TEXT,
+     CHOICE(walk, "intents|turns|zigzag|none")},
+    {"action", "NAME", "also send this action, and time its results", FLAG_TEXT, OPTION(action)},
+    {"actions-per-second", "N", "how often each player sends it (1)", FLAG_NUMBER, OPTION(actions_per_second),
+     .least = 0.001, .most = 1000},
     {"area", "N", "stay in a square of N tiles around the spawn (the whole world)", FLAG_INTEGER,
      OPTION(area), .least = 1, .most = 1000000},
     {"seconds", "N", "how long to measure (30)", FLAG_NUMBER, OPTION(seconds), .least = 0.1, .most = 86400},
@@ -58,6 +62,7 @@ static bool settle(Choices *choices, Error *error) {
     options->records = strcmp(choices->detail, "records") == 0;
     options->walk = strcmp(choices->walk, "turns") == 0    ? WALK_TURNS
                     : strcmp(choices->walk, "zigzag") == 0 ? WALK_ZIGZAG
+                    : strcmp(choices->walk, "none") == 0   ? WALK_NONE
                                                            : WALK_INTENTS;
     options->watchers = options->watchers < options->clients ? options->watchers : options->clients;
     if (!options->world || !*options->world)
@@ -74,6 +79,7 @@ int load_main(int argc, char **argv, const Protocol *protocol) {
                         .clients = 100,
                         .watchers = 10,
                         .seed = 1,
+                        .actions_per_second = 1,
                         .seconds = 30,
                         .window_seconds = 5,
                         .warm_up_seconds = 2},

@@ -105,8 +105,12 @@ static void gather_players(Load *load) {
                       load->options.clients, PATIENCE_SECONDS,
                       *load->last_error ? load->last_error : "the server does not answer");
     }
-    for (int i = 0; goes_on(load) && i < load->options.clients; i++)
-        walker_start(&load->players[i]);
+    for (int i = 0; goes_on(load) && i < load->options.clients; i++) {
+        if (load->options.walk != WALK_NONE)
+            walker_start(&load->players[i]);
+        if (load->options.action)
+            actions_start(&load->players[i]);
+    }
     run_until(load, clock_seconds() + load->options.warm_up_seconds);
     end_period(load);
 }
@@ -138,6 +142,7 @@ static void remove_players(Load *load) {
     request_queue_cancel(load);
     for (Player *player = load->players; player < load->players + load->options.clients; player++) {
         loop_cancel_timer(load->endpoint.loop, &player->move_timer);
+        loop_cancel_timer(load->endpoint.loop, &player->action_timer);
         loop_cancel_timer(load->endpoint.loop, &player->retry_timer);
         player_disconnect(player);
     }
@@ -159,6 +164,7 @@ static void free_players(Load *load) {
     for (int i = 0; i < load->options.clients; i++) {
         watcher_free(load->players[i].watcher);
         free(load->players[i].token);
+        free(load->players[i].actions_sent_at);
     }
     table_free(&load->players_by_id);
     table_free(&load->players_by_record);

@@ -12,10 +12,11 @@ typedef struct Load Load;
 typedef struct Player Player;
 typedef struct Watcher Watcher;
 
-typedef enum { WALK_INTENTS, WALK_TURNS, WALK_ZIGZAG } WalkKind;
+typedef enum { WALK_INTENTS, WALK_TURNS, WALK_ZIGZAG, WALK_NONE } WalkKind;
 
 typedef struct {
-    const char *admin_key, *world;
+    const char *admin_key, *world, *action;
+    double actions_per_second;
     int clients, watchers, area, seed;
     double seconds, window_seconds, warm_up_seconds;
     bool polls, binary, records, json, keep;
@@ -36,15 +37,17 @@ typedef struct {
     int dx, dy;
 } SentMove;
 
-enum { MOVES_KEPT = 16, SENDER_COUNT = 128 };
+enum { MOVES_KEPT = 16, ACTIONS_KEPT = 64, SENDER_COUNT = 128 };
 
 struct Player {
     Load *load;
     char id[40], cursor[64];
     char *token;
     Connection connection;
-    Timer move_timer, retry_timer;
-    bool served; /* It has had a batch on this connection. */
+    Timer move_timer, action_timer, retry_timer;
+    int64_t sent_sequence, answered_sequence;
+    double *actions_sent_at; /* The last ACTIONS_KEPT, by sequence. */
+    bool served;             /* It has had a batch on this connection. */
     int refusals;
     double x, y; /* In tiles: where its inputs have led it, if no wall was in the way. */
     SentMove moves[MOVES_KEPT];
@@ -65,6 +68,7 @@ typedef struct {
 } Protocol;
 
 extern const Protocol waystone_protocol;
+void protocol_send(Player *player, const char *message);
 
 /* A status of 0 is a lost connection, and the body is then its cause. */
 typedef void RequestDone(Load *load, Player *player, int status, const char *body, size_t size);
@@ -118,6 +122,11 @@ void request_queue_send(Load *load, Player *player, const char *path, const char
 void player_init(Player *player, Load *load, uint32_t run_tag);
 void player_count_batch(Player *player);
 void player_disconnect(Player *player);
+
+/* actions.c */
+void actions_start(Player *player);
+void actions_take_results(Player *player, const char *bytes,
+                          size_t size); /* Of a batch in either encoding. */
 
 /* walker.c */
 Tile walker_place(Player *player); /* Picks a tile of the area to start on. */

@@ -1,6 +1,7 @@
 # The benchmarks link these with another server's protocol.
 LOAD_FILES = \
 	src/cli/command.c src/cli/flags.c \
+	src/load/actions.c \
 	src/load/command.c \
 	src/load/connection.c src/load/connection.h \
 	src/load/endpoint.c \

@@ -138,6 +138,8 @@ static void take(Player *player, bool binary, const char *bytes, size_t size) {
         player_count_batch(player);
     if (!player->load->options.polls)
         find_refusal(player->load, bytes, size);
+    if (player->answered_sequence < player->sent_sequence)
+        actions_take_results(player, bytes, size);
     if (player->watcher)
         watcher_take(player->watcher, binary, bytes, size);
 }
@@ -148,17 +150,17 @@ static void expect_success(Load *load, Player *player, int status, const char *b
         load_count_error(load, status, body, size);
 }
 
-static void send_message(Player *player, const char *text) {
+void protocol_send(Player *player, const char *message) {
     if (player->load->options.polls)
-        request_queue_send(player->load, player, "/v1/messages", player->token, text, expect_success);
+        request_queue_send(player->load, player, "/v1/messages", player->token, message, expect_success);
     else
-        connection_send(&player->connection, false, text, strlen(text));
+        connection_send(&player->connection, false, message, strlen(message));
 }
 
 static void steer(Player *player, int dx, int dy) {
     char text[96];
     snprintf(text, sizeof text, "{\"type\":\"movement_input\",\"payload\":{\"dx\":%d,\"dy\":%d}}", dx, dy);
-    send_message(player, text);
+    protocol_send(player, text);
 }
 
 static void walk_to(Player *player, Tile target) {
@@ -167,7 +169,7 @@ static void walk_to(Player *player, Tile target) {
              "{\"type\":\"movement_intent\",\"payload\":{\"target_tile_x\":%d,\"target_tile_y\":%d,"
              "\"nearest\":true}}",
              target.x, target.y);
-    send_message(player, text);
+    protocol_send(player, text);
 }
 
 static void remove_player(Player *player) {

@@ -12,6 +12,9 @@ typedef enum {
     COUNT_INPUTS,
     COUNT_ERRORS,
     COUNT_DISCONNECTS,
+    COUNT_ACTIONS,
+    COUNT_RESULTS,
+    COUNT_ACTION_ERRORS, /* Those of the results that are a refusal or a failure. */
     /* The rest are the watchers' alone. */
     COUNT_MESSAGES,
     COUNT_RECORDS,
@@ -22,13 +25,15 @@ typedef enum {
     COUNT_KINDS
 } CountKind;
 
+typedef enum { TIMED_MOVE, TIMED_RESULT, TIMED_KINDS } TimedKind;
+
 typedef struct {
     double seconds, cpu_seconds;
     uint64_t counts[COUNT_KINDS];
-    uint64_t latencies[LATENCY_BUCKETS]; /* Each bucket is 1% wider than the one before. */
+    uint64_t latencies[TIMED_KINDS][LATENCY_BUCKETS]; /* Each bucket is 1% wider than the one before. */
 } Tally;
 
-void tally_add_latency(Tally *tally, double seconds);
+void tally_add_latency(Tally *tally, TimedKind kind, double seconds);
 void tally_add(Tally *total, const Tally *part);
 
 typedef struct {

@@ -41,7 +41,7 @@ static void time_move(Watcher *watcher, const Player *mover, int64_t tick, int d
     for (uint32_t number = *seen; number < mover->move_count; number++) {
         const SentMove *move = &mover->moves[number % MOVES_KEPT];
         if (move->dx == dx && move->dy == dy && move->after_tick < tick) {
-            tally_add_latency(&load->tally, watcher->now - move->sent_at);
+            tally_add_latency(&load->tally, TIMED_MOVE, watcher->now - move->sent_at);
             *seen = number + 1;
             return;
         }
