@@ -36,3 +36,20 @@ tests_unit_import_test_LDADD = $(UNIT_LIBS)
 UNIT_TESTS += tests/unit/motion_test tests/unit/sim_test
 tests_unit_motion_test_LDADD = $(UNIT_LIBS)
 tests_unit_sim_test_LDADD = $(UNIT_LIBS)
+
+libunit_a_SOURCES += tests/unit/feed_rig.c tests/unit/feed_rig.h
+
+UNIT_TESTS += tests/unit/feed_test
+tests_unit_feed_test_LDADD = $(UNIT_LIBS)
+
+libunit_a_SOURCES += tests/unit/sim_rig.c tests/unit/sim_rig.h tests/unit/sim_watcher.c tests/unit/sim_watcher.h
+UNIT_TESTS += \
+	tests/unit/sim_actions_test tests/unit/sim_changing_world_test tests/unit/sim_commits_test \
+	tests/unit/sim_planner_test tests/unit/sim_privacy_test tests/unit/sim_speed_test tests/unit/sim_terrain_test
+tests_unit_sim_actions_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_changing_world_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_commits_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_planner_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_privacy_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_speed_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_terrain_test_LDADD = $(UNIT_LIBS)
