@@ -322,23 +322,26 @@ END_TEST
 static size_t check_detour(Model *model, Visitor *visitor, PathFinder *finder) {
     Tile goal = random_tile(model->random, model->map), end, expected_end;
     Path path;
-    Detour detour;
+    Detour detour = {0};
     Crowd crowd = {visitor->start, 12, 2};
     path_finder_begin_for(finder, &visitor->mover, visitor->start, &goal, 1);
     if (finish_search(finder, SIZE_MAX, &path) != SEARCH_FOUND ||
-        !detour_find(&visitor->mover, visitor->start, path.steps, path.step_count,
-                     (TileSet){crowd_holds, &crowd}, &detour))
+        !detour_find(&(DetourRequest){visitor->mover, visitor->start, path.steps, path.step_count,
+                                      .held = {crowd_holds, &crowd}, .radius = 16},
+                     &detour))
         return 0;
+    const uint8_t *steps = (const uint8_t *)detour.steps.data;
     REQUIRE(detour.replaced_count <= path.step_count);
     int64_t replaced = price_of_steps(visitor, path.steps, detour.replaced_count, &expected_end);
-    int64_t price = price_of_steps(visitor, detour.steps, detour.step_count, &end);
+    int64_t price = price_of_steps(visitor, steps, detour.steps.size, &end);
     REQUIRE(price != UNREACHED && tile_equal(end, expected_end));
     REQUIRE(price / PORTAL_PRICE <= replaced / PORTAL_PRICE);
     end = visitor->start;
-    for (size_t i = 0; i < detour.step_count; i++) {
-        end = tile_step(end, detour.steps[i]);
+    for (size_t i = 0; i < detour.steps.size; i++) {
+        end = tile_step(end, steps[i]);
         REQUIRE(!crowd_holds(&crowd, end));
     }
+    buffer_free(&detour.steps);
     return 1;
 }
 
@@ -365,10 +368,12 @@ static void assert_detour(const char *rows, const char *expected, size_t replace
     Mover mover = {.landscape = landscape_of(unit_catalog(rows, 32))};
     const uint8_t route[] = {FACING_EAST, FACING_EAST, FACING_EAST, FACING_EAST};
     Detour detour = {0};
-    char initials[DETOUR_MAX_TILES + 1] = "";
-    if (detour_find(&mover, (Tile){0, 1}, route, COUNT_OF(route), (TileSet){has_body, (void *)rows}, &detour))
-        for (size_t i = 0; i < detour.step_count; i++)
-            initials[i] = facing_name(detour.steps[i])[0];
+    DetourRequest request = {mover, {0, 1}, route, COUNT_OF(route), {has_body, (void *)rows}, .radius = 16};
+    char initials[16] = "";
+    if (detour_find(&request, &detour))
+        for (size_t i = 0; i < detour.steps.size; i++)
+            initials[i] = facing_name((Facing)detour.steps.data[i])[0];
+    buffer_free(&detour.steps);
     ck_assert_str_eq(initials, expected);
     ck_assert_uint_eq(detour.replaced_count, replaced_count);
     landscape_free(mover.landscape);
