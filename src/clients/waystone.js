@@ -6,6 +6,7 @@ export { WaystoneError } from "./lib/errors.js";
 export { advance } from "./lib/free_motion.js";
 export { login, request } from "./lib/http.js";
 export { decodePacket } from "./lib/stream_packet.js";
+export { advanceOnTiles } from "./lib/tile_motion.js";
 export * from "./lib/types.js";
 export { View } from "./lib/view.js";
 export { World } from "./lib/world.js";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { advance, decodeBatch, decodePacket } from "../../src/clients/waystone.js";
+import { advance, advanceOnTiles, decodeBatch, decodePacket } from "../../src/clients/waystone.js";
 
 const vectors = (name) => JSON.parse(readFileSync(new URL(`../vectors/${name}.json`, import.meta.url)));
 const frame = (...parts) => new Uint8Array(Buffer.concat(parts.map((part) => Buffer.from(part)))).buffer;
@@ -15,6 +15,21 @@ test("the movement rule gives every position of the shared vectors", () => {
     const tiles = { isSolid: (x, y) => grid[y - origin_y]?.[x - origin_x] !== "." };
     let position = [record[1] * 1000, record[2] * 1000];
     const track = positions.map(() => (position = advance(position, record[3], free_motion, tiles)));
+    assert.equal(JSON.stringify(track), JSON.stringify(positions), name);
+  }
+});
+
+test("the rules give every position of the shared vectors with speeds and terrain", () => {
+  const { terrain_cases } = vectors("motion");
+  assert.ok(terrain_cases.some((one) => one.free_motion) && terrain_cases.some((one) => !one.free_motion));
+  for (const { name, origin_x, origin_y, grid, costs, speed, free_motion, record, positions } of terrain_cases) {
+    const costAt = (x, y) => costs[grid[y - origin_y]?.[x - origin_x]] ?? null;
+    const tiles = { costAt, isSolid: (x, y) => costAt(x, y) === null };
+    const [, x, y, d] = record;
+    let state = free_motion ? [x * 1000, y * 1000] : [x, y];
+    const next = () =>
+      free_motion ? advance(state, d, free_motion, tiles, speed) : advanceOnTiles(state, d, tiles, speed);
+    const track = positions.map(() => (state = next()).slice(0, 2));
     assert.equal(JSON.stringify(track), JSON.stringify(positions), name);
   }
 });

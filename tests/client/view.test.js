@@ -19,7 +19,7 @@ const recorded = (x, y, d) => person("bob", 1, { record_id: 7, record: [7, x, y,
 const near = (actual, expected) => assert.ok(Math.abs(actual - expected) < 1e-6, `${actual} is not ${expected}`);
 
 /** Ada watches the maps a and b at revision 10. Tick 0 is at time 0, and a tick takes 0.1 s. */
-async function watch(others, free_motion = null) {
+async function watch(others, free_motion = null, terrains = undefined) {
   const events = [];
   const clock = { time: 0 };
   const view = new View(
@@ -27,7 +27,7 @@ async function watch(others, free_motion = null) {
     () => clock.time,
     0,
   );
-  const description = { world: "w", tick_ms: 100, free_motion, maps: [0, 1, 2].map(extent) };
+  const description = { world: "w", tick_ms: 100, free_motion, terrains, maps: [0, 1, 2].map(extent) };
   const world = new World(description, async () => ({ solid: Array(2).fill(`${".".repeat(20)}#${".".repeat(11)}`) }));
   await world.loadMap("a");
   view.setWorld(world);
@@ -36,7 +36,10 @@ async function watch(others, free_motion = null) {
     events.length = 0;
     for (const [type, payload] of messages) view.apply({ type, payload });
     view.settle();
-    return events.map(([type, subject]) => `${type} ${subject.id ?? subject.text ?? subject.character_id ?? subject}`);
+    return events.map(
+      ([type, subject]) =>
+        `${type} ${subject.id ?? subject.prop_id ?? subject.text ?? subject.character_id ?? subject}`,
+    );
   };
   const snapshot = (characters, map_revision = 10) => {
     const maps = [characters, []].map((all, index) => ({ ...extent(index), map_revision, characters: all, npcs: [] }));
@@ -171,4 +174,63 @@ test("an older stream state is dropped, and one that a snapshot does not bring b
   assert.deepEqual(batch(0, snapshot([person("ada", 0)]), lift("back", 1)), ["change ada", "stream lift"]);
   assert.deepEqual(batch(0, snapshot([person("ada", 0)])), ["change ada", "stream lift"]);
   assert.equal(view.streams.get("lift").state, null);
+});
+
+const MUD = [{ terrain: "mud", solid: false, cost: 3 }];
+const mudAt = (x, revision = 11) => ["tiles_changed", on("a", revision, { tiles: [[x, 0, "mud"]] })];
+
+test("two steps in one tick are drawn round their corner", async () => {
+  const { batch, bob } = await watch([person("bob", 1, { speed: 2 })]);
+  const step = (revision, y) => ["movement_applied", on("a", revision, person("bob", 2, { world_tile_y: y }))];
+  batch(0, step(11, 0), step(12, 1));
+  const at = (part) => [bob(0.105 * part).x, bob(0.105 * part).y].map((one) => Math.round(one * 1000) / 1000);
+  assert.deepEqual([0.25, 0.5, 0.75, 1].map(at).join(" "), "2,0.5 2.5,0.5 2.5,1 2.5,1.5");
+});
+
+test("a step into mud is drawn over as many ticks as it costs, from a step or a record", async () => {
+  const stepped = await watch([person("bob", 1)], null, MUD);
+  stepped.batch(0, mudAt(2), ["movement_applied", on("a", 12, person("bob", 2))]);
+  near(stepped.bob(0.105).x, 1.5 + 1 / 3);
+
+  const { view, batch, record, bob } = await watch([recorded(1, 0, STILL)], null, MUD);
+  view.world.changeTiles(extent(0), [[2, 0, "mud"]]);
+  batch(0.1, record(1, 2, 0, STILL));
+  [0.1, 0.2, 0.3, 0.4].forEach((time, ticks) => near(bob(time).x, 1.5 + ticks / 3));
+});
+
+test("free motion runs at the body's speed on the changed map", async () => {
+  const { batch, bobPx } = await watch([{ ...recorded(24, 8, EAST), speed: 1.5 }], FREE, MUD);
+  near(bobPx(0.1), 36);
+  batch(0, mudAt(1), ["tiles_changed", on("a", 12, { tiles: [[3, 0, "solid"]] })]);
+  near(bobPx(0.1), 28);
+  near(bobPx(1), 43);
+});
+
+test("tiles, props and private state last until their map is left or a snapshot replaces them", async () => {
+  const { view, batch, snapshot } = await watch([], null, MUD);
+  const coin = (map, revision, x) => ["prop_updated", on(map, revision, { prop_id: "coin", world_tile_x: x })];
+  batch(0, mudAt(20), coin("a", 12, 3), ["private_state", { key: "__proto__", value: 5 }]);
+  assert.deepEqual(
+    [view.world.terrainAt(20, 0), view.world.isSolid(20, 0), view.privateState.get("__proto__")],
+    ["mud", false, 5],
+  );
+  const moved = batch(0, coin("b", 11, 40), ["prop_removed", on("a", 13, { prop_id: "coin" })]);
+  assert.deepEqual([moved, view.props.get("coin").world_tile_x], [["prop coin"], 40]);
+  assert.deepEqual(batch(0, ["map_left", { map_id: "b" }]), ["prop_removed coin"]);
+  batch(0, coin("a", 14, 3));
+  assert.deepEqual(batch(0, snapshot([person("ada", 0)], 20)), [
+    "change ada",
+    "prop_removed coin",
+    "private_state __proto__",
+  ]);
+  assert.deepEqual([view.world.terrainAt(20, 0), view.props.size, view.privateState.size], ["solid", 0, 0]);
+});
+
+test("what I am told of my hidden self needs no new revision, and a field that is left out has its default", async () => {
+  const { view, batch } = await watch([]);
+  batch(0, ["character_updated", on("a", 11, person("ada", 0, { hidden: true, speed: 2 }))]);
+  assert.deepEqual(batch(0, ["chat", on("a", 11, { text: "boo", hidden: true })]), ["chat boo"]);
+  assert.deepEqual([view.me.hidden, view.me.speed], [true, 2]);
+  batch(0, ["character_entered", on("a", 12, person("ada", 0))]);
+  assert.deepEqual([view.me.hidden, view.me.speed, view.hasGap], [false, 1, false]);
 });

@@ -11,8 +11,12 @@ export class Body {
   world_tile_y = 0;
   /** @type {Facing} */
   facing = "south";
-  /** @type {Record<string, any>} A character's. */
+  /** @type {Record<string, any>} */
   metadata = {};
+  movement = "walk";
+  speed = 1;
+  /** Only ever true of your own character. */
+  hidden = false;
   /** @type {string | undefined} An NPC's. */
   definition_id;
   /** @type {string | undefined} An NPC's. */

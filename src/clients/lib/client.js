@@ -1,4 +1,5 @@
 // The connection: it logs in, receives by socket or by polls, sends, and reconnects.
+import { ActionResults } from "./action_results.js";
 import { Body } from "./body.js";
 import { WaystoneError } from "./errors.js";
 import { ANSWER_SECONDS, login, request } from "./http.js";
@@ -11,7 +12,7 @@ import { View } from "./view.js";
 import { World } from "./world.js";
 
 /** @import { PendingMessage } from "./outbox.js" */
-/** @import { Batch, Emit, Events, Message, Options, RequestOptions, Status } from "./types.js" */
+/** @import { Batch, Emit, Events, Message, Options, RequestOptions, Status, Target } from "./types.js" */
 
 const HEARTBEAT_SECONDS = 4;
 const LONGEST_POLL_SECONDS = 25;
@@ -20,8 +21,11 @@ const OPEN_SOCKET_SECONDS = 5;
 const PING = { type: "ping", sequence: 0 };
 const TARGETED_ACTION_SECONDS = 600;
 
-/** @param {Body} body */
-const targetOf = (body) => (body.isNpc ? { npc_id: body.id } : { character_id: body.id });
+/** @param {Target} thing */
+function targetOf(thing) {
+  if (thing instanceof Body) return thing.isNpc ? { npc_id: thing.id } : { character_id: thing.id };
+  return Object.hasOwn(thing, "prop_id") ? { prop_id: /** @type {{prop_id: string}} */ (thing).prop_id } : thing;
+}
 
 export class Client {
   /** @type {Status} */
@@ -51,8 +55,10 @@ export class Client {
   /** @type {{dx: number, dy: number, run: boolean} | null} */
   #heldInput = null;
   #heartbeatSeconds;
-  /** @type {Set<string>} Servers of a release that has no POST /v1/poll. */
-  #urlsWithoutPostedPolls = new Set();
+  #results = new ActionResults();
+  #catalogs = new Map();
+  /** @type {number | undefined} */
+  #definitionsVersion;
   #failures = 0;
   #sendFailures = 0;
   #sendingPauses = 0;
@@ -168,9 +174,19 @@ export class Client {
     return this.send("chat", { text });
   }
 
-  /** @param {string} name @param {unknown} [data] @param {Body | {object: string}} [target] To walk up to first. */
+  /**
+   * Resolves with the answer. If the action has a handler, it waits for that, and the answer also has its `result`.
+   * @param {string} name @param {unknown} [data] @param {Target} [target] To walk up to first.
+   * @returns {Promise<Message & {result?: any}>}
+   */
   act(name, data, target) {
-    return this.send("action", { name, data, target: target instanceof Body ? targetOf(target) : target });
+    const outcome = this.send("action", { name, data, target: target && targetOf(target) }).then(async (answer) => {
+      if (!answer.payload?.result_follows) return answer;
+      if (this.#closedBy) throw this.#closedBy;
+      return { ...answer, result: await this.#results.waitFor(Number(answer.reply_to)) };
+    });
+    outcome.catch(() => {}); // As with send, a game need not await it.
+    return outcome;
   }
 
   /**
@@ -254,6 +270,7 @@ export class Client {
     this.#polling.abort();
     this.#socket?.close();
     for (const pending of this.#outbox.unanswered.splice(0)) pending.reject(error);
+    this.#results.rejectAll(error);
     this.#setStatus("closed", error);
   }
 
@@ -339,14 +356,11 @@ export class Client {
     const firstByteSeconds = isRoutine ? wait + this.#heartbeatSeconds : this.#cursor ? ANSWER_SECONDS : seconds;
     const options = { seconds: wait + seconds, firstByteSeconds, signal };
     // A browser remembers a preflight by its URL, so across origins the cursor must stay out of the URL.
-    const { url } = this;
-    if (globalThis.location && location.origin !== new URL(url).origin && !this.#urlsWithoutPostedPolls.has(url)) {
-      try {
-        return await this.request(`/v1/poll${this.#query({})}`, { ...options, body: { cursor: this.#cursor, wait } });
-      } catch (error) {
-        if (/** @type {WaystoneError} */ (error).status !== 404) throw error;
-        this.#urlsWithoutPostedPolls.add(url);
-      }
+    // A server of the first release, which sends no catalog_id, does not know the header.
+    const isCrossOrigin = globalThis.location && location.origin !== new URL(this.url).origin;
+    if (isCrossOrigin && isRoutine && this.view.world?.description.catalog_id !== undefined) {
+      const headers = { "Waystone-Cursor": this.#cursor };
+      return this.request(`/v1/messages${this.#query({ wait: String(wait) })}`, { ...options, headers });
     }
     return this.request(`/v1/messages${this.#query({ cursor: this.#cursor, wait: String(wait) })}`, options);
   }
@@ -431,16 +445,15 @@ export class Client {
   /** @param {Batch} batch */
   async #applyBatch({ cursor, messages }) {
     // Whatever can fail comes first, so that a batch is applied whole or not at all.
-    const worlds = new Map();
-    for (const message of messages) {
-      if (message.type === "world_snapshot") worlds.set(message, await this.#worldOf(message.payload));
-    }
+    const worlds = await this.#fetchWorlds(messages);
     if (this.#closedBy) return;
     this.#cursor = cursor;
     for (const message of messages) {
       if (message.type === "world_snapshot") this.#applySnapshot(message, worlds.get(message));
       else if (message.type === "world_changed") this.#followWorld(message.payload.url);
-      else if (message.reply_to === undefined) this.view.apply(message);
+      else if (message.type === "action_result") {
+        if (this.#results.add(message.payload)) this.#emit("result", message.payload);
+      } else if (message.reply_to === undefined) this.view.apply(message);
       if (message.reply_to !== undefined) this.#onSocketAnswer(message);
       this.#emit("message", message);
     }
@@ -451,13 +464,31 @@ export class Client {
     this.#flush();
   }
 
-  /** @param {any} snapshot */
-  async #worldOf({ world: name, catalog_version, tick_ms }) {
-    const held = this.view.world?.description;
-    if (held?.world === name && held?.catalog_version === catalog_version && held?.tick_ms === tick_ms) {
-      return this.view.world;
+  /** Fetches the descriptions that a batch needs. @param {Message[]} messages @returns The world of each snapshot. */
+  async #fetchWorlds(messages) {
+    const worlds = new Map();
+    let [world, version] = [this.view.world, this.#definitionsVersion];
+    try {
+      for (const message of messages) {
+        const { type, payload } = message;
+        if (type !== "world_snapshot" && type !== "definitions_changed") continue;
+        const held = world?.description;
+        const isHeld = /** @type {const} */ (["world", "catalog_version", "tick_ms"]).every(
+          (name) => held?.[name] === payload[name],
+        );
+        if (type === "world_snapshot" && !isHeld) {
+          world = await World.load(payload.world, (path, options) => this.request(path, options), this.#catalogs);
+        } else if (payload.definitions_version !== version) await world?.reloadDefinitions();
+        version = payload.definitions_version;
+        worlds.set(message, world);
+      }
+    } catch (error) {
+      // The character has already moved on from a world that is private or gone. A new snapshot says where to.
+      if (!(error instanceof WaystoneError && [403, 404].includes(error.status))) throw error;
+      throw new WaystoneError("bad_answer", error.message);
     }
-    return World.load(name, (path, options) => this.request(path, options));
+    this.#definitionsVersion = version;
+    return worlds;
   }
 
   /** @param {Message} snapshot @param {World} world */
@@ -486,7 +517,8 @@ export class Client {
     const pending = this.#outbox.unanswered.find(
       (one) => (one.inFlight || one.needsHttp) && one.message.sequence === answer.reply_to,
     );
-    const error = answer.type === "error" && new WaystoneError(answer.payload.code, answer.payload.message);
+    const { code, message, retry_after_ms = 0 } = answer.payload ?? {};
+    const error = answer.type === "error" && new WaystoneError(code, message, { retryAfter: retry_after_ms / 1000 });
     if (pending) this.#settle(pending, error || answer);
     else if (error && !error.passing && answer.reply_to === null) this.#takeBackSent(true);
     else if (error && this.#snapshotRequest) void this.#repeatSnapshotRequest();

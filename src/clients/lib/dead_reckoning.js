@@ -1,5 +1,6 @@
 // Works out where to draw a body between its movement records.
 import { advance } from "./free_motion.js";
+import { advanceOnTiles } from "./tile_motion.js";
 
 /** @import { Facing, Pose } from "./types.js" */
 /** @import { World } from "./world.js" */
@@ -17,27 +18,63 @@ export class Trajectory {
   #path = [];
   #tilesVersion = -1;
 
-  /** @param {number[]} record @param {number} tick @param {World} world */
-  constructor([, x, y, d], tick, world) {
+  /** @type {{x: number, y: number, ticks: number} | undefined} Where a slow step began, and how long it takes. */
+  #slowStep;
+  #tiles;
+
+  /**
+   * @param {number[]} record @param {number} tick @param {World} world
+   * @param {{speed: number, movement: string}} body
+   */
+  constructor([, x, y, d], tick, world, { speed, movement }) {
     this.x = x;
     this.y = y;
     this.d = d;
     this.tick = tick;
     this.world = world;
+    this.speed = speed;
+    this.#tiles = {
+      isSolid: (/** @type {number} */ x, /** @type {number} */ y) => world.isSolid(x, y, movement),
+      costAt: (/** @type {number} */ x, /** @type {number} */ y) => world.costAt(x, y, movement),
+    };
+  }
+
+  get #isStill() {
+    return (this.d & 60) === 20;
+  }
+
+  /** In a tile world, a body that needs several ticks for a step has a still record after each. @param {Trajectory} earlier */
+  continueFrom(earlier) {
+    const { free_motion, terrains } = this.world.description;
+    if (free_motion || !this.#isStill) return;
+    const ticks = ((terrains && this.#tiles.costAt(this.x, this.y)) ?? 1) / this.speed;
+    const [x, y] = earlier.at(this.tick - 1);
+    if (ticks > 1 && Math.hypot(this.x + 0.5 - x, this.y + 0.5 - y) < 2) this.#slowStep = { x, y, ticks };
   }
 
   /** @param {number} tick @returns {number[]} x and y in world tiles. */
   at(tick) {
-    const { x, y, d, world } = this;
-    const { free_motion: motion, tick_ms } = world.description;
+    const { x, y, d, world, speed } = this;
+    const { free_motion: motion, tick_ms, terrains } = world.description;
     const age = Math.max(0, tick - this.tick);
-    if (!motion) return [x + 0.5 + age * (((d >> 2) & 3) - 1), y + 0.5 + age * (((d >> 4) & 3) - 1)];
-    if (this.#tilesVersion !== world.tilesVersion) this.#path = [[x * 1000, y * 1000]];
+    if (this.#slowStep) {
+      const left = Math.max(0, 1 - (age + 1) / this.#slowStep.ticks);
+      return [x + 0.5 + (this.#slowStep.x - x - 0.5) * left, y + 0.5 + (this.#slowStep.y - y - 0.5) * left];
+    }
+    // This needs no map, and a record comes wherever it would be wrong.
+    if (!motion && speed === 1 && !terrains) {
+      return [x + 0.5 + age * (((d >> 2) & 3) - 1), y + 0.5 + age * (((d >> 4) & 3) - 1)];
+    }
+    if (this.#tilesVersion !== world.tilesVersion) this.#path = [motion ? [x * 1000, y * 1000] : [x, y]];
     this.#tilesVersion = world.tilesVersion;
     const path = this.#path;
-    const index = (d & 60) === 20 ? 0 : Math.min(age, Math.ceil(RECORD_LIFE_MS / tick_ms));
-    while (path.length <= index) path.push(advance(path[path.length - 1], d, motion, world));
-    return [path[index][0] / (motion.tile_px * 1000), path[index][1] / (motion.tile_px * 1000)];
+    const index = this.#isStill ? 0 : motion ? Math.min(age, Math.ceil(RECORD_LIFE_MS / tick_ms)) : age;
+    while (path.length <= index) {
+      const last = path[path.length - 1];
+      path.push(motion ? advance(last, d, motion, this.#tiles, speed) : advanceOnTiles(last, d, this.#tiles, speed));
+    }
+    const [atX, atY] = path[index];
+    return motion ? [atX / (motion.tile_px * 1000), atY / (motion.tile_px * 1000)] : [atX + 0.5, atY + 0.5];
   }
 }
 
@@ -56,7 +93,9 @@ export class DeadReckoning {
    */
   add(trajectory, tick, time, snap) {
     const trajectories = this.#trajectories;
-    const snapDistance = SNAP_PX / (trajectory.world.description.free_motion?.tile_px ?? TILE_WORLD_PX);
+    const tilePx = trajectory.world.description.free_motion?.tile_px ?? TILE_WORLD_PX;
+    const snapDistance = (SNAP_PX * Math.max(1, trajectory.speed)) / tilePx;
+    if (!snap && trajectories.length > 0) trajectory.continueFrom(trajectories[trajectories.length - 1]);
     // Blending runs both trajectories up to now, which would slow a client that has fallen behind still further.
     const isStale = (tick - trajectory.tick) * trajectory.world.description.tick_ms > 500;
     const expected = snap || isStale ? undefined : trajectories.at(-1)?.at(trajectory.tick);

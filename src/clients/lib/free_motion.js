@@ -7,10 +7,11 @@
  * @param {number[]} from x and y, in thousandths of a pixel.
  * @param {number} d A record's last number.
  * @param {FreeMotion} motion
- * @param {{isSolid(x: number, y: number): boolean | undefined}} tiles
+ * @param {{isSolid(x: number, y: number): boolean | undefined,
+ *   costAt?: (x: number, y: number) => number | null | undefined}} tiles Without costAt, every tile costs 1.
  * @returns {number[]}
  */
-export function advance(from, d, motion, tiles) {
+export function advance(from, d, motion, tiles, speed = 1) {
   const direction = [((d >> 2) & 3) - 1, ((d >> 4) & 3) - 1];
   const tile = motion.tile_px * 1000;
   const size = [motion.hitbox_width, motion.hitbox_height];
@@ -29,7 +30,13 @@ export function advance(from, d, motion, tiles) {
   };
 
   const diagonal = direction[0] !== 0 && direction[1] !== 0;
-  for (let left = motion.steps[2 * ((d >> 6) & 1) + Number(diagonal)]; left > 0; left -= 4000) {
+  const cost = tiles.costAt?.(Math.floor(from[0] / tile), Math.floor(from[1] / tile)) ?? 1;
+  const distance = motion.steps[2 * ((d >> 6) & 1) + Number(diagonal)];
+  for (
+    let left = Math.max(1, Math.floor((distance * Math.round(speed * 1000)) / (1000 * cost)));
+    left > 0;
+    left -= 4000
+  ) {
     for (let axis = 0; axis < 2; axis++) {
       const by = direction[axis] * Math.min(left, 4000);
       const edge = position[axis] + (by > 0 ? after[axis] - 1 : -before[axis]);

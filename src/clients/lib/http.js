@@ -13,6 +13,7 @@ export async function request(url, path, options = {}) {
   const {
     secret,
     body,
+    headers,
     as = "json",
     seconds = ANSWER_SECONDS,
     firstByteSeconds = seconds,
@@ -28,7 +29,7 @@ export async function request(url, path, options = {}) {
     signal?.throwIfAborted();
     const response = await fetch(url.replace(/\/+$/, "") + path, {
       method: body === undefined ? "GET" : "POST",
-      headers: secret ? { Authorization: `Bearer ${secret}` } : {},
+      headers: secret ? { ...headers, Authorization: `Bearer ${secret}` } : headers,
       body: body === undefined ? undefined : JSON.stringify(body),
       keepalive,
       signal: controller.signal,
@@ -52,7 +53,7 @@ export async function request(url, path, options = {}) {
 async function errorFromResponse(response) {
   const { status } = response;
   const error = (await response.json().catch(() => null))?.error;
-  const retryAfter = Number(response.headers.get("Retry-After")) || 0;
+  const retryAfter = error?.retry_after_ms / 1000 || Number(response.headers.get("Retry-After")) || 0;
   if (typeof error?.code !== "string") {
     if (status === 413) return new WaystoneError("too_large", "a proxy refused the request as too large", { status });
     return new WaystoneError("bad_answer", `something other than Waystone answered ${status}`, { status });

@@ -11,10 +11,19 @@
  * @typedef {{tile_px: number, hitbox_width: number, hitbox_height: number, steps: number[]}} FreeMotion
  * @typedef {{name: string, kind: string, type: string, world_tile_x: number, world_tile_y: number, width: number,
  *   height: number, mask: string | null, properties: Record<string, any>}} MapObject
- * @typedef {{world: string, catalog_version: number, motion: "tile" | "free", tick_ms: number,
+ * @typedef {{terrain: string, solid: boolean, cost: number, blocks_sight: boolean, symbol: string | null,
+ *   metadata: Record<string, any>}} Terrain
+ * @typedef {{movement: string, costs: Record<string, number | null>, blocks: boolean}} Movement
+ * @typedef {{prop_id: string, type: string | null, map_id: string, world_tile_x: number, world_tile_y: number,
+ *   metadata: Record<string, any>}} Prop
+ * @typedef {Body | {prop_id: string} | {object: string} | {world_tile_x: number, world_tile_y: number}
+ *   | {npc_id: string} | {character_id: string}} Target
+ * @typedef {{sequence: number | null, name: string, result?: any, error?: {code: string, message: string}}} ActionResult
+ * @typedef {(path: string, options?: RequestOptions) => Promise<any>} Fetcher
+ * @typedef {{world: string, catalog_id?: number | string, catalog_version: number, motion: "tile" | "free", tick_ms: number,
  *   view_distance: number, origin_x: number, origin_y: number, width: number, height: number, spawn_tile_x: number,
  *   spawn_tile_y: number, free_motion: FreeMotion | null, maps: MapExtent[], objects: MapObject[],
- *   assets: string[]}} Description
+ *   assets: string[], terrains?: Terrain[], movements?: Movement[]}} Description
  * @typedef {"south" | "west" | "east" | "north"} Facing
  * @typedef {{x: number, y: number, facing: Facing, moving: boolean}} Pose In world tiles; a tile's centre is at .5.
  * @typedef {"connecting" | "connected" | "reconnecting" | "closed"} Status
@@ -46,6 +55,11 @@
  * @property {[chat: {character_id: string, display_name: string, text: string}]} chat
  * @property {[data: any]} game_message
  * @property {[name: string]} gate
+ * @property {[prop: Prop]} prop It has come into view, or changed.
+ * @property {[prop: Prop]} prop_removed It is gone, or out of view.
+ * @property {[tiles: [x: number, y: number, terrain: string][]]} tiles In world tiles.
+ * @property {[key: string, value: any]} private_state The value is null for a key that was removed.
+ * @property {[result: ActionResult]} result
  * @property {[name: string, state: any, serverTime: number]} stream
  * @property {[message: Message]} message Everything that the server sends, after it was applied.
  * @typedef {<K extends keyof Events>(type: K, ...values: Events[K]) => void} Emit
@@ -55,6 +69,7 @@
  * @typedef {object} RequestOptions
  * @property {string} [secret] A token or the admin key.
  * @property {unknown} [body] Makes it a POST.
+ * @property {Record<string, string>} [headers]
  * @property {"json" | "text" | "blob"} [as]
  * @property {number} [seconds] How long to wait.
  * @property {number} [firstByteSeconds] How long to wait for the answer to begin, if that is less.

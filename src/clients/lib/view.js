@@ -1,11 +1,12 @@
 // Applies the server's messages to a model of what this client can see.
 import { Body } from "./body.js";
 import { DeadReckoning, FACINGS, Trajectory } from "./dead_reckoning.js";
+import { StepGlide } from "./step_glide.js";
 
-/** @import { Emit, MapExtent, Message, Pose } from "./types.js" */
+/** @import { Emit, MapExtent, Message, Pose, Prop } from "./types.js" */
 /** @import { World } from "./world.js" */
 
-const BODY_FIELDS = /** @type {const} */ (["display_name", "metadata", "definition_id", "current_state", "facing"]);
+const BODY_FIELDS = /** @type {const} */ (["display_name", "definition_id", "current_state", "facing"]);
 
 /** The part of the world that the server shows this client, kept up to date by its messages. */
 export class View {
@@ -18,6 +19,10 @@ export class View {
   characters = new Map();
   /** @type {Map<string, Body>} */
   npcs = new Map();
+  /** @type {Map<string, Prop>} */
+  props = new Map();
+  /** @type {Map<string, any>} What the game tells only this character. */
+  privateState = new Map();
   /** @type {Map<string, {index: number, schema: any, state: any, server_time: number}>} */
   streams = new Map();
   /** A message was missed, and only a snapshot brings the view up to date again. */
@@ -33,8 +38,10 @@ export class View {
   #recordOwners = new Map();
   /** @type {WeakMap<Body, DeadReckoning>} */
   #reckonings = new WeakMap();
-  /** @type {WeakMap<Body, {x: number, y: number, time: number}>} Where and when its last step's animation began. */
-  #stepAnimations = new WeakMap();
+  /** @type {WeakMap<Body, StepGlide>} */
+  #glides = new WeakMap();
+  /** @type {Set<Prop>} Removed by this batch, unless it brings them back. */
+  #departedProps = new Set();
   #clock = { tick: 0, time: 0, seconds: 1 };
   /** @type {number | null} */
   #frozenTick = null;
@@ -80,16 +87,8 @@ export class View {
       return pose;
     }
     const pose = { x: body.world_tile_x + 0.5, y: body.world_tile_y + 0.5, facing: body.facing, moving: false };
-    const animation = this.#stepAnimations.get(body);
-    // A little longer than a tick, so that a walk does not stutter when its next step is a little late.
-    const left = animation ? Math.min(1, 1 - (time - animation.time) / Math.min(1, this.#clock.seconds * 1.05)) : 0;
-    if (!animation || left <= 0) return pose;
-    return {
-      ...pose,
-      x: pose.x + (animation.x - pose.x) * left,
-      y: pose.y + (animation.y - pose.y) * left,
-      moving: true,
-    };
+    const gliding = this.#glides.get(body)?.at(time);
+    return gliding ? { x: gliding.x + 0.5, y: gliding.y + 0.5, facing: body.facing, moving: true } : pose;
   }
 
   /** Applies one message that is not a receipt. Call settle after a batch. @param {Message} message */
@@ -98,7 +97,7 @@ export class View {
     if (type === "map_entered") return this.#enterMap(payload);
     if (type === "movement_records") payload.map_id ??= this.#mapIds.get(payload.map_index);
     const isMine = type === "movement_applied" && payload.character_id === this.characterId;
-    if (payload?.map_revision !== undefined && !this.#acceptRevision(payload) && !isMine) return;
+    if (payload?.map_revision !== undefined && !this.#acceptRevision(payload) && !isMine && !payload.hidden) return;
     switch (type) {
       case "character_entered":
       case "character_updated":
@@ -112,7 +111,16 @@ export class View {
         );
       case "map_left":
         this.#someoneLeft = true;
+        this.#forgetChanges(payload.map_id);
         return void this.maps.delete(payload.map_id);
+      case "tiles_changed":
+        return this.#changeTiles(payload.map_id, payload.tiles);
+      case "prop_updated":
+        return this.#addOrUpdateProp(payload, payload.map_id);
+      case "prop_removed":
+        return this.#markPropDeparted(this.props.get(payload.prop_id), payload.map_id);
+      case "private_state":
+        return this.#setPrivateState(payload.key, payload.value ?? null);
       case "movement_applied":
         return this.#applyStep(payload, isMine);
       case "movement_records":
@@ -141,6 +149,11 @@ export class View {
   }
 
   #removeDeparted() {
+    for (const prop of this.#departedProps) {
+      this.props.delete(prop.prop_id);
+      this.#emit("prop_removed", prop);
+    }
+    this.#departedProps.clear();
     if (!this.#someoneLeft) return;
     this.#someoneLeft = false;
     for (const bodies of [this.characters, this.npcs]) {
@@ -161,6 +174,9 @@ export class View {
   setWorld(world) {
     if (world.description.world !== this.world?.description.world) {
       for (const body of [...this.characters.values(), ...this.npcs.values()]) this.#remove(body);
+      for (const prop of this.props.values()) this.#emit("prop_removed", prop);
+      this.props.clear();
+      this.#departedProps.clear();
       this.#listStreams([]);
     }
     this.#reckonings = new WeakMap();
@@ -185,11 +201,57 @@ export class View {
     this.#access = new Map(Object.entries(snapshot.access ?? {}));
     this.#listStreams(snapshot.streams ?? []);
     for (const stream of this.streams.values()) stream.server_time = -Infinity;
-    for (const mapId of this.maps.keys()) this.#emptyMap(mapId);
+    for (const mapId of this.maps.keys()) {
+      this.#emptyMap(mapId);
+      this.#forgetChanges(mapId);
+    }
     this.maps.clear();
     this.#mapIds.clear();
     for (const map of snapshot.maps) this.#enterMap(map);
     this.#removeDeparted();
+    const privateState = new Map(Object.entries(snapshot.private_state ?? {}));
+    for (const key of this.privateState.keys()) if (!privateState.has(key)) this.#setPrivateState(key, null);
+    for (const [key, value] of privateState) {
+      if (JSON.stringify(value) !== JSON.stringify(this.privateState.get(key))) this.#setPrivateState(key, value);
+    }
+  }
+
+  /** @param {string} key @param {unknown} value */
+  #setPrivateState(key, value) {
+    if (value === null) this.privateState.delete(key);
+    else this.privateState.set(key, value);
+    this.#emit("private_state", key, value);
+  }
+
+  /** @param {string} mapId @param {[number, number, string][]} tiles In the map's own tiles. */
+  #changeTiles(mapId, tiles) {
+    const map = this.maps.get(mapId);
+    if (!map || tiles.length === 0) return;
+    this.world?.changeTiles(map, tiles);
+    this.#emit(
+      "tiles",
+      tiles.map(([x, y, terrain]) => [map.origin_x + x, map.origin_y + y, terrain]),
+    );
+  }
+
+  /** @param {any} fields @param {string} map_id */
+  #addOrUpdateProp({ prop_id, type = null, world_tile_x, world_tile_y, metadata = {} }, map_id) {
+    const fields = { prop_id, type, map_id, world_tile_x, world_tile_y, metadata };
+    const prop = Object.assign(this.props.get(prop_id) ?? {}, fields);
+    this.props.set(prop_id, prop);
+    this.#departedProps.delete(prop);
+    this.#emit("prop", prop);
+  }
+
+  /** @param {Prop | undefined} prop @param {string} mapId */
+  #markPropDeparted(prop, mapId) {
+    if (prop?.map_id === mapId) this.#departedProps.add(prop);
+  }
+
+  /** @param {string} mapId */
+  #forgetChanges(mapId) {
+    this.world?.forgetChangedTiles(mapId);
+    for (const prop of this.props.values()) this.#markPropDeparted(prop, mapId);
   }
 
   /** @param {string} mapId */
@@ -199,11 +261,14 @@ export class View {
   }
 
   /** @param {any} entered */
-  #enterMap({ characters, npcs, ...map }) {
+  #enterMap({ characters, npcs, tiles = [], props = [], ...map }) {
     if (this.#someoneLeft) this.#emptyMap(map.map_id);
+    if (this.maps.has(map.map_id)) this.#forgetChanges(map.map_id);
     this.maps.set(map.map_id, map);
     this.#mapIds.set(map.map_index, map.map_id);
     if (this.world?.description.free_motion) void this.world.loadMap(map.map_id);
+    this.#changeTiles(map.map_id, tiles);
+    for (const fields of props) this.#addOrUpdateProp(fields, map.map_id);
     for (const fields of [...characters, ...npcs]) this.#addOrUpdateBody(fields, map.map_id);
   }
 
@@ -223,6 +288,10 @@ export class View {
     const body = known ?? new Body(id, isNpc);
     bodies.set(id, body);
     for (const name of BODY_FIELDS) if (name in fields) Object.assign(body, { [name]: fields[name] });
+    body.metadata = fields.metadata ?? {};
+    body.movement = fields.movement ?? "walk";
+    body.speed = fields.speed ?? 1;
+    body.hidden = fields.hidden ?? false;
     body.map_id = mapId;
     this.#place(body, fields.world_tile_x, fields.world_tile_y, !known);
     if (fields.record && (body !== this.me || this.world?.description.free_motion)) {
@@ -237,12 +306,18 @@ export class View {
   /** @param {Body} body @param {number} x @param {number} y @param {boolean} snap */
   #place(body, x, y, snap) {
     const distance = Math.abs(x - body.world_tile_x) + Math.abs(y - body.world_tile_y);
-    const time = this.#now();
-    const shown = this.poseOf(body, time);
-    // Steps that come in a bunch are too far to animate: the straight line might cut through a wall.
-    if (snap || distance > 1 || Math.hypot(x + 0.5 - shown.x, y + 0.5 - shown.y) > 2.5)
-      this.#stepAnimations.delete(body);
-    else if (distance === 1) this.#stepAnimations.set(body, { x: shown.x, y: shown.y, time });
+    const stepsPerTick = Math.ceil(body.speed);
+    if (snap || distance > stepsPerTick) this.#glides.delete(body);
+    else if (distance > 0) {
+      // Only a world with terrains is worth fetching a map for.
+      const cost = this.world?.description.terrains ? this.world.costAt(x, y, body.movement) : 1;
+      const glide = this.#glides.get(body) ?? new StepGlide();
+      const from = { x: body.world_tile_x, y: body.world_tile_y };
+      const length = glide.addStep(from, { x, y }, this.#now(), body.speed / (cost ?? 1), this.#clock.seconds);
+      // Steps that were held up and come in a bunch are too many to animate.
+      if (length > 1.5 * stepsPerTick + 1) this.#glides.delete(body);
+      else this.#glides.set(body, glide);
+    }
     body.world_tile_x = x;
     body.world_tile_y = y;
   }
@@ -281,7 +356,7 @@ export class View {
     const reckoning = this.#reckonings.get(body) ?? new DeadReckoning();
     this.#reckonings.set(body, reckoning);
     const time = this.#now();
-    const trajectory = new Trajectory(record, tick, /** @type {World} */ (this.world));
+    const trajectory = new Trajectory(record, tick, /** @type {World} */ (this.world), body);
     reckoning.add(trajectory, this.#drawnTick(time), time, this.#frozenTick !== null);
   }
 
