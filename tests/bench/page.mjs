@@ -6,7 +6,7 @@ const browser = await launchChromium();
 try {
   const tab = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await tab.goto(url);
-  await until(() => tab.evaluate((count) => window.waystone?.scene.placed.length > count, Number(characters)));
+  await until(() => tab.evaluate((count) => window.waystone?.scene?.placed.length > count, Number(characters)));
   const record = (seconds) =>
     new Promise((resolve) => {
       const { client, scene } = window.waystone;

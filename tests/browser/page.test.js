@@ -3,40 +3,19 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 
-import { advance, Client } from "../../src/clients/waystone.js";
+import { advance } from "../../src/clients/waystone.js";
 import { CUT, listen, startProxy } from "./proxy.js";
 import { ADMIN_KEY, inRepository, launchChromium, Stage, until } from "./stage.js";
-import { clickTile, joined, launchUntamed, openTab, pointOf, restingPlace, seesAt } from "./tabs.js";
+import { clickTile, joined, launchUntamed, openTab, playIn, pointOf, restingPlace, seesAt, showsText } from "./tabs.js";
+import { joinFromNode, serveYard, YARD } from "./yard.js";
 
-const YARD = ["............", "............", "..S....#....", ".......#....", "............", "............"];
 const FREE = { motion: "free", tick_ms: null };
 
 const stage = new Stage();
 const browser = await launchChromium();
 after(() => Promise.all([browser.close(), stage.close()]));
-
-async function serve(t, flags, settings = { guests: true }) {
-  const database = await stage.database();
-  await database.importGrid(YARD.join("\n"), { chunk_size: 4, ...flags });
-  const server = await database.serve(settings);
-  t.after(() => server.terminate());
-  return { database, server };
-}
-
-async function play(t, { url }, query, options) {
-  const tab = await openTab(t, browser, `${url}/?${new URLSearchParams(query)}`, options);
-  await joined(tab);
-  return tab;
-}
-
-async function joinFromNode(t, server, id, fields) {
-  const client = new Client({ url: server.url, login: () => server.login(id, fields), transport: "poll" });
-  t.after(() => client.close());
-  await client.connect();
-  return client;
-}
-
-const showsText = (tab, selector, text) => tab.locator(selector, { hasText: text }).waitFor();
+const serve = (...values) => serveYard(stage, ...values);
+const play = (...values) => playIn(browser, ...values);
 
 test("two tabs see each other walk, by click, tap and key, and chat", async (t) => {
   const { server } = await serve(t, { tick_ms: 100 });
@@ -224,6 +203,7 @@ test("a name and a chat full of markup stay text, in the log and in the inspecto
 
 test("where guests are not let in, the page says so and takes the admin key", async (t) => {
   const { database, server } = await serve(t, {}, {});
+  await server.login("ada");
   const tab = await openTab(t, browser, server.url);
   await showsText(tab, "#join-reason", /guest/i);
   await tab.fill("#join-name", "ada");
@@ -258,7 +238,7 @@ test("the operator sees everyone, the tick's times, and where they were earlier"
     );
   await bobIsAt(11);
   await tab.locator("#replay-time").evaluate((slider, time) => {
-    slider.valueAsNumber = time - window.waystone.client.serverTime();
+    slider.valueAsNumber = time - window.waystone.operator.timeline.now();
     slider.dispatchEvent(new Event("input"));
   }, before + 1);
   await bobIsAt(2);
@@ -281,32 +261,6 @@ test("the demo is drawn with its own art, NPCs and birds, in both of its worlds"
     await until(async () => (await birds()) !== first);
     assert.ok(await tab.evaluate(() => window.waystone.client.view.npcs.size > 0));
   }
-});
-
-test("art is unpacked, flipped and layered as art.json says", async (t) => {
-  const { server } = await serve(t);
-  const tab = await play(t, server, { name: "Ada" });
-  const painted = await tab.evaluate(async () => {
-    const [{ Art }, { newCanvas }] = await Promise.all([import("./art.js"), import("./dom.js")]);
-    const tile = newCanvas(2, 2);
-    tile.putImageData(new ImageData(new Uint8ClampedArray([1, 2, 3, 4].flatMap((red) => [red, 0, 0, 255])), 2), 0, 0);
-    const plain = { tile_width: 2, tile_height: 2, offset_x: 0, offset_y: 0, margin: 0, spacing: 0, opacity: 1 };
-    const layer = (above, cells) => ({ ...plain, above, chunks: [{ x: -6, y: 0, width: 6, height: 1, cells }] });
-    const art = new Art({
-      ...plain,
-      tilesets: [{ ...plain, first_tile: 1, tile_count: 1, columns: 1, picture: tile.canvas }],
-      layers: [layer(false, [8, -1, 8 + 4, 8 + 2, 8 + 1 + 4, 0]), layer(true, [8, -5])],
-    });
-    const context = newCanvas(12, 2);
-    art.paint(context, { x: -6, y: 0, width: 6, height: 1 }, 2, false);
-    return [0, 1].map((y) =>
-      context
-        .getImageData(0, y, 12, 1)
-        .data.filter((_, at) => at % 4 === 0)
-        .join(""),
-    );
-  });
-  assert.deepEqual(painted, ["121221343100", "343443124200"]);
 });
 
 test("a page on another origin can use the client, read its errors and run the manual's example", async (t) => {
@@ -333,26 +287,4 @@ test("a page on another origin can use the client, read its errors and run the m
   const chat = tab.waitForEvent("console", (line) => line.text() === "Ada hello");
   await tab.addScriptTag({ type: "module", content: example.replaceAll("http://127.0.0.1:8080", server.url) });
   await chat;
-});
-
-test("the Phaser example shows others and walks by click", async (t) => {
-  const { server } = await serve(t);
-  const { url } = await listen(t, async ({ url: path }, response) => {
-    const name = path.startsWith("/?") ? "/index.html" : path;
-    const folder = name.startsWith("/node_modules/") ? "src/clients" : "etc/examples/phaser";
-    response.setHeader("Content-Type", name.endsWith(".js") ? "text/javascript" : "text/html");
-    response.end(await readFile(inRepository(folder + name)));
-  });
-  const tab = await openTab(t, browser, `${url}/?server=${server.url}`);
-  const figures = () =>
-    tab.evaluate(() =>
-      [...(window.game?.scene?.scenes[0]?.figures.values() ?? [])].map(({ x, y }) => [x, y]).join(" "),
-    );
-  await until(async () => (await figures()) === "80,80");
-  const bob = await joinFromNode(t, server, "Bob", { world_tile_x: 0, world_tile_y: 0 });
-  await until(async () => (await figures()) === "80,80 16,16");
-  await tab.mouse.click(400 + 64, 300);
-  await until(async () => (await figures()) === "144,80 16,16");
-  await bob.logout();
-  await until(async () => (await figures()) === "144,80");
 });

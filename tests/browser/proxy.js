@@ -40,8 +40,10 @@ export async function startProxy(t, target) {
     const body = method === "POST" ? proxy.alterSent(await text(request)) : undefined;
     if (body === TOO_LARGE) return response.writeHead(413).end("<h1>Too large</h1>");
     if (body) proxy.sent.push(JSON.parse(body));
-    const secret = headers.authorization && { authorization: headers.authorization };
-    const answer = await fetch(target + request.url, { method, body, headers: secret, signal: gone.signal });
+    const passed = Object.entries(headers).filter(([name]) =>
+      /^(authorization|origin|waystone-|access-control-)/.test(name),
+    );
+    const answer = await fetch(target + request.url, { method, body, headers: passed, signal: gone.signal });
     const type = answer.headers.get("content-type") ?? "text/plain";
     const content = type.includes("json") ? proxy.alter(await answer.text()) : Buffer.from(await answer.arrayBuffer());
     const cors = Object.fromEntries([...answer.headers].filter(([name]) => name.startsWith("access-control-")));

@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { after, describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
@@ -43,7 +44,11 @@ export class Stage {
     const { number, url } = await this.#call(0, "database");
     return {
       importGrid: (grid, flags) => this.#call(number, "import_grid", [grid], flags),
+      importFile: (path, flags) => this.#call(number, "import_file", [path], flags),
       rows: (...statement) => this.#call(number, "rows", statement),
+      script: (statements) => this.#call(number, "execute", [statements]),
+      /** Runs a statement in a transaction that stays open until the function that it returns is called. */
+      hold: (statement) => this.#call(0, "hold", [number, statement]).then((held) => () => this.#call(held, "close")),
       command: (...call) => this.#call(number, "command", call),
       tileOf: (id) => this.#call(number, "tile_of", [id]),
       serve: (settings) => this.#serve(url, settings),
@@ -82,6 +87,17 @@ function findProgram(name, variable) {
 export function launchFirefox() {
   const executablePath = findProgram("firefox-esr", "FIREFOX");
   return dependency("playwright-core").firefox.launch({ channel: "moz-firefox", executablePath });
+}
+
+/** Defines tests once for each browser, which is launched when a test first asks it for a context. */
+export function inEachBrowser(define) {
+  for (const [name, launch] of Object.entries({ Chromium: launchChromium, Firefox: launchFirefox })) {
+    describe(name, () => {
+      let launching;
+      after(async () => (await launching)?.close());
+      define({ newContext: async (options) => (await (launching ??= launch())).newContext(options) });
+    });
+  }
 }
 
 export function launchChromium(...flags) {

@@ -32,8 +32,14 @@ class Stage:
     def server(self, database_url: str, **settings: Any) -> dict[str, Any]:
         return self.keep(Server(database_url, **settings))
 
+    def hold(self, number: int, statement: str) -> int:
+        connection = self.objects[number].connect(autocommit=False)
+        connection.execute(statement)
+        self.objects.append(connection)
+        return len(self.objects) - 1
+
     def signal(self, number: int, name: str) -> None:
-        self.objects[number].process.send_signal(signal.Signals[name])
+        self.objects[number].process.popen.send_signal(signal.Signals[name])
 
 
 def main() -> None:

@@ -1,13 +1,23 @@
-// Tabs of one Chromium, and what the tests ask of the page.
+// Tabs of a browser, and what the tests ask of the page.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
 
 import { dependency, launchChromium, PATIENCE_MS, until } from "./stage.js";
 
-/** Any uncaught error, or breach of the Content-Security-Policy, fails the test when it ends. */
-export async function openTab(t, owner, url, options = { viewport: { width: 800, height: 600 } }) {
-  const tab = await owner.newPage(options);
+/** A profile with storage of its own. */
+export async function newProfile(t, browser, options = { viewport: { width: 800, height: 600 } }) {
+  const profile = await browser.newContext(options);
+  t.after(() => profile.close());
+  return profile;
+}
+
+/**
+ * Any uncaught error, or breach of the Content-Security-Policy, fails the test when it ends.
+ * The owner is a profile, or a browser in which to make one.
+ */
+export async function openTab(t, owner, url, options) {
+  const tab = await (owner.newContext ? await newProfile(t, owner, options) : owner).newPage();
   const faults = [];
   tab.setDefaultTimeout(PATIENCE_MS);
   tab.on("pageerror", (error) => faults.push(error.stack));
@@ -20,7 +30,26 @@ export async function openTab(t, owner, url, options = { viewport: { width: 800,
   return tab;
 }
 
-export const joined = (tab) => until(() => tab.evaluate(() => window.waystone?.scene.placed.length > 0));
+export const joined = (tab) => until(() => tab.evaluate(() => window.waystone?.scene?.placed.length > 0));
+
+export async function playIn(owner, t, { url }, query, options) {
+  const tab = await openTab(t, owner, `${url}/?${new URLSearchParams(query)}`, options);
+  await joined(tab);
+  return tab;
+}
+
+export const showsText = (tab, selector, text) => tab.locator(selector, { hasText: text }).first().waitFor();
+
+export const press = (tab, name) => tab.getByRole("button", { name, exact: true }).click();
+
+/** Sends the canvas a touch's events, each [type, finger, x, y]. Playwright has no pinch, and in Firefox no tap. */
+export const touch = (tab, ...events) =>
+  tab.evaluate((events) => {
+    for (const [type, pointerId, clientX, clientY] of events) {
+      const event = new PointerEvent(`pointer${type}`, { pointerId, clientX, clientY, pointerType: "touch" });
+      document.getElementById("scene").dispatchEvent(event);
+    }
+  }, events);
 
 /** Playwright keeps the tabs of a browser that it launched visible. Those of one that it only visits can hide. */
 export async function launchUntamed() {

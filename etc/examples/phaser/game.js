@@ -3,11 +3,19 @@ const TILE = 32;
 const query = new URLSearchParams(location.search);
 const url = query.get("server") ?? "http://127.0.0.1:8080";
 
-// In a game with a bundler: import { Client, login } from "waystone-client";
-const { Client, login } = await import(`${url}/waystone.js`);
-const guest = { world: query.get("world") ?? undefined, display_name: "Phaser" };
-const client = new Client({ url, login: () => login(url, guest) });
-await client.connect();
+const showStatus = (text) => Object.assign(document.getElementById("status"), { textContent: text, hidden: !text });
+
+async function connect() {
+  // In a game with a bundler: import { Client, login } from "waystone-client";
+  const { Client, login } = await import(`${url}/waystone.js`);
+  const guest = { world: query.get("world") ?? undefined, display_name: "Phaser" };
+  const client = new Client({ url, login: () => login(url, guest) });
+  client.on("status", (status, error) => showStatus(error ? `${status}: ${error.message}` : ""));
+  await client.connect();
+  return client;
+}
+
+let client;
 
 class World extends Phaser.Scene {
   figures = new Map();
@@ -23,6 +31,11 @@ class World extends Phaser.Scene {
     this.input.on("pointerdown", ({ worldX, worldY }) => client.walkTo(worldX / TILE, worldY / TILE, { nearest: true }));
     this.keys = this.input.keyboard.createCursorKeys();
     this.input.keyboard.on("keydown", () => this.steer()).on("keyup", () => this.steer());
+    // A key that is let go in another window sends no keyup here.
+    this.game.events.on("blur", () => {
+      this.input.keyboard.resetKeys();
+      this.steer();
+    });
   }
 
   show(body) {
@@ -52,4 +65,9 @@ class World extends Phaser.Scene {
   }
 }
 
-window.game = new Phaser.Game({ width: 800, height: 600, backgroundColor: 0x4f9d69, scene: World });
+try {
+  client = await connect();
+  window.game = new Phaser.Game({ width: 800, height: 600, backgroundColor: 0x4f9d69, scene: World });
+} catch (error) {
+  showStatus(`Could not join ${url}: ${error.message}`);
+}

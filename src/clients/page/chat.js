@@ -1,42 +1,51 @@
 // The chat box and its log.
 import { byId, element } from "./dom.js";
+import { textOf } from "./looks.js";
+import { notify, showError } from "./notices.js";
 import { colorOf } from "./sprites.js";
 
-const MAX_LINES = 6;
-const LINE_MS = 30000;
+const MAX_LINES = 200;
+const MAX_CHAT_BYTES = 1000;
+const MAX_JSON_LENGTH = 300;
+const QUIET_MS = 20000;
 
-/** @param {string} speaker @param {string} color @param {string} text */
-function addLine(speaker, color, text) {
+let quietTimer = 0;
+
+/** @param {string} text @param {string} [speaker] None for the game. @param {string} [color] */
+export function addToLog(text, speaker, color = "") {
   const log = byId("chat-log");
-  const name = element("b", speaker);
-  name.style.color = color;
-  const line = log.appendChild(element("li", name, text));
+  const isAtEnd = log.scrollTop + log.clientHeight >= log.scrollHeight - 8;
+  const line = log.appendChild(element("li", text));
+  if (speaker === undefined) line.className = "game";
+  else line.insertBefore(element("b", speaker), line.firstChild).style.color = color;
   while (log.children.length > MAX_LINES) log.firstElementChild?.remove();
-  setTimeout(() => line.remove(), LINE_MS);
+  log.classList.remove("quiet");
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
+  clearTimeout(quietTimer);
+  quietTimer = setTimeout(() => log.classList.add("quiet"), QUIET_MS);
 }
 
-/**
- * @param {import("./waystone.js").Client} client @param {(error: unknown) => void} showError
- * @param {AbortSignal} signal
- */
-export function useChat(client, showError, signal) {
-  const box = byId("chat-text", HTMLInputElement);
-  client.on("chat", ({ character_id, display_name, text }) => addLine(display_name, colorOf(character_id), text));
+/** @param {import("./waystone.js").Client} client @param {AbortSignal} signal */
+export function useChat(client, signal) {
+  const [box, log] = [byId("chat-text", HTMLInputElement), byId("chat-log")];
+  client.on("chat", ({ character_id, display_name, text }) => addToLog(text, display_name, colorOf(character_id)));
   client.on("game_message", (data) => {
-    const text = data?.text ?? data;
-    addLine("Game", "#a5e8d0", (typeof text === "string" ? text : JSON.stringify(data)).slice(0, 300));
+    addToLog(textOf(data?.text ?? data) || JSON.stringify(data).slice(0, MAX_JSON_LENGTH));
   });
 
   /** @param {Event} event */
   function say(event) {
     event.preventDefault();
     const text = box.value.trim();
+    if (new TextEncoder().encode(text).length > MAX_CHAT_BYTES) return notify("That is too long to send.", "error");
     box.value = "";
-    box.blur();
+    /** @type {HTMLElement} */ (document.activeElement).blur();
+    log.scrollTop = log.scrollHeight;
     if (!text) return;
     client.say(text).catch((error) => {
       box.value ||= text;
-      showError(error);
+      if (error.code === "forbidden") notify("Chat is off in this world.", "error");
+      else showError(error);
     });
   }
 
@@ -48,6 +57,10 @@ export function useChat(client, showError, signal) {
     box.focus();
   }
 
+  // The log is taller while the box has the focus.
+  box.addEventListener("blur", (event) => event.relatedTarget !== log && (log.scrollTop = log.scrollHeight), {
+    signal,
+  });
   byId("chat-form").addEventListener("submit", say, { signal });
   addEventListener("keydown", moveFocus, { signal });
 }

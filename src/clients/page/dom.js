@@ -27,11 +27,18 @@ export function fillDefinitionList(id, entries) {
   if (list.textContent !== items.map((item) => item.textContent).join("")) list.replaceChildren(...items);
 }
 
-/** @param {unknown} error */
-export function errorSentence(error) {
-  const text = error instanceof Error ? error.message : String(error);
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+/** After a click with the mouse it gives the keys back to the game. @param {(string | Node)[]} children @param {() => void} press */
+export function button(children, press) {
+  const made = Object.assign(element("button", ...children), { type: "button" });
+  made.addEventListener("click", ({ detail }) => {
+    if (detail > 0) made.blur();
+    press();
+  });
+  return made;
 }
+
+/** @param {string} className @param {(string | Node)[]} children */
+export const span = (className, ...children) => Object.assign(element("span", ...children), { className });
 
 /** @param {number} width @param {number} height @param {CanvasRenderingContext2DSettings} [settings] */
 export function newCanvas(width, height, settings) {

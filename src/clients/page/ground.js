@@ -13,7 +13,8 @@ const SQUARE_TILES = 8;
  */
 function paintFlat(context, world, rect, tilePx) {
   let complete = true;
-  const isSolid = (/** @type {number} */ x, /** @type {number} */ y) => world.isSolid(x, y) ?? !(complete = false);
+  const isSolid = (/** @type {number} */ x, /** @type {number} */ y) =>
+    world.catalog.isSolid(x, y) ?? !(complete = false);
   const lip = Math.max(1, Math.round(tilePx / 16));
   for (let y = rect.y; y < rect.y + rect.height; y++) {
     for (let x = rect.x; x < rect.x + rect.width; x++) {
@@ -69,7 +70,7 @@ export class Ground {
     };
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {import("./scene.js").Camera} camera @param {"below" | "above"} part */
+  /** @param {CanvasRenderingContext2D} context @param {import("./camera.js").Camera} camera @param {"below" | "above"} part */
   draw(context, { left, top, tilePx }, part) {
     if (this.#art === undefined) return;
     if (tilePx !== this.#tilePx) this.#squares.clear();

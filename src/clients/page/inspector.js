@@ -1,5 +1,6 @@
 // The panel that shows what the client holds, and what PostgreSQL does.
-import { byId, element, errorSentence, fillDefinitionList } from "./dom.js";
+import { byId, element, fillDefinitionList } from "./dom.js";
+import { errorSentence } from "./notices.js";
 
 const MAX_MESSAGES = 7;
 const REFRESH_MS = 250;
@@ -19,10 +20,18 @@ const ROW_COLUMNS = [
 
 /** The part of a message that tells it from its neighbours. @param {import("./waystone.js").Message} message */
 function summarize({ payload }) {
-  const { map_revision, movement_status, records, world_tile_x, world_tile_y, npc_id, text, code } = payload ?? {};
+  const { map_revision, movement_status, records, world_tile_x, world_tile_y } = payload ?? {};
+  const { npc_id, prop_id, key, name, text, code } = payload ?? {};
   const parts = [
     world_tile_x !== undefined && `${world_tile_x},${world_tile_y}`,
-    movement_status ?? npc_id ?? text ?? code ?? (records && JSON.stringify(records.slice(0, 2))),
+    movement_status ??
+      npc_id ??
+      prop_id ??
+      key ??
+      name ??
+      text ??
+      code ??
+      (records && JSON.stringify(records.slice(0, 2))),
     map_revision !== undefined && `#${map_revision}`,
   ];
   return parts.filter(Boolean).join(" ");
@@ -67,7 +76,7 @@ export function useInspector(client, signal) {
     fillDefinitionList("connection", [
       [client.transport === "poll" ? "long poll" : "WebSocket", client.status],
       [`${motion} motion`, `${Math.round(tick_ms)} ms a tick`],
-      ["in view", `${view.characters.size} characters, ${view.npcs.size} NPCs`],
+      ["in view", `${view.characters.size} characters, ${view.npcs.size} NPCs, ${view.props.size} props`],
       ["stream states", streamStates],
     ]);
     fillDefinitionList(

@@ -1,97 +1,41 @@
-// The operator's view. The admin key stays in its field: it is neither stored nor put in an address.
-import { Chart, readMetrics } from "./charts.js";
-import { byId, element, errorSentence, SERVER_URL, fillDefinitionList } from "./dom.js";
-import { Overview } from "./overview.js";
-import { Replay } from "./replay.js";
-import { request, World } from "./waystone.js";
+// The operator's view. The admin key is neither stored nor put in an address.
+import { withKey, WRONG_KEY } from "./admin.js";
+import { byId, element } from "./dom.js";
+import { errorSentence } from "./notices.js";
+import { Timeline } from "./timeline.js";
+import { WorldMonitor } from "./world_monitor.js";
 
 const REFRESH_MS = 1000;
-const slider = byId("replay-time", HTMLInputElement);
+const LISTED_WORLDS = 100;
+const LISTED_FAILURES = 20;
+const keyBox = byId("key", HTMLInputElement);
+const searchBox = byId("world-search", HTMLInputElement);
 const worldChoice = byId("operated-world", HTMLSelectElement);
-const playButton = byId("replay-play", HTMLButtonElement);
-
-/** @param {string} path @param {import("./waystone.js").RequestOptions} [options] */
-async function adminRequest(path, options, url = SERVER_URL) {
-  const withKey = { secret: byId("key", HTMLInputElement).value.trim(), ...options };
-  return request(url, path, withKey).catch((error) =>
-    error.status === 421 ? request(error.url, path, withKey) : Promise.reject(error),
-  );
-}
-
-const showError = (/** @type {unknown} */ error) => (byId("operator-error").textContent = errorSentence(error));
-
-/** All that is shown of one world. */
-class WorldMonitor {
-  /** @type {import("./replay.js").Position[]} */
-  present = [];
-  /** @type {Overview | null} */
-  overview = null;
-  #charts = [new Chart("tick", "#6fdc8c"), new Chart("commit", "#8fd3ff")];
-  #ownerUrl = SERVER_URL;
-
-  /** @param {string} world @param {() => number} now */
-  constructor(world, now) {
-    this.world = world;
-    this.replay = new Replay((name, fields) => this.#query(name, fields), now, showError);
-  }
-
-  /** @param {string} name @param {object} fields */
-  async #query(name, fields) {
-    return (await adminRequest(`/v1/admin/${name}`, { body: { world: this.world, ...fields } })).rows;
-  }
-
-  /** Only the server that has a world has its figures. */
-  async #readMetrics() {
-    const read = async () => readMetrics(await adminRequest("/metrics", { as: "text" }, this.#ownerUrl), this.world);
-    const metrics = await read().catch(() => null);
-    if (metrics?.has("waystone_tick_seconds_count")) return metrics;
-    /** @type {{worlds: {world: string, url: string | null}[]}} */
-    const { worlds } = await adminRequest("/v1/worlds");
-    this.#ownerUrl = worlds.find(({ world }) => world === this.world)?.url ?? SERVER_URL;
-    return read();
-  }
-
-  async refresh() {
-    this.overview ??= new Overview(await World.load(this.world, adminRequest));
-    const [present, metrics] = await Promise.all([this.#query("presence", {}), this.#readMetrics()]);
-    this.present = present;
-    if (worldChoice.value !== this.world) return;
-    for (const chart of this.#charts) chart.add(metrics);
-    const count = (/** @type {string} */ name) => metrics.get(`waystone_${name}`)?.toLocaleString() ?? "–";
-    fillDefinitionList("counts", [
-      ["present", present.length.toLocaleString()],
-      ["moving", count("movers")],
-      ["ticks", count("tick_seconds_count")],
-      ["late ticks", count("tick_overruns_total")],
-    ]);
-  }
-}
 
 export class Operator {
+  /** @type {import("./replay.js").Position[]} */
+  positions = [];
+  /** @type {import("./sprites.js").Tag[]} The names of the last frame. */
+  tags = [];
+  timeline = new Timeline(() => this.#monitor?.replay.seek());
   /** @type {WorldMonitor | null} */
   #monitor = null;
   /** @type {string | undefined} */
   #playedWorld;
-  /** @type {number | null} The moment replayed, in Unix seconds; null for live. */
-  #time = null;
-  #playing = false;
-  #drawnAt = 0;
-  #refreshing = false;
-  #now;
-  /** @type {import("./replay.js").Position[]} */
-  positions = [];
+  #admin = withKey("");
+  /** @type {Map<string, unknown>} For each thing that is refreshed, why it last failed. */
+  #errors = new Map();
+  /** @type {Set<string>} */
+  #refreshing = new Set();
 
-  /** @param {() => number} now Server time. */
-  constructor(now) {
-    this.#now = now;
+  constructor() {
     byId("key-form").addEventListener("submit", (event) => {
       event.preventDefault();
-      this.#open().catch((error) => (byId("key-error").textContent = errorSentence(error)));
+      this.#open().catch((error) => this.#askForKey(error.status === 401 ? WRONG_KEY : errorSentence(error)));
     });
-    worldChoice.addEventListener("change", () => this.#choose());
-    slider.addEventListener("input", () => this.#seek(slider.valueAsNumber < 0 ? now() + slider.valueAsNumber : null));
-    playButton.addEventListener("click", () => this.#seek(this.#time, !this.#playing));
-    byId("replay-live").addEventListener("click", () => this.#seek(null));
+    byId("change-key").addEventListener("click", () => this.#askForKey(""));
+    worldChoice.addEventListener("change", () => this.#choose(worldChoice.value));
+    searchBox.addEventListener("input", () => this.#listWorlds(true).catch(() => {})); // The next refresh shows it.
     setInterval(() => this.#refresh(), REFRESH_MS);
   }
 
@@ -99,60 +43,105 @@ export class Operator {
   show(shown, playedWorld) {
     byId("operator").hidden = !shown;
     this.#playedWorld = playedWorld;
-    if (shown) byId("key").focus();
+    if (shown) keyBox.focus();
+  }
+
+  /** @param {string} reason */
+  #askForKey(reason) {
+    byId("key-error").textContent = reason;
+    byId("key-form").hidden = false;
+    byId("console").hidden = true;
+    keyBox.select();
   }
 
   async #open() {
-    /** @type {{worlds: {world: string}[]}} */
-    const { worlds } = await adminRequest("/v1/worlds");
-    // A blank key gets the guests' list, so it takes an admin route to try it.
-    await adminRequest("/v1/admin/is_open", { body: { world: worlds[0]?.world ?? "demo", x: 0, y: 0 } });
-    const options = worlds.map(({ world }) =>
-      Object.assign(element("option", world), { value: world, selected: world === this.#playedWorld }),
-    );
-    worldChoice.replaceChildren(...options);
+    this.#admin = withKey(keyBox.value.trim());
+    const [{ worlds }] = await Promise.all([this.#admin("/v1/worlds"), this.timeline.readServerClock()]);
     byId("key-form").hidden = true;
     byId("console").hidden = false;
-    this.#choose();
+    this.#choose(this.#monitor?.world ?? this.#playedWorld ?? worlds[0]?.world);
   }
 
-  #choose() {
-    this.#monitor = new WorldMonitor(worldChoice.value, this.#now);
-    this.#seek(null);
-    void this.#refresh();
+  /** @param {string | undefined} world */
+  #choose(world) {
+    if (this.#monitor) this.#monitor.isClosed = true;
+    this.#monitor = world === undefined ? null : new WorldMonitor(world, this.#admin, () => this.timeline.now());
+    [this.positions, this.#errors, this.#refreshing] = [[], new Map(), new Set()];
+    this.timeline.seek(null);
+    this.#refresh();
   }
 
-  async #refresh() {
-    if (!this.#monitor || this.#refreshing || byId("operator").hidden || document.hidden) return;
-    this.#refreshing = true;
-    await this.#monitor
-      .refresh()
-      .then(() => this.#time === null && (byId("operator-error").textContent = ""), showError);
-    this.#refreshing = false;
+  /** Each part goes on by itself, so that one that hangs with the database does not hide the others. */
+  #refresh() {
+    if (byId("console").hidden || byId("operator").hidden || document.hidden) return;
+    const [monitor, errors, refreshing] = [this.#monitor, this.#errors, this.#refreshing];
+    const parts = {
+      state: () => monitor?.refreshState(),
+      presence: () => monitor?.refreshPresence(),
+      overview: () => monitor?.refreshOverview(),
+      worlds: () => this.#listWorlds(false),
+      failures: () => this.#listFailures(),
+      clock: () => this.timeline.readServerClock(),
+    };
+    for (const [name, refresh] of Object.entries(parts)) {
+      if (refreshing.has(name)) continue;
+      refreshing.add(name);
+      Promise.resolve(refresh())
+        .then(() => errors.delete(name))
+        .catch((error) => {
+          errors.set(name, error);
+          if (error.status === 401 && errors === this.#errors && !byId("console").hidden) this.#askForKey(WRONG_KEY);
+        })
+        .finally(() => refreshing.delete(name));
+    }
   }
 
-  /** @param {number | null} time */
-  #seek(time, playing = false) {
-    this.#time = time;
-    this.#playing = playing;
-    playButton.disabled = time === null;
-    playButton.textContent = playing ? "Pause" : "Play";
-    byId("replay-live").ariaPressed = String(time === null);
-    if (time === null) slider.valueAsNumber = 0;
+  /** @param {boolean} choosesMatch */
+  async #listWorlds(choosesMatch) {
+    const prefix = searchBox.value.trim();
+    // The imported worlds come first, since created ones may be thousands.
+    const paths = ["/v1/worlds", `/v1/worlds?${new URLSearchParams({ prefix, limit: String(LISTED_WORLDS) })}`];
+    const lists = await Promise.all(paths.map(async (path) => (await this.#admin(path)).worlds));
+    if (prefix !== searchBox.value.trim()) return;
+    /** @type {string[]} */
+    const matches = lists.flat().flatMap(({ world }) => (world.startsWith(prefix) ? world : []));
+    const best = matches.includes(prefix) ? prefix : matches[0];
+    if (best !== undefined && best !== this.#monitor?.world && (!this.#monitor || (choosesMatch && prefix))) {
+      this.#choose(best);
+    }
+    const names = [...new Set(matches.concat(this.#monitor?.world ?? []))];
+    // An open list would close if its options were replaced.
+    if (JSON.stringify(names) !== JSON.stringify([...worldChoice.options].map(({ value }) => value))) {
+      worldChoice.replaceChildren(...names.map((name) => new Option(name, name)));
+    }
+    if (worldChoice.value !== this.#monitor?.world) worldChoice.value = this.#monitor?.world ?? "";
+    const more = lists[1].length >= LISTED_WORLDS ? "There may be more. Type the start of a name." : "";
+    byId("world-matches").textContent = matches.length === 0 ? "No world's name starts with that." : more;
+  }
+
+  async #listFailures() {
+    const { rows } = await this.#admin("/v1/admin/recent_handler_failures", { body: { max_count: LISTED_FAILURES } });
+    const lines = rows.map((/** @type {any} */ { event_id, handler, sqlstate, message, failed_at, world }) => {
+      const where = `${new Date(failed_at * 1000).toLocaleString()} · ${world} · event ${event_id} · ${sqlstate}`;
+      return element("li", element("b", handler), element("p", message), element("small", where));
+    });
+    if (lines.length === 0) lines.push(element("li", element("small", "None")));
+    const list = byId("failures");
+    if (list.textContent !== lines.map((/** @type {Node} */ line) => line.textContent).join(""))
+      list.replaceChildren(...lines);
   }
 
   draw() {
-    const monitor = this.#monitor;
-    if (!monitor?.overview) return;
-    const now = this.#now();
-    const positions = this.#time === null ? monitor.present : monitor.replay.at(this.#time);
-    if (this.#time !== null && this.#playing && positions) {
-      this.#time += Math.max(0, Math.min(0.25, now - this.#drawnAt));
-      slider.valueAsNumber = this.#time - now;
-    }
-    this.#drawnAt = now;
-    byId("replay-label").textContent = new Date((this.#time ?? now) * 1000).toLocaleTimeString();
-    this.positions = positions ?? this.positions;
-    monitor.overview.draw(byId("overview", HTMLCanvasElement), this.positions);
+    const [monitor, { time, isPlaying }] = [this.#monitor, this.timeline];
+    if (byId("console").hidden) return;
+    const positions = time === null ? monitor?.present : monitor?.replay.at(time, monitor.present, isPlaying);
+    this.timeline.advance(Boolean(positions));
+    const error = monitor?.replay.error ?? this.#errors.values().next().value;
+    const text = error ? errorSentence(error) : "";
+    if (byId("operator-error").textContent !== text) byId("operator-error").textContent = text;
+    this.positions = positions ?? (monitor?.replay.error ? [] : this.positions);
+    const canvas = byId("overview", HTMLCanvasElement);
+    if (monitor?.overview) this.tags = monitor.overview.draw(canvas, this.positions);
+    else canvas.getContext("2d")?.reset();
   }
 }

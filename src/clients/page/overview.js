@@ -85,7 +85,12 @@ export class Overview {
     this.#dots = new Map();
     Object.assign(context, { strokeStyle: COLORS.void, lineWidth: radius / 2.5 });
     const names = [];
-    for (const { character_id, display_name, world_tile_x, world_tile_y } of positions) {
+    // Those who were away are faint, lie underneath, and have no name unless there is room for all.
+    const active = positions.filter(({ isIdle }) => !isIdle);
+    const named = new Set(positions.length <= MAX_NAMES ? positions : active.length <= MAX_NAMES ? active : []);
+    for (const position of [...positions.filter(({ isIdle }) => isIdle), ...active]) {
+      const { character_id, display_name, world_tile_x, world_tile_y, isIdle } = position;
+      context.globalAlpha = isIdle ? 0.35 : 1;
       const from = earlier.get(character_id) ?? { x: world_tile_x, y: world_tile_y };
       const dot = {
         x: world_tile_x + (from.x - world_tile_x) * kept,
@@ -98,9 +103,11 @@ export class Overview {
       context.arc(x, y, radius, 0, 2 * Math.PI);
       context.fill();
       if (positions.length <= 2000) context.stroke();
-      if (positions.length > MAX_NAMES || !display_name) continue;
-      names.push({ x, y: y - 1.6 * radius, tag: this.#sprites.tag(display_name, "#ffffff") });
+      if (!named.has(position) || !display_name) continue;
+      const tag = this.#sprites.tag(display_name, isIdle ? "#9aa7bd" : "#ffffff");
+      names.push({ x, y: y - 1.6 * radius, text: display_name, tag });
     }
-    drawTags(context, names);
+    context.globalAlpha = 1;
+    return drawTags(context, names.reverse());
   }
 }

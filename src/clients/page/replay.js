@@ -1,58 +1,88 @@
-// Where everyone was: positions_at for one moment, run forward by the steps that followed it.
+// Where everyone was: positions_at for the two ends of a few seconds, and the steps between them.
 
 /**
- * @typedef {{character_id: string, display_name: string, world_tile_x: number, world_tile_y: number}} Position
+ * @typedef {{character_id: string, display_name: string, world_tile_x: number, world_tile_y: number,
+ *   isIdle?: boolean}} Position An idle one took no step around that time, and is not present now.
  * @typedef {Position & {committed_at: number}} Step
  * @typedef {(name: string, fields: object) => Promise<any[]>} Query Calls a SQL function on the world.
+ * @typedef {{from: number, to: number, start: Position[], end: Position[], steps: Step[]}} Range
  */
 
-const RANGE_SECONDS = 30;
+const RANGE_SECONDS = 5;
 const MAX_STEPS = 20000;
+const RETRY_MS = 1000;
 
 export class Replay {
-  /** @type {{from: number, to: number, start: Position[], steps: Step[]} | null} */
-  #loadedRange = null;
+  /** @type {unknown} Why the last fetch failed, if it did. */
+  error = null;
+  /** @type {Range[]} The one being shown, and the one after it. */
+  #ranges = [];
+  /** @type {Set<string>} Who has taken a step since the last seek. */
+  #active = new Set();
   #loading = false;
   #query;
-  #showError;
   #now;
 
-  /** @param {Query} query @param {() => number} now Server time. @param {(error: unknown) => void} showError */
-  constructor(query, now, showError) {
+  /** @param {Query} query @param {() => number} now Server time. */
+  constructor(query, now) {
     this.#now = now;
     this.#query = query;
-    this.#showError = showError;
   }
 
-  /** @param {number} time Unix seconds. @returns {Position[] | null} Null while that moment is being fetched. */
-  at(time) {
-    const loadedRange = this.#loadedRange;
-    if (!loadedRange || time < loadedRange.from || time > loadedRange.to) {
-      if (!this.#loading) void this.#load(time);
+  /** A moment that was asked for is fetched, so that it is exact. */
+  seek() {
+    [this.#ranges, this.#active, this.error] = [[], new Set(), null];
+  }
+
+  /**
+   * @param {number} time Unix seconds. @param {Position[]} present Who is present now. @param {boolean} isPlaying
+   * @returns {Position[] | null} Null while that moment is being fetched.
+   */
+  at(time, present, isPlaying) {
+    this.#ranges = this.#ranges.filter(({ to }, index) => time <= to && index < 2);
+    const [range, next] = this.#ranges;
+    if (!range || time < range.from) {
+      void this.#load(time);
       return null;
     }
-    const positions = new Map(loadedRange.start.map((position) => [position.character_id, position]));
-    for (const step of loadedRange.steps) {
+    if (isPlaying && !next && range.to + RANGE_SECONDS < this.#now()) void this.#load(range.to, range.end);
+
+    const byId = (/** @type {Position[]} */ list) => new Map(list.map((one) => [one.character_id, one]));
+    const [positions, staying, here] = [byId(range.start), byId(range.end), byId(present)];
+    for (const step of range.steps) {
       if (step.committed_at > time) break;
-      const display_name = positions.get(step.character_id)?.display_name ?? "";
-      positions.set(step.character_id, { ...step, display_name });
+      const id = step.character_id;
+      const display_name = (positions.get(id) ?? staying.get(id) ?? here.get(id))?.display_name ?? id;
+      positions.set(id, { ...step, display_name });
     }
-    return [...positions.values()];
+    // Leaving the world is not among the steps, but it follows the last one of whoever is gone at the range's end.
+    const lastSteps = new Map(range.steps.map((step) => [step.character_id, step.committed_at]));
+    return [...positions.values()]
+      .filter(({ character_id: id }) => staying.has(id) || time <= (lastSteps.get(id) ?? (range.from + range.to) / 2))
+      .map((one) => ({ ...one, isIdle: !this.#active.has(one.character_id) && !here.has(one.character_id) }));
   }
 
-  /** @param {number} from */
-  async #load(from) {
+  /** @param {number} from @param {Position[]} [known] The positions at that time. */
+  async #load(from, known) {
+    if (this.#loading) return;
     this.#loading = true;
+    const active = this.#active;
     try {
-      const to = Math.max(from, Math.min(from + RANGE_SECONDS, this.#now()));
+      let to = Math.max(from, Math.min(from + RANGE_SECONDS, this.#now()));
       const [start, steps] = await Promise.all([
-        this.#query("positions_at", { time: from }),
+        known ?? this.#query("positions_at", { time: from }),
         this.#query("steps_between", { from, to, max_count: MAX_STEPS }),
       ]);
-      this.#loadedRange = { from, to: steps.length < MAX_STEPS ? to : steps.at(-1).committed_at, start, steps };
+      if (steps.length >= MAX_STEPS) to = steps.at(-1).committed_at;
+      const end = await this.#query("positions_at", { time: to });
+      if (active === this.#active) {
+        for (const step of steps) active.add(step.character_id);
+        this.#ranges = [...(known ? this.#ranges : []), { from, to, start, end, steps }];
+        this.error = null;
+      }
     } catch (error) {
-      this.#showError(error);
-      this.#loadedRange = { from, to: from + 1, start: [], steps: [] };
+      if (active === this.#active) this.error = error;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
     this.#loading = false;
   }

@@ -1,4 +1,5 @@
 // Doors, portals and closed areas, which are drawn in world tiles, and the demo's birds.
+import { covers } from "./things.js";
 
 /**
  * @typedef {import("./waystone.js").MapObject} MapObject
@@ -45,11 +46,9 @@ function drawPortal(context, time) {
 export function drawObject(context, object, visible, closed, time) {
   const { kind, world_tile_x: left, world_tile_y: top, width, height } = object;
   if (kind !== "door" && kind !== "portal" && !(kind === "area" && closed)) return;
-  const mask = object.mask === null ? null : atob(object.mask);
   for (let y = Math.max(top, visible.y); y < Math.min(top + height, visible.y + visible.height); y++) {
     for (let x = Math.max(left, visible.x); x < Math.min(left + width, visible.x + visible.width); x++) {
-      const bit = (y - top) * width + x - left;
-      if (mask !== null && !((mask.charCodeAt(bit >> 3) >> (bit & 7)) & 1)) continue;
+      if (!covers(object, x, y)) continue;
       context.translate(x - visible.x, y - visible.y);
       context.fillStyle = "#ef646140";
       if (kind === "door") drawDoor(context, closed);
