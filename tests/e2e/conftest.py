@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Cluster, Server  # noqa: E402
+from harness.on_demand import DatabaseOnDemand  # noqa: E402
 from town import build_town  # noqa: E402
 
 IMPORT_FLAGS = ("chunk_size", "motion", "speed_px", "tick_ms", "view_distance")
@@ -21,9 +22,10 @@ def cluster():
 
 @pytest.fixture
 def database(cluster):
-    with cluster.create_database() as database:
+    with DatabaseOnDemand(cluster) as database:
         yield database
-    cluster.execute(f"DROP DATABASE {database.name} WITH (FORCE)")
+    if database.exists:
+        cluster.execute(f"DROP DATABASE {database.name} WITH (FORCE)")
 
 
 @pytest.fixture

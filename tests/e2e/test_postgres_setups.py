@@ -60,6 +60,16 @@ def sequences(database):
     return dict(database.rows(query))
 
 
+def test_copy_of_the_template_that_tests_use_equals_a_new_installation(cluster):
+    def dump(migrated):
+        with cluster.create_database(migrated) as database:
+            database.migrate()
+            text = subprocess.check_output([postgres_program("pg_dump"), "--schema-only", database.url], text=True)
+        return [line.replace(database.name, "owner") for line in text.splitlines() if not line.startswith("\\")]
+
+    assert dump(migrated=True) == dump(migrated=False)
+
+
 def test_every_table_has_a_key_or_a_replica_identity(database):
     database.migrate()
     assert database.rows(TABLES_WITHOUT_IDENTITY) == []

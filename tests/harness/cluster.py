@@ -124,12 +124,22 @@ class Cluster:
         with psycopg.connect(self.url(database), autocommit=True) as connection:
             connection.execute(statement)
 
-    def create_database(self) -> Database:
-        """An empty database, owned by a role of the same name that has no special rights."""
+    def create_database(self, migrated: bool = False) -> Database:
+        """A database, owned by a role of the same name that has no special rights. It is empty unless migrated."""
         name = f"game_{next(self._numbers)}"
         self.execute(f"CREATE ROLE {name} LOGIN")
-        self.execute(f"CREATE DATABASE {name} OWNER {name}")
+        self.execute(f"CREATE DATABASE {name} OWNER {name} TEMPLATE {self._migrated if migrated else 'DEFAULT'}")
+        if migrated:
+            self.execute(f"REASSIGN OWNED BY {self._migrated} TO {name}", name)
         return Database(self.url(name, name), name)
+
+    @functools.cached_property
+    def _migrated(self) -> str:
+        """The name of a template with the schema, and of the schema's owner."""
+        with self.create_database() as template:
+            template.migrate()
+        self.execute(f"ALTER DATABASE {template.name} OWNER TO postgres")  # Or REASSIGN would give it away too.
+        return template.name
 
     def close(self) -> None:
         self.stop(signal.SIGQUIT)
