@@ -103,26 +103,43 @@ def check_strangers(url):
     assert status_for_stranger(url, "GET", "/") == Http(url).get("/metrics").status == 200
 
 
+def nginx_command(folder, port, server):
+    addresses = {"127.0.0.1:8080": server.settings["listen"], "listen 443": f"listen 127.0.0.1:{port}"}
+    site = adapt("nginx.conf", folder, {"/var/log/nginx": folder, **addresses})
+    spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (folder / "main.conf").write_text(
+        f"daemon off; pid pid; events {{}} http {{ access_log off; {spools} include {site}; }}"
+    )
+    return [program("nginx"), "-p", folder, "-c", "main.conf", "-e", "error.log"]
+
+
+def haproxy_command(folder, port, a, b=None):
+    addresses = {"127.0.0.1:8081": a.settings["listen"], "127.0.0.1:8082": (b or a).settings["listen"]}
+    config = adapt("haproxy.cfg", folder, {"bind :443": f"bind 127.0.0.1:{port}", "5000": 100, **addresses})
+    return [program("haproxy"), "-db", "-f", config]
+
+
+@pytest.mark.parametrize("command", [nginx_command, haproxy_command])
+def test_guests_behind_a_cdn_count_apart_and_may_bring_cookies(serve, folder, command):
+    """The test plays the CDN, which puts its client's address after whatever that one claimed."""
+    port = free_port()
+    server = serve(field(3), proxies=2, guests=True, guest_logins_per_minute=1)
+
+    def status(forwarded):
+        headers = {"X-Forwarded-For": forwarded, "Cookie": "c=" + "a" * 7700}
+        return Http(f"https://127.0.0.1:{port}").request("POST", "/v1/login", {}, headers).status
+
+    with proxy(command(folder, port, server), port):
+        assert [status(each) for each in ("192.0.2.1", "192.0.2.2", "192.0.2.9, 192.0.2.1")] == [200, 200, 429]
+
+
 def test_nginx_carries_polls_and_sockets_over_tls_and_logs_no_token(database, serve, folder):
     port = free_port()
     url = f"https://127.0.0.1:{port}"
     (folder / "grid.txt").write_text(field(5))
     database.import_file(folder / "grid.txt", "a/b c")
     server = serve(advertise_url=url, behind_proxy=True, guests=True, guest_logins_per_minute=1)
-    site = adapt(
-        "nginx.conf",
-        folder,
-        {
-            "127.0.0.1:8080": server.settings["listen"],
-            "listen 443": f"listen 127.0.0.1:{port}",
-            "/var/log/nginx": folder,
-        },
-    )
-    spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (folder / "main.conf").write_text(
-        f"daemon off; pid pid; events {{}} http {{ access_log off; {spools} include {site}; }}"
-    )
-    with proxy([program("nginx"), "-p", folder, "-c", "main.conf", "-e", "error.log"], port):
+    with proxy(nginx_command(folder, port, server), port):
         ada = log_in(url, "ada")
         assert ada.http.url == url
         check_play(ada)
@@ -142,9 +159,7 @@ def test_haproxy_leads_to_a_worlds_owner_also_after_that_one_dies(database, serv
     settings = dict(behind_proxy=True, guests=True, guest_logins_per_minute=1)
     b = serve(advertise_url=f"{url}/b", world="main", **settings)
     a = serve(advertise_url=f"{url}/a", **settings)
-    addresses = {"127.0.0.1:8081": a.settings["listen"], "127.0.0.1:8082": b.settings["listen"]}
-    config = adapt("haproxy.cfg", folder, {"bind :443": f"bind 127.0.0.1:{port}", "5000": 100, **addresses})
-    with proxy([program("haproxy"), "-db", "-f", config], port) as haproxy:
+    with proxy(haproxy_command(folder, port, a, b), port) as haproxy:
         haproxy.wait_for_output("world_main/a is DOWN")
         ada, bob = log_in(url, "ada"), log_in(url, "bob", world="cave")
         assert (ada.http.url, bob.http.url) == (f"{url}/b", f"{url}/a")
