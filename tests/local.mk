@@ -9,12 +9,13 @@ TEST_WORKERS = $$(($$(nproc) < 4 ? 2 * $$(nproc) : 8))
 CLIENT_MODULES = $(srcdir)/src/clients/node_modules/.package-lock.json
 NPM = cd $(srcdir)/src/clients && $(TEST_ENVIRONMENT) npm --silent
 
-.PHONY: check-unit check-e2e check-client check-threads check-install check-packages
-check-unit:
-	@$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
+.PHONY: test-programs check-unit check-e2e check-client check-threads check-install check-packages
+test-programs: $(bin_PROGRAMS) $(check_LIBRARIES) $(check_PROGRAMS)
+
+check-unit: test-programs
 	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS VERBOSE=1
 
-check-e2e: $(bin_PROGRAMS) $(check_PROGRAMS)
+check-e2e: test-programs
 	@$(PYTHON) -c 'import cryptography, jwt, psycopg, pytest_timeout, websocket, xdist' || { \
 		echo 'The end-to-end tests need packages that "./bootstrap check" installs.' >&2; exit 1; }
 	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n $(TEST_WORKERS) $(PYTEST_FLAGS)
@@ -25,7 +26,7 @@ check-threads:
 
 check-install: dist
 	cd $(srcdir)/tests && $(TEST_ENVIRONMENT) WAYSTONE_TARBALL='$(abs_builddir)/$(distdir).tar.gz' \
-		$(PYTHON) -m pytest -q install/test_install.py
+		$(PYTHON) -m pytest -q install/test_install.py $(PYTEST_FLAGS)
 
 # After "make deb".
 check-packages:
