@@ -276,6 +276,7 @@ void actor_teleport(Sim *sim, Actor *actor, Tile tile) {
 
 void actor_displace(Sim *sim, Actor *actor, Tile tile) {
     jump(sim, actor, tile);
+    actor->unsaved |= actor->npc ? UNSAVED_ROW : 0;
     if (actor->errand.kind == ERRAND_NONE)
         return;
     actor->pending.status = STATUS_STEPPING;

@@ -3,6 +3,7 @@
 #include "sim/actions.h"
 #include "sim/actor.h"
 #include "sim/events.h"
+#include "sim/npc.h"
 #include "sim/planner.h"
 #include "sim/reach.h"
 #include "sim/tile_walk.h"
@@ -102,6 +103,8 @@ void errand_end(Sim *sim, Actor *actor, Status status, Reason reason) {
     close_errand(sim, actor, outcome_of(status, reason),
                  status == STATUS_BLOCKED ? RECEIPT_BLOCKED : RECEIPT_DONE);
     planner_cancel(sim, actor);
+    if (actor->npc)
+        npc_note_walk_end(sim, actor);
 }
 
 void errand_halt(Sim *sim, Actor *actor, Reason reason) {

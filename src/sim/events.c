@@ -55,10 +55,19 @@ void event_add(Sim *sim, const char *type, Actor *actor, const char *key, const 
 }
 
 void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome) {
+    event_command_done_with_reason(sim, command_id, character_id, outcome, NULL);
+}
+
+void event_command_done_with_reason(Sim *sim, int64_t command_id, const char *character_id,
+                                    const char *outcome, const char *reason) {
     Buffer *data = open_event(sim, "command_done", character_id);
     buffer_add_text(data, "{\"command_id\":");
     buffer_add_integer(data, command_id);
     buffer_add_text(data, ",\"outcome\":");
     buffer_add_quoted(data, outcome);
+    if (reason) {
+        buffer_add_text(data, ",\"reason\":");
+        buffer_add_quoted(data, reason);
+    }
     event_end(sim);
 }

@@ -12,4 +12,6 @@ void event_set_sender(Sim *sim, int64_t token_no, int64_t sequence); /* Of the e
 void event_end(Sim *sim);
 void event_add(Sim *sim, const char *type, Actor *actor, const char *key, const char *text);
 void event_command_done(Sim *sim, int64_t command_id, const char *character_id, const char *outcome);
+void event_command_done_with_reason(Sim *sim, int64_t command_id, const char *character_id,
+                                    const char *outcome, const char *reason); /* Which may be NULL. */
 #endif

@@ -97,6 +97,10 @@ bool npc_can_reach(Sim *sim, const Actor *actor, Tile tile) {
     return mover_can_reach(&mover, actor->tile, tile);
 }
 
+bool npc_can_go_home(Sim *sim, const Actor *actor) {
+    return npc_can_reach(sim, actor, actor->npc->home);
+}
+
 void npc_walk_to(Sim *sim, Actor *actor, Tile tile) {
     errand_start(sim, actor, (Errand){.kind = ERRAND_WALK, .requested = tile, .nearest = true});
 }
@@ -113,9 +117,9 @@ static void change_settings(Sim *sim, Actor *actor, json_t *changes, bool are_vi
 }
 
 /* Its row then commits with the command's outcome, so that a restart takes up only a walk that has none. */
-static void note_if_move_ended(Sim *sim, Actor *actor) {
+void npc_note_walk_end(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    if (!npc->settings.move_command_id || actor->errand.command_id == npc->settings.move_command_id)
+    if (!npc->settings.move_command_id)
         return;
     if (tile_equal(actor->tile, npc->settings.move_to))
         npc->home = actor->tile;
@@ -125,15 +129,13 @@ static void note_if_move_ended(Sim *sim, Actor *actor) {
         npc_set_state(sim, actor, usual_state(npc));
 }
 
-void npc_finish_tick(Sim *sim, Actor *actor) {
-    note_if_move_ended(sim, actor);
-    if (actor->unsaved && actor->npc->settings.durable)
-        actor->unsaved |= UNSAVED_ROW;
+bool npc_must_be_committed(const Actor *actor) {
+    return actor->unsaved & UNSAVED_ROW || actor->npc->settings.durable;
 }
 
 static void interrupt(Sim *sim, Actor *actor) {
     errand_drop(sim, actor);
-    note_if_move_ended(sim, actor);
+    npc_note_walk_end(sim, actor);
     actor->unsaved |= UNSAVED_ROW;
 }
 
@@ -215,7 +217,7 @@ static void wander(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
     int32_t radius = npc->settings.wander_radius;
     if (tile_distance(actor->tile, npc->home) > radius) {
-        if (npc_can_reach(sim, actor, npc->home))
+        if (npc_can_go_home(sim, actor))
             npc_go_home(sim, actor);
         return;
     }
@@ -242,7 +244,7 @@ static void patrol(Sim *sim, Actor *actor) {
 static void return_home(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
     if (!tile_equal(actor->tile, npc->home) && !tile_equal(actor->tile, npc->set_off_from) &&
-        npc_can_reach(sim, actor, npc->home))
+        npc_can_go_home(sim, actor))
         npc_go_home(sim, actor);
     else
         npc_set_state(sim, actor, usual_state(npc));
@@ -264,7 +266,6 @@ static void choose_walk(Sim *sim, Actor *actor) {
 
 void npc_think(Sim *sim, Actor *actor) {
     Npc *npc = actor->npc;
-    note_if_move_ended(sim, actor);
     if (npc->settings.notices || npc->noticed.count)
         npc_notice(sim, actor);
     if (npc->state == NPC_CHASING)

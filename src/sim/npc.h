@@ -4,8 +4,10 @@
 #include "sim/state.h"
 
 void npc_think(Sim *sim, Actor *actor);
-void npc_finish_tick(Sim *sim, Actor *actor); /* Call it before its row may be saved. */
+void npc_note_walk_end(Sim *sim, Actor *actor);
+bool npc_must_be_committed(const Actor *actor); /* Whether what is unsaved cannot wait for a later save. */
 NpcState npc_state(const Actor *actor);
+bool npc_can_go_home(Sim *sim, const Actor *actor);
 NpcRow npc_save(Actor *actor);
 void npc_free(Npc *npc);
 

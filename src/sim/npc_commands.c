@@ -3,6 +3,7 @@
 #include "sim/actor.h"
 #include "sim/commands.h"
 #include "sim/errand.h"
+#include "sim/events.h"
 #include "sim/npc.h"
 
 static Actor *find_npc(const Sim *sim, const GameCommand *command) {
@@ -35,9 +36,13 @@ static const char *steer_npc(Sim *sim, Actor *actor, const GameCommand *command)
     if (!actor)
         return OUTCOME_NOT_FOUND;
     Tile home = command_tile(command);
-    npc_steer(sim, actor, json_is_number(json_object_get(command->arguments, "x")) ? &home : NULL,
-              json_object_get(command->arguments, "settings"));
-    return OUTCOME_DONE;
+    bool has_home = json_is_number(json_object_get(command->arguments, "x"));
+    npc_steer(sim, actor, has_home ? &home : NULL, json_object_get(command->arguments, "settings"));
+    if (!has_home || npc_can_go_home(sim, actor))
+        return OUTCOME_DONE;
+    /* The home has changed all the same, and released games expect this outcome. */
+    event_command_done_with_reason(sim, command->command_id, NULL, OUTCOME_DONE, reason_name(REASON_NO_PATH));
+    return NULL;
 }
 
 static const char *move_npc(Sim *sim, Actor *actor, const GameCommand *command) {

@@ -162,13 +162,11 @@ void sim_advance(Sim *sim) {
 }
 
 static void finish_actor(Sim *sim, Actor *actor) {
-    if (actor->npc && actor->present && (actor->unsaved || !sim->advanced))
-        npc_finish_tick(sim, actor);
     if (actor->present)
         record_finish_tick(sim, actor);
     if (!actor->npc)
         character_save(sim, actor);
-    else if (actor->unsaved & UNSAVED_ROW && actor->present)
+    else if (actor->unsaved && actor->present && npc_must_be_committed(actor))
         *ARRAY_ADD(&sim->tick->npcs) = npc_save(actor);
     if (actor->present)
         actor->touched = false;

@@ -53,3 +53,7 @@ tests_unit_sim_planner_test_LDADD = $(UNIT_LIBS)
 tests_unit_sim_privacy_test_LDADD = $(UNIT_LIBS)
 tests_unit_sim_speed_test_LDADD = $(UNIT_LIBS)
 tests_unit_sim_terrain_test_LDADD = $(UNIT_LIBS)
+
+UNIT_TESTS += tests/unit/sim_bodies_test tests/unit/sim_npc_test
+tests_unit_sim_bodies_test_LDADD = $(UNIT_LIBS)
+tests_unit_sim_npc_test_LDADD = $(UNIT_LIBS)
