@@ -4,7 +4,7 @@ dist_doc_DATA = etc/waystone.conf etc/waystone.service etc/nginx.conf etc/haprox
 EXTRA_DIST += etc/examples/cave_game.py etc/examples/stream_heads.py
 
 DEBIAN_FILES = $(call FIND_FILES,etc/debian,*)
-EXTRA_DIST += $(DEBIAN_FILES) etc/Containerfile etc/compose.yaml .dockerignore
+EXTRA_DIST += $(DEBIAN_FILES) etc/Containerfile etc/Containerfile.dockerignore etc/compose.yaml
 
 # Builds deb/waystone_VERSION_ARCHITECTURE.deb from the release's files. The changelog is written here, so that the
 # version has one home.

@@ -11,9 +11,14 @@ TIDY_FLAGS = -std=gnu11 -fno-caret-diagnostics -Xclang -analyzer-config -Xclang 
 
 EXTRA_DIST += .ci/run .clang-format .clang-tidy .flake8 .mypy.ini
 
-.PHONY: format lint lint-quick lint-layers lint-c lint-tidy lint-python lint-shell lint-javascript lint-manual
+.PHONY: format lint lint-quick lint-layers lint-c lint-tidy lint-python lint-shell lint-javascript lint-manual lint-dist
 lint: lint-quick lint-tidy
-lint-quick: lint-layers lint-python lint-shell lint-javascript lint-manual lint-c
+lint-quick: lint-dist lint-layers lint-python lint-shell lint-javascript lint-manual lint-c
+
+# The tarball, and the Debian package that is built from it, must lack nothing.
+UNDISTRIBUTED = $(filter-out %.gitignore $(DISTFILES:$(srcdir)/%=%),$(shell git -C $(srcdir) ls-files))
+lint-dist:
+	@$(if $(UNDISTRIBUTED),echo 'No local.mk lists $(UNDISTRIBUTED)' >&2; exit 1)
 
 lint-layers:
 	@$(PYTHON) $(srcdir)/tests/lint/layers.py

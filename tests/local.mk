@@ -1,7 +1,7 @@
 # "make check" runs the unit tests, then check-e2e and check-client. Each of the three also runs alone.
 
 EXTRA_DIST += tests/pytest.ini tests/harness/leaks.supp $(call FIND_FILES,tests,*.py) \
-	tests/releases/game.sql tests/releases/package.json $(call FIND_FILES,tests/releases/0.1.0,*)
+	tests/releases/game.sql tests/releases/package.json $(call FIND_FILES,tests/releases/0.1.0 tests/vectors,*)
 
 TEST_ENVIRONMENT = WAYSTONE='$(abs_builddir)/waystone' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1
 # Tests spend much of their time waiting for ticks, so a core has room for two. Each worker has its own PostgreSQL.

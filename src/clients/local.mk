@@ -24,6 +24,5 @@ EXTRA_DIST += $(CLIENT_FILES) $(PAGE_FILES) \
 	etc/examples/phaser/index.html \
 	tests/browser/package.json \
 	tests/client/package.json \
-	tests/vectors/motion.json \
 	$(call FIND_FILES,tests/client tests/browser,*.js) \
 	$(call FIND_FILES,tests/browser,*.py)

@@ -7,4 +7,3 @@ libwaystone_a_SOURCES += \
 	src/stream/stream_set.c src/stream/stream_set.h \
 	src/stream/stream_settings.c src/stream/stream_settings.h \
 	src/stream/value.c src/stream/value.h
-EXTRA_DIST += tests/vectors/streams.json tests/vectors/stream_refusals.json
