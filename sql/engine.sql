@@ -89,7 +89,7 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.advance_ticks(
     claimant bigint, lock_timeout_ms integer, world_names text[], world_nos integer[], epochs bigint[],
     old_ticks bigint[], old_commit_nos bigint[], new_ticks bigint[], highest_revisions bigint[],
-    placed_versions bigint[], are_empty boolean[] DEFAULT '{}'
+    placed_versions bigint[], are_empty boolean[]
 ) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

@@ -21,13 +21,19 @@ BEGIN
         ON CONFLICT (world, name) DO UPDATE SET locked = excluded.locked
     ), access AS (
         SELECT DISTINCT ON (1, 2, 3) character_no, coalesce(arguments ->> 'world', world) AS world,
-            arguments ->> 'name' AS name, (arguments ->> 'allowed')::boolean AS allowed
+            arguments ->> 'name' AS name, (arguments ->> 'allowed')::boolean AS allowed, command_id
         FROM taken
         WHERE kind = 'set_access' AND is_accepted
         ORDER BY 1, 2, 3, turn DESC
     ), access_set AS (
         INSERT INTO waystone.gate_access (character_no, world, name, allowed)
-        SELECT character_no, world, name, allowed FROM access WHERE allowed IS NOT NULL
+        SELECT character_no, world, name, allowed
+        FROM access
+        -- The gate's world may have been removed since, and its name used again.
+        WHERE allowed IS NOT NULL
+            AND EXISTS (
+                SELECT FROM waystone.worlds AS w WHERE w.world = access.world AND w.commands_after < access.command_id)
+            AND EXISTS (SELECT FROM waystone.world_clocks AS k WHERE k.world = access.world FOR KEY SHARE)
         ON CONFLICT (character_no, world, name) DO UPDATE SET allowed = excluded.allowed
     ), access_reset AS (
         DELETE FROM waystone.gate_access AS stored
@@ -89,6 +95,9 @@ CREATE OR REPLACE FUNCTION waystone.transfer_characters(character_nos bigint[], 
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    SELECT * INTO character_nos, world_names, landings
+    FROM waystone.admit_transfers(character_nos, world_names, landings);
+
     UPDATE waystone.characters AS c
     SET world = t.world, map_id = place.map_id, world_tile_x = place.x, world_tile_y = place.y,
         local_tile_x = place.x - place.origin_x, local_tile_y = place.y - place.origin_y, pixel_x = NULL, pixel_y = NULL
@@ -97,7 +106,7 @@ BEGIN
         SELECT choice.x, choice.y, map.map_id, map.origin_x, map.origin_y
         FROM (
             SELECT o.world_tile_x + o.width / 2, o.world_tile_y + o.height / 2
-            FROM waystone.objects AS o WHERE o.world = t.world AND o.name = t.landing ->> 'target'
+            FROM waystone.world_objects AS o WHERE o.world = t.world AND o.name = t.landing ->> 'target'
             UNION ALL
             SELECT (t.landing ->> 'tile_x')::numeric::integer, (t.landing ->> 'tile_y')::numeric::integer
             UNION ALL

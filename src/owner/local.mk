@@ -9,6 +9,7 @@ libwaystone_a_SOURCES += \
 	src/owner/ticker_commit.c \
 	src/owner/ticker_gather.c \
 	src/owner/ticker_load.c \
+	src/owner/ticker_population.c \
 	src/owner/ticker_retry.c \
 	src/owner/ticker_state.h \
 	src/owner/ticker_tick.c \

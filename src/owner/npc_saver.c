@@ -4,6 +4,7 @@
 #include "store/npc_save.h"
 
 static const double SAVE_SECONDS = 2;
+enum { MOST_ROWS_IN_A_TICK = 100 };
 
 /* The ticker and the job each hold it, and whichever lets go last frees it. */
 typedef struct NpcSave {
@@ -37,18 +38,31 @@ void ticker_drop_npc_save(Ticker *ticker) {
     if (ticker->npc_save)
         let_go(ticker->npc_save);
     ticker->npc_save = NULL;
+    npc_rows_free(&ticker->unsaved_npcs);
 }
 
-void ticker_save_npcs(Ticker *ticker) {
+void ticker_collect_npcs(Ticker *ticker, Tick *tick) {
     double now = clock_seconds();
     if (now < ticker->npcs_saved_at + SAVE_SECONDS ||
         (ticker->npc_save && atomic_load(&ticker->npc_save->holders) > 1))
         return;
     ticker->npcs_saved_at = now;
     ticker_drop_npc_save(ticker);
-    NpcRows rows = sim_take_unsaved_npcs(ticker->sim);
+    ticker->unsaved_npcs = sim_take_unsaved_npcs(ticker->sim);
+    /* Created worlds come in thousands, and a commit of their own for each would cost more than their ticks.
+     */
+    if (!ticker->ownership.rules.is_created || ticker->unsaved_npcs.count > MOST_ROWS_IN_A_TICK)
+        return;
+    ARRAY_EACH (row, &ticker->unsaved_npcs)
+        *ARRAY_ADD(&tick->npcs) = *row;
+    ARRAY_FREE(&ticker->unsaved_npcs);
+}
+
+void ticker_save_npcs(Ticker *ticker) {
+    NpcRows rows = ticker->unsaved_npcs;
     if (!rows.count)
         return;
+    ticker->unsaved_npcs = (NpcRows){0};
     NpcSave *save = ticker->npc_save = NEW(NpcSave);
     save->job = (Job){.work = write_rows, .finish = finish_save};
     atomic_init(&save->holders, 2);

@@ -56,7 +56,7 @@ static StateWork *const WORK[] = {
     [STATE_CLAIMING] = claim,
     [STATE_READING_CATALOG] = ticker_read_catalog,
     [STATE_PREPARING_CATALOG] = ticker_await_catalog,
-    [STATE_READING_POPULATION] = ticker_read_population,
+    [STATE_READING_POPULATION] = ticker_load_population,
     [STATE_BETWEEN_TICKS] = ticker_await_tick,
     [STATE_TICKING] = ticker_run_tick,
     [STATE_SAVING_ALL] = ticker_save_all,
@@ -116,6 +116,7 @@ int64_t ticker_free(Ticker *ticker) {
     tick_free(ticker->commit.tick);
     input_list_clear(&ticker->inputs);
     ARRAY_FREE(&ticker->inputs);
+    ticker_forget_causes(ticker);
     inbox_release(ticker->inbox);
     free(ticker->retry.logged);
     free(ticker);

@@ -23,12 +23,16 @@ static void publish(Ticker *ticker) {
                                           sim_first_revision(ticker->sim), ownership->epoch};
     }
     outbox_post(&ticker->context->outbox, message);
+    if (tick->events.count)
+        runtime_announce_events(ticker->context->runtime, ownership->world);
     if (tick->has_deletions)
         housekeeping_hurry(ticker->context->housekeeping);
 }
 
 static void give_up(Ticker *ticker, CommitResult result) {
-    if (result == COMMIT_REPLACED)
+    if (ticker->ownership.is_removed)
+        ticker->commits_sent = 0;
+    else if (result == COMMIT_REPLACED)
         log_warning("world \"%s\" was taken by another server", ticker->ownership.world);
     else if (result == COMMIT_PAST_IS_LOST)
         ticker_report_lost_commits(ticker);

@@ -27,7 +27,7 @@ static bool load_senders(Ticker *ticker, Database *database, Error *error) {
     NumberList absent = {0};
     ARRAY_EACH (input, &ticker->inputs)
         note_if_absent(ticker, input->character_no, &absent);
-    /* One may have come from another world, and its arrival must be in the same tick. */
+    /* One may have come from another world, and its arrival must be in the same commit. */
     inbox_request(ticker->inbox, TICKER_READ_COMMANDS);
     return load_characters(ticker, database, &absent, error);
 }
@@ -39,26 +39,41 @@ bool ticker_apply_inputs(Ticker *ticker) {
         knows_all = knows_all && sim_has_character(ticker->sim, input->character_no);
     if (!knows_all && !ticker_try(ticker, load_senders))
         return false;
-    ARRAY_EACH (input, &ticker->inputs)
+    ARRAY_EACH (input, &ticker->inputs) {
         sim_apply_input(ticker->sim, input);
-    input_list_clear(&ticker->inputs);
+        *ARRAY_ADD(&ticker->applied_inputs) = *input;
+    }
+    ticker->inputs.count = 0;
     return true;
 }
 
+void ticker_forget_causes(Ticker *ticker) {
+    input_list_clear(&ticker->applied_inputs);
+    ARRAY_FREE(&ticker->applied_inputs);
+    command_list_free(&ticker->applied_commands);
+}
+
 static bool read_and_apply(Ticker *ticker, Database *database, bool only_arrivals, Error *error) {
-    CommandList commands = {0};
+    CommandBatch batch = {0};
     NumberList absent = {0};
-    bool more = false;
-    bool done = commands_read(database, &ticker->ownership, only_arrivals, &commands, &more, error);
-    ARRAY_EACH (command, &commands)
+    bool done = commands_read(database, &ticker->ownership,
+                              (CommandQuery){ticker->definitions_version, only_arrivals}, &batch, error);
+    if (batch.definitions)
+        ticker_set_definitions(ticker, batch.definitions);
+    inbox_set_catalog_version(ticker->inbox, batch.catalog_version);
+    ARRAY_EACH (command, &batch.commands)
         if (command->character_id)
             note_if_absent(ticker, command->character_no, &absent);
     done = load_characters(ticker, database, &absent, error) && done;
-    for (size_t i = 0; done && i < commands.count; i++)
-        sim_apply_command(ticker->sim, &commands.items[i]);
-    command_list_free(&commands);
-    if (more)
+    if (done) {
+        ARRAY_EACH (command, &batch.commands)
+            sim_apply_command(ticker->sim, command);
+        ticker->applied_commands = batch.commands;
+        batch.commands = (CommandList){0};
+    }
+    if (batch.has_more)
         inbox_request(ticker->inbox, TICKER_READ_COMMANDS);
+    command_batch_free(&batch);
     return done;
 }
 
@@ -77,27 +92,34 @@ static bool do_if_requested(Ticker *ticker, TickerRequest request, DatabaseWork 
     return false;
 }
 
+/* Those that were applied stay in the table until the commit, and must not be read twice. */
 bool ticker_apply_commands(Ticker *ticker) {
-    return do_if_requested(ticker, TICKER_READ_COMMANDS, apply_commands);
+    return ticker->applied_commands.count || do_if_requested(ticker, TICKER_READ_COMMANDS, apply_commands);
 }
 
 bool ticker_apply_arrivals(Ticker *ticker) {
-    return do_if_requested(ticker, TICKER_READ_COMMANDS, apply_arrivals);
+    return ticker->applied_commands.count || do_if_requested(ticker, TICKER_READ_COMMANDS, apply_arrivals);
 }
 
 static bool load_world_names(Ticker *ticker, Database *database, Error *error) {
-    WorldNames names = {0};
-    bool done = world_names_read(database, &names, error);
+    IdList wanted = {0}, names = {0};
+    for (size_t i = 0; i < sim_portal_world_count(ticker->sim); i++)
+        *ARRAY_ADD(&wanted) = (char *)sim_portal_world(ticker->sim, i);
+    bool done = world_names_read(database, &wanted, &names, error);
+    if (done)
+        sim_forget_worlds(ticker->sim);
     ARRAY_EACH (name, &names) {
         sim_add_world(ticker->sim, *name);
         free(*name);
     }
     ARRAY_FREE(&names);
+    ARRAY_FREE(&wanted);
     return done;
 }
 
 bool ticker_learn_of_worlds(Ticker *ticker) {
-    return do_if_requested(ticker, TICKER_READ_WORLDS, load_world_names);
+    return !sim_portal_world_count(ticker->sim) ||
+           do_if_requested(ticker, TICKER_READ_WORLDS, load_world_names);
 }
 
 /* After a re-import: loads those of the next absent characters who no longer fit, which moves them. */

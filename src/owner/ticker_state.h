@@ -18,7 +18,7 @@ typedef enum {
     STATE_ENDED,
 } TickerState;
 
-typedef enum { TICK_FIRST, TICK_STEP, TICK_LAST } TickPurpose;
+typedef enum { TICK_FIRST, TICK_STEP, TICK_BETWEEN_STEPS, TICK_LAST } TickPurpose;
 
 /* Of a piece of database work that has not succeeded yet. */
 typedef struct {
@@ -45,7 +45,17 @@ struct Ticker {
 
     Sim *sim;
     InputList inputs; /* Taken from the inbox, and not yet applied. */
+    int64_t definitions_version;
     double due_at;
+    double step_time;  /* Unix seconds at which the last step was due. */
+    double idle_since; /* 0 while somebody is present. */
+
+    /* Between steps: when the next commit may begin, when the last one did, and how long it took. */
+    double between_from, between_began_at, between_seconds;
+
+    /* What the coming commit has taken in, in case the game refuses a part of it. */
+    InputList applied_inputs;
+    CommandList applied_commands;
 
     Commit commit;
     TickPurpose purpose;
@@ -53,6 +63,7 @@ struct Ticker {
     double spares_from, spares_rest; /* When they may be tried again, and how long that was after. */
 
     struct NpcSave *npc_save;
+    NpcRows unsaved_npcs;
     double npcs_saved_at;
     TickStats stats;
 };
@@ -94,12 +105,17 @@ void ticker_report_lost_commits(Ticker *ticker);
 StateWork ticker_read_catalog, ticker_await_catalog, ticker_read_population;
 void ticker_unload(Ticker *ticker);
 
+/* ticker_population.c */
+StateWork ticker_load_population;
+void ticker_set_definitions(Ticker *ticker, const char *json);
+
 /* ticker_gather.c: each brings something into the simulation, and is false if the database failed. */
 MUST_CHECK bool ticker_apply_inputs(Ticker *ticker);
 MUST_CHECK bool ticker_apply_commands(Ticker *ticker);
 MUST_CHECK bool ticker_apply_arrivals(Ticker *ticker);
 MUST_CHECK bool ticker_learn_of_worlds(Ticker *ticker);
 MUST_CHECK bool ticker_place_misplaced(Ticker *ticker);
+void ticker_forget_causes(Ticker *ticker);
 
 /* ticker_tick.c */
 StateWork ticker_await_tick, ticker_run_tick, ticker_save_all;
@@ -114,7 +130,9 @@ void tickers_commit(Task **tasks, size_t count);
 Spares ticker_take_spares(Ticker *ticker);
 void ticker_give_back_spares(Ticker *ticker, Spares *spares, const Error *failure); /* NULL if they worked. */
 
-/* npc_saver.c: hands the NPCs that changed to the save pool, if it is time to. Call it right after a step. */
+/* npc_saver.c. If it is time to, the first takes the NPCs that changed up to a step, and the second hands
+ * them to the save pool once that step is committed. */
+void ticker_collect_npcs(Ticker *ticker, Tick *tick);
 void ticker_save_npcs(Ticker *ticker);
 void ticker_drop_npc_save(Ticker *ticker);
 #endif

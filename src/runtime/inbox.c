@@ -13,7 +13,7 @@ struct Inbox {
     void (*wake)(void *context);
     void *wake_context;
     InputList inputs;
-    bool needs_search;
+    bool is_urgent; /* The ticker has been woken for one of them. */
     unsigned requests;
     int64_t catalog_version;
     double paused_from;
@@ -61,12 +61,17 @@ static void wake_ticker(const Inbox *inbox) {
         inbox->wake(inbox->wake_context);
 }
 
+/* Anything else can wait for the step, which saves waking a worker. */
+static bool is_urgent(const Input *input) {
+    return input->kind == INPUT_INTENT || input->kind == INPUT_FOLLOW || input->kind == INPUT_ATTACH ||
+           input->kind == INPUT_CHAT || input->kind == INPUT_ACTION;
+}
+
 void inbox_push(Inbox *inbox, Input *input) {
     pthread_mutex_lock(&inbox->lock);
     *ARRAY_ADD(&inbox->inputs) = *input;
-    /* Anything else can wait for the tick, which saves waking a worker. */
-    if (!inbox->needs_search && (input->kind == INPUT_INTENT || input->target.kind)) {
-        inbox->needs_search = true;
+    if (!inbox->is_urgent && is_urgent(input)) {
+        inbox->is_urgent = true;
         wake_ticker(inbox);
     }
     pthread_mutex_unlock(&inbox->lock);
@@ -78,16 +83,24 @@ void inbox_take(Inbox *inbox, InputList *inputs) {
     ARRAY_EACH (input, &inbox->inputs)
         *ARRAY_ADD(inputs) = *input;
     inbox->inputs.count = 0;
-    inbox->needs_search = false;
+    inbox->is_urgent = false;
     pthread_mutex_unlock(&inbox->lock);
 }
 
 void inbox_request(Inbox *inbox, TickerRequest request) {
     pthread_mutex_lock(&inbox->lock);
-    inbox->requests |= request;
-    if (request & (TICKER_STOP | TICKER_TAKE_CATALOG))
+    if (request &
+        (TICKER_STOP | TICKER_TAKE_CATALOG | ((TICKER_READ_COMMANDS | TICKER_VERIFY) & ~inbox->requests)))
         wake_ticker(inbox);
+    inbox->requests |= request;
     pthread_mutex_unlock(&inbox->lock);
+}
+
+bool inbox_has_request(Inbox *inbox, TickerRequest request) {
+    pthread_mutex_lock(&inbox->lock);
+    bool is_set = inbox->requests & request;
+    pthread_mutex_unlock(&inbox->lock);
+    return is_set;
 }
 
 bool inbox_take_request(Inbox *inbox, TickerRequest request) {
@@ -100,7 +113,10 @@ bool inbox_take_request(Inbox *inbox, TickerRequest request) {
 
 void inbox_set_catalog_version(Inbox *inbox, int64_t version) {
     pthread_mutex_lock(&inbox->lock);
-    inbox->catalog_version = version;
+    if (version > inbox->catalog_version) {
+        inbox->catalog_version = version;
+        wake_ticker(inbox);
+    }
     pthread_mutex_unlock(&inbox->lock);
 }
 

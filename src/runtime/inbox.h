@@ -34,6 +34,7 @@ TickStats inbox_stats(Inbox *inbox);
 void inbox_set_waker(Inbox *inbox, void (*wake)(void *context), void *context);
 void inbox_take(Inbox *inbox, InputList *inputs);             /* Appends. */
 bool inbox_take_request(Inbox *inbox, TickerRequest request); /* TICKER_STOP stays set. */
+bool inbox_has_request(Inbox *inbox, TickerRequest request);
 int64_t inbox_catalog_version(Inbox *inbox);
 /* The world counts as paused for that reason from that moment on; a NULL reason ends it. */
 void inbox_pause_from(Inbox *inbox, double moment, const char *reason);

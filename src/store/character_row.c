@@ -23,8 +23,22 @@ enum {
     ERRAND,
     SEQUENCE_TOKEN,
     SEQUENCE,
-    ACCESS
+    HIDDEN,
+    MUTED_UNTIL,
+    MOVEMENT,
+    SPEED,
+    ACCESS,
+    PRIVATE_VALUES,
+    COOLDOWNS,
+    RESULTS
 };
+_Static_assert(ACCESS + 1 == CHARACTER_COLUMN_COUNT, "CHARACTER_COLUMNS lists these");
+_Static_assert(RESULT_KEPT_SECONDS <= 60, "CHARACTER_PRIVATE_COLUMNS reads that far back");
+
+static json_t *json_field(const PGresult *result, int row, int column) {
+    const char *text = field_text(result, row, column);
+    return text ? json_loads(text, 0, NULL) : NULL;
+}
 
 static uint32_t checked_map(const PGresult *result, int row, const Catalog *catalog, Tile tile) {
     uint32_t index = catalog ? catalog_map_at(catalog, tile) : NO_MAP;
@@ -37,9 +51,9 @@ static uint32_t checked_map(const PGresult *result, int row, const Catalog *cata
     return agrees ? index : NO_MAP;
 }
 
-static AccessList read_access(const char *text) {
+static AccessList read_access(const PGresult *result, int row) {
     AccessList list = {0};
-    json_t *access = text ? json_loads(text, 0, NULL) : NULL, *allowed;
+    json_t *access = json_field(result, row, ACCESS), *allowed;
     const char *gate;
     json_object_foreach (access, gate, allowed)
         *ARRAY_ADD(&list) = (Access){text_copy(gate), json_is_true(allowed)};
@@ -50,8 +64,12 @@ static AccessList read_access(const char *text) {
 CharacterRow character_row_read(const PGresult *result, int row, const Catalog *catalog) {
     Tile tile = {field_int32(result, row, X), field_int32(result, row, Y)};
     return (CharacterRow){
-        .profile = profile_new(field_integer(result, row, NUMBER), field_text(result, row, ID),
-                               field_text(result, row, NAME), field_text(result, row, METADATA)),
+        .profile = profile_from((ProfileFields){.character_no = field_integer(result, row, NUMBER),
+                                                .id = field_text(result, row, ID),
+                                                .display_name = field_text(result, row, NAME),
+                                                .detail = field_text(result, row, METADATA),
+                                                .movement = field_text(result, row, MOVEMENT),
+                                                .speed = speed_from_factor(field_real(result, row, SPEED))}),
         .tile = tile,
         .map = checked_map(result, row, catalog, tile),
         .facing = facing_from_name(field_text(result, row, FACING)),
@@ -65,6 +83,28 @@ CharacterRow character_row_read(const PGresult *result, int row, const Catalog *
         .errand = text_copy(field_text(result, row, ERRAND)),
         .sequence_token_no = field_integer(result, row, SEQUENCE_TOKEN),
         .last_sequence = field_integer(result, row, SEQUENCE),
-        .access = read_access(field_text(result, row, ACCESS)),
+        .hidden = field_boolean(result, row, HIDDEN),
+        .muted_until = field_real(result, row, MUTED_UNTIL),
+        .access = read_access(result, row),
     };
+}
+
+void character_row_read_private(const PGresult *result, int row, CharacterRow *character) {
+    json_t *values = json_field(result, row, PRIVATE_VALUES), *cooldowns = json_field(result, row, COOLDOWNS),
+           *results = json_field(result, row, RESULTS), *member;
+    const char *key;
+    size_t index;
+    json_object_foreach (values, key, member)
+        private_values_set(&character->private_values, key, json_string_value(member));
+    json_object_foreach (cooldowns, key, member)
+        cooldowns_set(&character->cooldowns, key, json_number_value(member));
+    json_array_foreach (results, index, member)
+        action_results_add(&character->results,
+                           (ActionResult){json_integer_value(json_array_get(member, 0)),
+                                          json_integer_value(json_array_get(member, 1)),
+                                          json_number_value(json_array_get(member, 2)),
+                                          (char *)json_string_value(json_array_get(member, 3))});
+    json_decref(values);
+    json_decref(cooldowns);
+    json_decref(results);
 }

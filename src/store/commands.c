@@ -33,20 +33,34 @@ static const char LIST_WAITING[] =
     " ORDER BY transaction_id, command_id LIMIT $most) "
     "LIMIT $most";
 
-static bool list_waiting(Database *database, const char *world, bool only_arrivals, WaitingList *list,
-                         Error *error) {
-    Statement statements[] = {{.sql = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"},
-                              {.sql = LIST_WAITING}};
-    Statement *query = &statements[1];
-    bind_text(query, "world", world);
-    bind_int64(query, "most", MOST_LISTED);
-    bind_boolean(query, "only_arrivals", only_arrivals);
-    bool done = database_run(database, statements, COUNT_OF(statements), error);
-    const PGresult *result = query->result;
+static const char READ_VERSIONS[] =
+    "SELECT (SELECT catalog_version FROM waystone.worlds WHERE world = $world), "
+    "  (SELECT waystone.definitions_for_simulation() FROM waystone.definitions_version WHERE version <> "
+    "$version)";
+
+static bool list_waiting(Database *database, const Ownership *ownership, CommandQuery query,
+                         CommandBatch *batch, WaitingList *list, Error *error) {
+    enum { BEGIN, VERSIONS, LIST, COUNT };
+    Statement statements[COUNT] = {[BEGIN] = {.sql = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"},
+                                   [VERSIONS] = {.sql = READ_VERSIONS},
+                                   [LIST] = {.sql = LIST_WAITING}};
+    bind_text(&statements[VERSIONS], "world", ownership->world);
+    bind_int64(&statements[VERSIONS], "version", query.definitions_version);
+    bind_text(&statements[LIST], "world", ownership->world);
+    bind_int64(&statements[LIST], "most", MOST_LISTED);
+    bind_boolean(&statements[LIST], "only_arrivals", query.only_arrivals);
+    bool done = database_run(database, statements, COUNT, error);
+    if (done) {
+        batch->catalog_version = field_integer(statements[VERSIONS].result, 0, 0);
+        batch->definitions = text_copy(field_text(statements[VERSIONS].result, 0, 1));
+    }
+    const PGresult *result = statements[LIST].result;
+    bool is_outdated = batch->catalog_version > ownership->rules.catalog_version;
     for (int row = 0; done && row < PQntuples(result); row++)
-        *ARRAY_ADD(list) = (Waiting){field_integer(result, row, 0), field_integer(result, row, 1),
-                                     field_integer(result, row, 2), field_integer(result, row, 3), 0};
-    statements_free(statements, COUNT_OF(statements));
+        if (!is_outdated || !field_integer(result, row, 1))
+            *ARRAY_ADD(list) = (Waiting){field_integer(result, row, 0), field_integer(result, row, 1),
+                                         field_integer(result, row, 2), field_integer(result, row, 3), 0};
+    statements_free(statements, COUNT);
     return done;
 }
 
@@ -141,19 +155,24 @@ static bool read_contents(Database *database, const char *world, const WaitingLi
     return database_execute(database, &reroute, error);
 }
 
-bool commands_read(Database *database, const Ownership *ownership, bool only_arrivals, CommandList *commands,
-                   bool *more, Error *error) {
+bool commands_read(Database *database, const Ownership *ownership, CommandQuery query, CommandBatch *batch,
+                   Error *error) {
     WaitingList list = {0};
-    bool done = list_waiting(database, ownership->world, only_arrivals, &list, error);
+    bool done = list_waiting(database, ownership, query, batch, &list, error);
     size_t listed = list.count;
     if (!listed) {
         done = database_finish(database, done, error);
     } else {
         put_in_order(&list);
         list.count = batch_size(&list);
-        done = read_contents(database, ownership->world, &list, commands, error);
+        done = read_contents(database, ownership->world, &list, &batch->commands, error);
     }
-    *more = commands->count < listed;
+    batch->has_more = batch->commands.count < listed;
     ARRAY_FREE(&list);
     return done;
+}
+
+void command_batch_free(CommandBatch *batch) {
+    free(batch->definitions);
+    command_list_free(&batch->commands);
 }

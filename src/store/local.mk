@@ -78,6 +78,7 @@ SQL_FILES = \
 	sql/handler_runs.sql \
 	sql/handlers.sql \
 	sql/timers.sql \
+	sql/engine_definitions.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

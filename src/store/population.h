@@ -9,9 +9,24 @@ typedef struct {
     bool locked;
 } StoredLock;
 
-typedef ARRAY(char *) WorldNames;
+typedef ARRAY(char *) IdList;
+
+/* Tiles that were changed to one terrain. */
+typedef struct {
+    char *terrain;
+    TileList tiles;
+} StoredTiles;
 
 typedef struct {
+    char *id, *type, *metadata;
+    Tile tile;
+    bool triggers;
+} StoredProp;
+
+typedef struct {
+    char *definitions; /* JSON. */
+    ARRAY(StoredTiles) terrains;
+    ARRAY(StoredProp) props;
     ARRAY(StoredLock) locks;
     ARRAY(StoredNpc) npcs;
     CharacterRows characters; /* Those who are present. */
@@ -22,7 +37,12 @@ MUST_CHECK bool population_read(Database *database, const Ownership *ownership, 
                                 Error *error);
 void population_free(Population *population);
 
-MUST_CHECK bool world_names_read(Database *database, WorldNames *names, Error *error);
+/* Those of the wanted worlds that exist. The caller frees each name. */
+MUST_CHECK bool world_names_read(Database *database, const IdList *wanted, IdList *names, Error *error);
+
+/* Those of these NPCs that have a row. */
+MUST_CHECK bool npcs_read(Database *database, const Ownership *ownership, const IdList *npc_ids,
+                          Population *population, Error *error);
 
 /* Those of them that are in play in this world. */
 MUST_CHECK bool characters_read(Database *database, const Ownership *ownership,

@@ -87,6 +87,13 @@ static inline void add_int64(Int64Array array, int64_t value) {
     parameter_add_element(array.parameter, &(uint64_t){htobe64((uint64_t)value)}, sizeof value);
 }
 
+static inline void add_int64_if(Int64Array array, int64_t value, bool is_known) {
+    if (is_known)
+        add_int64(array, value);
+    else
+        ADD_NULL(array);
+}
+
 static inline void add_real(RealArray array, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -38,6 +38,8 @@ static CommitResult settle(const CommitMeans *means, Commit *commit, Error *erro
     Claim claim = {.ownership = commit->ownership};
     if (!ownerships_claim(means->database, &claim, 1, true, means->lock_timeout_ms, error))
         return COMMIT_AGAIN;
+    if (ownership->is_removed)
+        return COMMIT_REPLACED;
     if (claim.stored_commit_no < ownership->commit_no)
         return COMMIT_PAST_IS_LOST;
     bool unchanged = claim.stored_commit_no == ownership->commit_no && claim.stored_tick == ownership->tick;

@@ -15,7 +15,7 @@ void add_clock_statement(Statements *list, const TickWrites *writes, int lock_ti
         list, "SELECT waystone.advance_ticks(claimant => $server_id, lock_timeout_ms => $lock_timeout_ms, "
               "world_names => $worlds, world_nos => $world_nos, epochs => $epochs, old_ticks => $old_ticks, "
               "old_commit_nos => $old_commit_nos, new_ticks => $new_ticks, highest_revisions => $revisions, "
-              "placed_versions => $placed_versions)");
+              "placed_versions => $placed_versions, are_empty => $are_empty)");
     bind_int64(statement, "server_id", writes->items[0].ownership->server_id);
     bind_int32(statement, "lock_timeout_ms", lock_timeout_ms);
     TextArray worlds = bind_texts(statement, "worlds");
@@ -25,6 +25,7 @@ void add_clock_statement(Statements *list, const TickWrites *writes, int lock_ti
                new_ticks = bind_int64s(statement, "new_ticks"),
                revisions = bind_int64s(statement, "revisions"),
                placed_versions = bind_int64s(statement, "placed_versions");
+    BooleanArray are_empty = bind_booleans(statement, "are_empty");
     ARRAY_EACH (write, writes) {
         const Ownership *ownership = write->ownership;
         add_text(worlds, ownership->world);
@@ -35,6 +36,7 @@ void add_clock_statement(Statements *list, const TickWrites *writes, int lock_ti
         add_int64(new_ticks, write->tick->number);
         add_int64(revisions, write->tick->highest_revision);
         add_int64(placed_versions, ownership->placed_version);
+        add_boolean(are_empty, write->tick->present_count == 0);
     }
 }
 
@@ -114,11 +116,16 @@ static void write_rows(Statements *list, const TickWrites *writes) {
         "facing = " FACING_NAMES "[u.facing], "
         "destination_tile_x = u.to_x, destination_tile_y = u.to_y, present = u.present, frozen = u.frozen, "
         "errand = u.errand::jsonb, sequence_token_no = nullif(u.token_no, 0), last_sequence = u.sequence, "
-        "display_name = coalesce(u.name, c.display_name), metadata = coalesce(u.metadata::jsonb, c.metadata) "
+        "hidden = u.hidden, muted_until = to_timestamp(nullif(u.muted_until, 0)), "
+        "display_name = coalesce(u.name, c.display_name), metadata = coalesce(u.metadata::jsonb, "
+        "c.metadata), "
+        "movement = coalesce(u.movement, c.movement), speed = u.speed "
         "FROM unnest($numbers, $map_ids, $local_xs, $local_ys, $xs, $ys, $facings, $pixel_xs, $pixel_ys, "
-        "$to_xs, $to_ys, $present, $frozen, $errands, $token_nos, $sequences, $names, $metadata) "
+        "$to_xs, $to_ys, $present, $frozen, $errands, $token_nos, $sequences, $names, $metadata, "
+        "$hidden, $muted_until, $movements, $speeds) "
         "AS u (no, map_id, local_x, local_y, x, y, facing, px, py, "
-        "to_x, to_y, present, frozen, errand, token_no, sequence, name, metadata) "
+        "to_x, to_y, present, frozen, errand, token_no, sequence, name, metadata, hidden, muted_until, "
+        "movement, speed) "
         "WHERE c.character_no = u.no");
     Int64Array numbers = bind_int64s(statement, "numbers"), token_nos = bind_int64s(statement, "token_nos"),
                sequences = bind_int64s(statement, "sequences");
@@ -130,6 +137,9 @@ static void write_rows(Statements *list, const TickWrites *writes) {
     Int32Array facings = bind_int32s(statement, "facings");
     PositionArrays positions = bind_positions(statement);
     BooleanArray present = bind_booleans(statement, "present"), frozen = bind_booleans(statement, "frozen");
+    BooleanArray hidden = bind_booleans(statement, "hidden");
+    RealArray muted_until = bind_reals(statement, "muted_until"), speeds = bind_reals(statement, "speeds");
+    TextArray movements = bind_texts(statement, "movements");
     EACH_IN_TICKS(row, writes, rows) {
         const Map *map = &write->ownership->catalog->maps.items[row->map];
         add_int64(numbers, row->profile->character_no);
@@ -146,6 +156,10 @@ static void write_rows(Statements *list, const TickWrites *writes) {
         add_int64(sequences, row->last_sequence);
         add_text(names, row->profile_changed ? row->profile->display_name : NULL);
         add_text(metadata, row->profile_changed ? row->profile->detail : NULL);
+        add_boolean(hidden, row->hidden);
+        add_real(muted_until, row->muted_until);
+        add_text(movements, row->profile_changed ? row->profile->movement : NULL);
+        add_real(speeds, (double)row->profile->speed / SPEED_NORMAL);
     }
 }
 
@@ -179,10 +193,13 @@ static void write_steps(Statements *list, const TickWrites *writes) {
 
 static void write_events(Statements *list, const TickWrites *writes) {
     Statement *statement = statements_add(
-        list, "INSERT INTO waystone.events (part, committed_at, world, tick, type, character_id, data) "
+        list, "INSERT INTO waystone.events (part, committed_at, world, tick, type, character_id, data, "
+              "token_no, sequence) "
               "SELECT (" OPEN_PART "'events'), (SELECT clock_timestamp()), " EACH "($worlds), " EACH
-              "($ticks), " EACH "($types), nullif(" EACH "($character_ids), ''), " EACH "($data)::jsonb");
-    Int64Array ticks = bind_int64s(statement, "ticks");
+              "($ticks), " EACH "($types), nullif(" EACH "($character_ids), ''), " EACH
+              "($data)::jsonb, " EACH "($token_nos), " EACH "($sequences)");
+    Int64Array ticks = bind_int64s(statement, "ticks"), token_nos = bind_int64s(statement, "token_nos"),
+               sequences = bind_int64s(statement, "sequences");
     TextArray worlds = bind_texts(statement, "worlds"), types = bind_texts(statement, "types"),
               character_ids = bind_texts(statement, "character_ids"), data = bind_texts(statement, "data");
     EACH_IN_TICKS(event, writes, events) {
@@ -191,6 +208,24 @@ static void write_events(Statements *list, const TickWrites *writes) {
         add_text(types, event->type);
         add_text(character_ids, write->tick->event_texts.data + event->character_id_at);
         add_text(data, write->tick->event_texts.data + event->data_at);
+        add_int64_if(token_nos, event->token_no, event->token_no != 0);
+        add_int64_if(sequences, event->sequence, event->token_no && event->sequence != SEQUENCE_NONE);
+    }
+}
+
+/* One that ended early is left in the past. */
+static void write_cooldowns(Statements *list, const TickWrites *writes) {
+    Statement *statement =
+        statements_add(list, "INSERT INTO waystone.cooldowns (character_no, name, until) "
+                             "SELECT " EACH "($numbers), " EACH "($names), to_timestamp(" EACH "($untils)) "
+                             "ON CONFLICT (character_no, name) DO UPDATE SET until = excluded.until");
+    Int64Array numbers = bind_int64s(statement, "numbers");
+    TextArray names = bind_texts(statement, "names");
+    RealArray untils = bind_reals(statement, "untils");
+    EACH_IN_TICKS(cooldown, writes, cooldown_writes) {
+        add_int64(numbers, cooldown->character_no);
+        add_text(names, write->tick->event_texts.data + cooldown->name_at);
+        add_real(untils, cooldown->until);
     }
 }
 
@@ -302,6 +337,8 @@ void add_content_statements(Statements *list, const TickWrites *writes) {
         write_steps(list, writes);
     if (ANY(events))
         write_events(list, writes);
+    if (ANY(cooldown_writes))
+        write_cooldowns(list, writes);
     if (ANY(commands))
         write_commands(list, writes);
     if (ANY(transfers))

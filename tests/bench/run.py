@@ -10,6 +10,7 @@ BENCHMARKS = [
     "worlds",
     "polls",
     "crowd",
+    "release",
     "colyseus",
     "paths",
     "commands",

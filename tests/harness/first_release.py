@@ -6,12 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-
 from .database import TEST_TICK_MS, Database
 from .program import ROOT, Process, as_flags, environment
 from .server import Server
-from .web import Http
 
 COMMIT = "99f96c7"
 FIXTURES = ROOT / "tests" / "releases" / "0.1.0"
@@ -72,12 +69,5 @@ class FirstReleaseDatabase(Database):
 
 
 class FirstReleaseServer(Server):
-    def _launch(self) -> None:
-        self.process = Process([find_or_build(), "serve", *as_flags(self.settings)], self.env)
-        try:
-            self.url = self.process.wait_for_output(r"listening on (\S+)\n")[1]
-        except BaseException:
-            self.process.popen.kill()
-            raise
-        self.settings["listen"] = urlsplit(self.url).netloc
-        self.http, self.admin = Http(self.url), Http(self.url, self.settings["admin_key"])
+    def _program(self) -> Path:
+        return find_or_build()

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -29,8 +30,11 @@ class Server:
         self._earlier_log = ""
         self._launch()
 
+    def _program(self) -> Path:
+        return BINARY
+
     def _launch(self) -> None:
-        self.process = Process([BINARY, "serve", *as_flags(self.settings)], self.env)
+        self.process = Process([self._program(), "serve", *as_flags(self.settings)], self.env)
         try:
             self.url = self.process.wait_for_output(r"listening on (\S+)\n")[1]
         except BaseException:
