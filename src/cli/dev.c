@@ -2,8 +2,8 @@
 #include "cli/demo_birds.h"
 #include "cli/demo_worlds.h"
 #include "cli/import_flags.h"
+#include "cli/map_watch.h"
 #include "cli/private_postgres.h"
-#include "cli/world_flags.h"
 #include "import/names.h"
 #include "import/source.h"
 #include "server/server.h"
@@ -14,9 +14,10 @@
 typedef struct {
     Config config;
     const char *data_dir;
-    WorldOptions options;
     char *world; /* NULL for the demo. */
-    Import import;
+    MapImport map;
+    FileStamps files_read;
+    MapWatch *watch;
     Tile spawn;
     Note admin_key; /* If no setting gives one. */
 } Dev;
@@ -42,7 +43,7 @@ static char *shell_escape(const char *text) {
 #define PICK(field) "| sed 's/.*\"" field "\": *\"\\([^\"]*\\)\".*/\\1/'"
 
 static void announce(const char *url, void *context) {
-    const Dev *dev = context;
+    Dev *dev = context;
     const Settings *settings = &dev->config.settings;
     char *key = shell_escape(settings->admin_key);
     printf("listening on %s\n\n", url);
@@ -60,18 +61,26 @@ static void announce(const char *url, void *context) {
     printf(
         "    psql %s -c 'SELECT character_id, map_id, world_tile_x, world_tile_y FROM waystone.characters'\n",
         settings->database_url);
+    if (dev->world)
+        printf("\nSave the map or its tilesets, and it is imported again.");
     printf("\nCtrl-C stops it. The data is kept for next time.\n");
     fflush(stdout);
     free(key);
+    if (dev->world) /* Only now are the server's signals blocked, as they must be in every thread. */
+        dev->watch = map_watch_start(&dev->map, &dev->config);
 }
 
-static bool read_world(Dev *dev, const char *path, const ImportOptions *reading, Error *error) {
-    if (!import_file(path, reading, &dev->import, error))
+/* A mistyped name should not cost the start of a database. */
+static bool name_world(Dev *dev, const char *path, Error *error) {
+    Source source;
+    if (!source_open(&(ImportOptions){0}, path, SOURCE_MAX_MIB, &source, error)) {
+        error_prefix(error, "could not read map \"%s\"", path);
         return false;
-    fputs(buffer_text(&dev->import.summary), stderr);
+    }
+    source_close(&source);
     char *stem = path_stem(path);
-    dev->world = name_clean(stem, NAME_MAX_BYTES);
-    dev->spawn = dev->import.catalog->spawn;
+    dev->map.world = dev->world = name_clean(stem, NAME_MAX_BYTES);
+    dev->map.path = path;
     free(stem);
     return true;
 }
@@ -88,10 +97,13 @@ static char *open_world_database(const PrivatePostgres *postgres, const char *wo
 }
 
 static bool store_worlds(Dev *dev, Error *error) {
+    if (dev->world) {
+        bool imported = map_import_run(&dev->map, &dev->config, error);
+        dev->spawn = dev->map.spawn;
+        return imported;
+    }
     Database *database = config_open_database(&dev->config, error);
-    bool stored = database && (dev->world ? world_import(database, dev->world, dev->import.catalog,
-                                                         &dev->import.assets, &dev->options, error)
-                                          : demo_worlds_import(database, &dev->spawn, error));
+    bool stored = database && demo_worlds_import(database, &dev->spawn, error);
     database_close(database);
     return stored;
 }
@@ -111,6 +123,7 @@ static bool serve_in(Dev *dev, const DataFolder *folder, Error *error) {
     bool served =
         url && store_worlds(dev, error) &&
         server_run(settings, (ServerHooks){announce, dev, settings->demo ? &DEMO_BIRDS : NULL}, error);
+    map_watch_stop(dev->watch);
     free(url);
     private_postgres_stop(postgres);
     return served;
@@ -131,21 +144,27 @@ static const Flag *first_given(const Arguments *arguments, const Flag *table) {
 }
 
 static int check_usage(Dev *dev, const Arguments *arguments) {
-    const Flag *for_file = first_given(arguments, import_flags);
-    if (!for_file)
-        for_file = first_given(arguments, world_flags);
-    if (for_file && !arguments->count)
-        return command_misused(&dev_command, "--%s needs a FILE to apply to", for_file->name);
-    return config_finish(&dev->config, &dev_command, arguments);
+    const Flag *const need_file[] = {import_flags, map_import_flags, world_flags, world_column_flags};
+    for (size_t i = 0; !arguments->count && i < COUNT_OF(need_file); i++) {
+        const Flag *given = first_given(arguments, need_file[i]);
+        if (given)
+            return command_misused(&dev_command, "--%s needs a FILE to apply to", given->name);
+    }
+    int status = map_import_prepare(&dev->map, &dev_command, arguments);
+    return status == EXIT_SUCCESS ? config_finish(&dev->config, &dev_command, arguments) : status;
 }
 
 static int run(int argc, char **argv) {
-    Dev dev = {.config = CONFIG_DEFAULTS, .options = {.guests = "true"}};
-    ImportOptions reading = import_flags_defaults();
-    reading.with_assets = true;
+    Dev dev = {.config = CONFIG_DEFAULTS,
+               .map = {.reading = import_flags_defaults(), .options = {.guests = "true"}}};
+    MapImport *map = &dev.map;
+    map->reading.with_assets = true;
+    map->reading.files_read = &dev.files_read;
     const FlagGroup groups[] = {{flags, &dev},
-                                {import_flags, &reading},
-                                {world_flags, &dev.options},
+                                {import_flags, &map->reading},
+                                {map_import_flags, map},
+                                {world_flags, &map->options},
+                                {world_column_flags, &map->columns},
                                 {server_flags, &dev.config},
                                 {0}};
     Arguments arguments = command_parse(&dev_command, argc, argv, groups);
@@ -153,12 +172,11 @@ static int run(int argc, char **argv) {
 
     Error error;
     if (status == EXIT_SUCCESS &&
-        !((!arguments.count || read_world(&dev, arguments.items[0], &reading, &error)) &&
-          serve(&dev, &error)))
+        !((!arguments.count || name_world(&dev, arguments.items[0], &error)) && serve(&dev, &error)))
         status = command_failed(&error);
-    import_free(&dev.import);
+    map_import_free(map);
+    file_stamps_free(&dev.files_read);
     free(dev.world);
-    import_flags_free(&reading);
     config_free(&dev.config);
     return status;
 }
@@ -169,8 +187,8 @@ const Command dev_command = {
     .usage = "[FILE] [OPTION]...",
     .description =
         "Starts a private PostgreSQL, serves the demo worlds to guests, and stops both at Ctrl-C.\n"
-        "FILE takes the demo's place, as a world named after it, and is imported again at each start.\n"
-        "Characters are kept between runs.",
+        "FILE takes the demo's place, as a world named after it, and is imported again at each start\n"
+        "and whenever it or its tilesets are saved. Characters are kept between runs.",
     .most_arguments = 1,
     .run = run,
 };

@@ -1,67 +1,58 @@
-#include "cli/config.h"
 #include "cli/import_flags.h"
-#include "cli/world_flags.h"
+#include "cli/map_import.h"
 
 #include <stdio.h>
 
 typedef struct {
-    const char *world;
+    MapImport map;
     bool guests, no_art;
-    WorldOptions options;
 } Request;
 
 enum { GUESTS_FLAG = 1 };
 
 static const Flag flags[] = {
     {"world", "NAME", "the world to create or replace (required)", FLAG_TEXT,
-     .offset = offsetof(Request, world)},
+     .offset = offsetof(Request, map.world)},
     [GUESTS_FLAG] = {"guests", NULL, "open it to guests, or with =false close it (only the first is open)",
                      FLAG_SWITCH, .offset = offsetof(Request, guests)},
     {"if-absent", NULL, "leave the world alone if it exists", FLAG_SWITCH,
-     .offset = offsetof(Request, options.only_if_absent)},
-    {"no-art", NULL, "do not store a Tiled map's tile images", FLAG_SWITCH,
-     .offset = offsetof(Request, no_art)},
+     .offset = offsetof(Request, map.options.only_if_absent)},
+    {"no-art", NULL, "do not store the map's images", FLAG_SWITCH, .offset = offsetof(Request, no_art)},
     {0},
 };
 
-static int import_world(const char *path, const ImportOptions *reading, const Request *request,
-                        const Config *config) {
+static int import_world(MapImport *map, const Config *config) {
     Error error;
-    Import import = {0};
-    if (!import_file(path, reading, &import, &error))
+    if (!map_import_run(map, config, &error))
         return command_failed(&error);
-    fputs(buffer_text(&import.summary), stderr);
-
-    Database *database = config_open_database(config, &error);
-    bool stored = database && world_import(database, request->world, import.catalog, &import.assets,
-                                           &request->options, &error);
-    database_close(database);
-    import_free(&import);
-    if (!stored)
-        return command_failed(&error);
-    printf("world \"%s\" is ready\n", request->world);
+    printf("world \"%s\" is ready\n", map->world);
     return EXIT_SUCCESS;
 }
 
 static int run(int argc, char **argv) {
     Config config = CONFIG_DEFAULTS;
-    Request request = {0};
-    ImportOptions reading = import_flags_defaults();
+    Request request = {.map.reading = import_flags_defaults()};
+    MapImport *map = &request.map;
     const FlagGroup groups[] = {{flags, &request},
                                 {database_flags, &config},
-                                {import_flags, &reading},
-                                {world_flags, &request.options},
+                                {import_flags, &map->reading},
+                                {map_import_flags, map},
+                                {world_flags, &map->options},
+                                {world_column_flags, &map->columns},
                                 {0}};
     Arguments arguments = command_parse(&import_command, argc, argv, groups);
-    reading.with_assets = !request.no_art;
+    map->path = arguments.items[0];
+    map->reading.with_assets = !request.no_art;
     if (arguments_have(&arguments, &flags[GUESTS_FLAG]))
-        request.options.guests = request.guests ? "true" : "false";
+        map->options.guests = request.guests ? "true" : "false";
 
-    int status = request.world ? config_finish(&config, &import_command, &arguments)
-                               : command_misused(&import_command, "name the world with --world NAME");
+    int status = map->world ? map_import_prepare(map, &import_command, &arguments)
+                            : command_misused(&import_command, "name the world with --world NAME");
     if (status == EXIT_SUCCESS)
-        status = import_world(arguments.items[0], &reading, &request, &config);
-    import_flags_free(&reading);
+        status = config_finish(&config, &import_command, &arguments);
+    if (status == EXIT_SUCCESS)
+        status = import_world(map, &config);
+    map_import_free(map);
     config_free(&config);
     return status;
 }
@@ -72,8 +63,9 @@ const Command import_command = {
     .usage = "FILE --world NAME [OPTION]...",
     .description =
         "Loads FILE as a world, in one transaction. A running server takes it up between two ticks.\n"
-        "FILE is a text grid (.txt), a Moving AI map (.map), or a Tiled map or world (.tmj, .json,\n"
-        ".tmx, .world). A world that is replaced keeps its characters, and the settings not given.",
+        "FILE is a Tiled map or world (.tmx, .tmj, .json, .world), an LDtk project (.ldtk), a Moving AI\n"
+        "map (.map) or a text grid (.txt). A world that is replaced keeps its characters, the settings\n"
+        "not given, and its --solid-*, --terrain-*, --ignore-layer and --private-property flags.",
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run,

@@ -10,8 +10,11 @@ waystone_SOURCES = \
 	src/cli/flags.c src/cli/flags.h \
 	src/cli/import.c \
 	src/cli/import_flags.c src/cli/import_flags.h \
+	src/cli/kept_flags.c src/cli/kept_flags.h \
 	src/cli/main.c \
 	src/cli/map.c \
+	src/cli/map_import.c src/cli/map_import.h \
+	src/cli/map_watch.c src/cli/map_watch.h \
 	src/cli/migrate.c \
 	src/cli/path.c \
 	src/cli/postgres_program.c src/cli/postgres_program.h \

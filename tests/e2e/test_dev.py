@@ -10,6 +10,7 @@ import psycopg
 import pytest
 from harness import BINARY, ROOT, Client, Database, Http, Process, field, wait_until, waystone
 from harness.program import environment
+from tiled_maps import properties, save, tile_layer, tiled_map, tileset
 
 
 class Dev(Process):
@@ -70,6 +71,29 @@ def test_file_takes_the_demos_place_and_data_survives_a_kill(tmp_path):
         assert database.value("SELECT width FROM waystone.worlds") == 9
         second.kill()
     wait_until(lambda: not second.database_answers(), "the orphan to stop")
+
+
+def test_saved_map_or_tileset_is_imported_again_and_a_broken_one_leaves_the_last_good_world(tmp_path):
+    def save_map(name, row):
+        sets = [{"firstgid": 1, "source": "tiles.tsx"}]
+        return save(tmp_path / name, tiled_map(len(row), 1, tile_layer("ground", row), tilesets=sets))
+
+    def served_row():
+        return dev.admin.get("/v1/worlds/town/maps/town").ok()["solid"]
+
+    save(tmp_path / "tiles.tsx", tileset({}, {}))
+    town = save_map("town.tmx", "112")
+    with Dev(tmp_path, town) as dev:
+        assert served_row() == ["..."]
+        save(tmp_path / "tiles.tsx", tileset({}, {"properties": properties(collides=True)}))
+        wait_until(lambda: served_row() == ["..#"], "the tileset to be imported")
+
+        town.write_text("<map")
+        wait_until(lambda: "last good world" in dev.log, "the error")
+        assert f'could not read map "{town}"' in dev.log and served_row() == ["..#"]
+
+        save_map("draft.tmx", "11122").replace(town)  # As editors save.
+        wait_until(lambda: served_row() == ["...##"], "the mended map to be imported")
 
 
 def test_missing_postgresql_is_named_and_leaves_no_half_made_cluster(tmp_path):
