@@ -247,8 +247,9 @@ static void add_optional_settings(const Objects *objects, const Draft *draft, js
     for (size_t i = 0; i < COUNT_OF(optional_settings); i++) {
         const OptionalSetting *setting = &optional_settings[i];
         const json_t *written = properties_find(draft->properties, setting->property);
-        /* A number that is not filled in is 0 in the editors, and none of these can be 0. */
-        if (!written || (setting->least > 0 && json_is_number(written) && json_number_value(written) == 0))
+        /* A number that is not filled in is 0 in the editors. */
+        bool is_numeric = setting->form == AS_NUMBER || setting->form == AS_WHOLE_NUMBER;
+        if (!written || (is_numeric && json_is_number(written) && json_number_value(written) == 0))
             continue;
         Error problem;
         json_t *value = read_optional(setting, written, &problem);
