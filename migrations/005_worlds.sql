@@ -180,3 +180,19 @@ CREATE TABLE waystone.missed_events (
 );
 COMMENT ON TABLE waystone.missed_events IS
     'Internal: what retention took from a consumer in created and removed worlds. The world '''' stands for many.';
+
+DROP FUNCTION IF EXISTS waystone.lock_consumer, waystone.worlds_with_events;
+
+-- Giving space back takes a lock that standbys replay. Retention decides when that is safe.
+DO $$
+DECLARE
+    part regclass;
+BEGIN
+    FOR part IN
+        SELECT inhrelid FROM pg_catalog.pg_inherits
+        WHERE inhparent IN ('waystone.events'::regclass, 'waystone.step_batches'::regclass)
+    LOOP
+        EXECUTE format('ALTER TABLE %s SET (vacuum_truncate = false, toast.vacuum_truncate = false)', part);
+    END LOOP;
+END
+$$;

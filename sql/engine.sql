@@ -171,24 +171,3 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT array_agg(round(settings.speed_px * settings.tick_ms * factor)::bigint ORDER BY kind)
     FROM unnest(ARRAY[1, 0.7071, settings.run_factor, settings.run_factor * 0.7071]) WITH ORDINALITY AS _ (factor, kind)
 $$;
-
-CREATE OR REPLACE FUNCTION waystone.describe_world(w waystone.worlds) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT row_to_json(description)::text
-    FROM (
-        SELECT w.world, w.catalog_version, w.catalog_id, w.motion, w.tick_ms, w.view_distance, w.origin_x, w.origin_y, w.width,
-            w.height, w.spawn_tile_x, w.spawn_tile_y,
-            CASE w.motion WHEN 'free' THEN json_build_object('tile_px', w.tile_px, 'hitbox_width', w.hitbox_width,
-                'hitbox_height', w.hitbox_height, 'steps', waystone.motion_steps(w)) END AS free_motion,
-            ARRAY(SELECT map FROM (
-                SELECT map_id, origin_x, origin_y, width, height
-                FROM waystone.catalog_maps WHERE catalog_id = w.catalog_id ORDER BY map_index) AS map) AS maps,
-            ARRAY(SELECT object FROM (
-                SELECT name, kind, type, world_tile_x, world_tile_y, width, height,
-                    replace(encode(mask, 'base64'), E'\n', '') AS mask, properties - c.private_properties AS properties
-                FROM waystone.catalog_objects WHERE catalog_id = w.catalog_id ORDER BY object_index) AS object) AS objects,
-            ARRAY(SELECT name FROM waystone.catalog_assets WHERE catalog_id = w.catalog_id ORDER BY name) AS assets
-        FROM waystone.catalogs AS c
-        WHERE c.catalog_id = w.catalog_id
-    ) AS description
-$$;

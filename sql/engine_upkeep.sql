@@ -1,54 +1,5 @@
 -- Housekeeping, on a connection of its own. It gives up on a lock quickly, and comes back later.
 
--- Empties the parts of a history that have aged, and opens the next when the open one has had a sixth of the time.
--- Locks only a part that no tick writes to.
-CREATE OR REPLACE FUNCTION waystone.rotate_history(history_name text, retention interval) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' AS $$
-DECLARE
-    aged_part smallint;
-    open_part waystone.history_parts;
-    has_rows boolean;
-BEGIN
-    IF NOT pg_try_advisory_xact_lock(@LOCK_CLASS@, @LOCK_RETENTION@) THEN
-        RETURN;
-    END IF;
-    SELECT part INTO aged_part
-    FROM waystone.history_parts
-    WHERE history = history_name AND closed_at < now() - retention
-    ORDER BY closed_at
-    LIMIT 1;
-    IF FOUND THEN
-        BEGIN
-            IF history_name = 'events' THEN
-                INSERT INTO waystone.event_horizons AS horizon (world, dropped_through)
-                SELECT world, newest.event_id
-                FROM waystone.worlds AS w, LATERAL (
-                    SELECT event_id FROM waystone.events AS e
-                    WHERE e.world = w.world AND part = aged_part ORDER BY event_id DESC LIMIT 1) AS newest
-                ON CONFLICT (world) DO UPDATE
-                SET dropped_through = greatest(horizon.dropped_through, excluded.dropped_through);
-            END IF;
-            EXECUTE format('TRUNCATE waystone.%I', history_name || '_' || aged_part);
-            UPDATE waystone.history_parts SET opened_at = NULL, closed_at = NULL
-            WHERE history = history_name AND part = aged_part;
-        EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
-            NULL; -- A report is reading it.
-        END;
-    END IF;
-
-    SELECT * INTO open_part FROM waystone.history_parts
-    WHERE history = history_name AND closed_at IS NULL AND opened_at < now() - retention / 6;
-    IF FOUND THEN
-        EXECUTE format('SELECT EXISTS (SELECT FROM waystone.%I)', history_name || '_' || open_part.part) INTO has_rows;
-        UPDATE waystone.history_parts SET opened_at = now()
-        WHERE history = history_name AND part = (open_part.part + 1) % 8 AND opened_at IS NULL AND has_rows;
-        IF FOUND THEN
-            UPDATE waystone.history_parts SET closed_at = now() WHERE history = history_name AND part = open_part.part;
-        END IF;
-    END IF;
-END
-$$;
-
 -- What a deletion that raised this error ends with. Null if the game did not refuse it, and it may work later.
 CREATE OR REPLACE FUNCTION waystone.outcome_of_refusal(code text, message text) RETURNS jsonb
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -89,7 +40,10 @@ BEGIN
         EXCEPTION WHEN OTHERS THEN
             outcome := waystone.outcome_of_refusal(SQLSTATE, SQLERRM);
             CONTINUE WHEN outcome IS NULL;
-            -- A game that refuses has adopted the guest.
+            -- Its clients are admitted afresh, which brings it back into play. A game that refuses has adopted a guest.
+            PERFORM waystone.notify_servers(@NOTICE_TOKEN_ENDED@, token_no::text)
+            FROM waystone.tokens
+            WHERE character_no = deletion.character_no AND ended IS NULL;
             UPDATE waystone.characters SET guest = false WHERE character_no = deletion.character_no AND guest;
         END;
         DELETE FROM waystone.deletions WHERE character_no = deletion.character_no;

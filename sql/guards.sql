@@ -10,12 +10,22 @@ BEGIN
     IF current_setting('waystone.writer', true) = 'on' AND has_table_privilege(TG_RELID, 'TRIGGER') THEN
         RETURN NULL;
     END IF;
+    IF TG_TABLE_NAME IN ('maps', 'objects') THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('cannot write to waystone.%s: it only shows what was imported', TG_TABLE_NAME),
+            HINT = 'Change the map file and run "waystone import" again, or call waystone.set_tiles or place_prop.';
+    END IF;
     remedy := CASE TG_TABLE_NAME
         WHEN 'characters' THEN CASE TG_OP
             WHEN 'INSERT' THEN 'waystone.create_character'
             WHEN 'UPDATE' THEN 'waystone.teleport, move, set_display_name, set_metadata or freeze'
             ELSE 'waystone.delete_character'
         END
+        WHEN 'terrains' THEN 'waystone.define_terrain'
+        WHEN 'movements' THEN 'waystone.define_movement'
+        WHEN 'changed_tiles' THEN 'waystone.set_tiles'
+        WHEN 'props' THEN 'waystone.place_prop, set_prop_metadata or take_prop'
+        WHEN 'worlds' THEN 'waystone.remove_world'
         WHEN 'npcs' THEN 'waystone.spawn_npc, steer_npc or remove_npc'
         WHEN 'gate_locks' THEN 'waystone.lock_door or open_door'
         WHEN 'gate_access' THEN 'waystone.grant_access, revoke_access or reset_access'
@@ -31,7 +41,17 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
     NEW.catalog_version := greatest(NEW.catalog_version, OLD.catalog_version + 1);
-    PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
+    IF (NEW.world, NEW.created) <> (OLD.world, OLD.created) THEN
+        RAISE insufficient_privilege USING MESSAGE = 'cannot change a world''s name or origin; make another from it';
+    ELSIF NEW.created THEN
+        -- No server lists these worlds, so only a command reaches the owner.
+        PERFORM waystone.enqueue_for_world(NEW.world, 'reload', '{}');
+    ELSE
+        PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
+    END IF;
+    IF NEW.remove_after_seconds IS DISTINCT FROM OLD.remove_after_seconds THEN
+        PERFORM waystone.schedule_expiry(NEW);
+    END IF;
     RETURN NEW;
 END
 $$;
@@ -44,8 +64,12 @@ BEGIN
     FOR wanted IN
         SELECT relation::regclass, name, timing, level
         FROM (
-            SELECT unnest(ARRAY['waystone.characters', 'waystone.npcs', 'waystone.gate_locks', 'waystone.gate_access']),
+            SELECT 'waystone.' || unnest(ARRAY[
+                    'characters', 'npcs', 'gate_locks', 'gate_access', 'maps', 'objects', 'terrains', 'movements',
+                    'changed_tiles', 'props']),
                 'refuse_direct_write', 'INSERT OR UPDATE OR DELETE OR TRUNCATE', 'STATEMENT'
+            UNION ALL
+            SELECT 'waystone.worlds', 'refuse_direct_write', 'DELETE OR TRUNCATE', 'STATEMENT'
             UNION ALL
             SELECT 'waystone.worlds', 'announce_world_change', 'UPDATE', 'ROW'
         ) triggers (relation, name, timing, level)

@@ -11,16 +11,8 @@ BEGIN
         EXECUTE format('SELECT max(%I) FROM %s', column_name, relation) INTO highest;
         RETURN highest;
     END IF;
-    -- The index is by world, so hop from each world's last event to that of the world before it.
-    RETURN greatest((SELECT max(dropped_through) FROM waystone.event_horizons), (
-        WITH RECURSIVE newest AS (
-            (SELECT world, event_id FROM waystone.events ORDER BY world DESC, event_id DESC LIMIT 1)
-            UNION ALL
-            SELECT earlier.*
-            FROM newest, LATERAL (
-                SELECT e.world, e.event_id FROM waystone.events AS e
-                WHERE e.world < newest.world ORDER BY e.world DESC, e.event_id DESC LIMIT 1) AS earlier)
-        SELECT max(event_id) FROM newest));
+    RETURN greatest((SELECT max(dropped_through) FROM waystone.event_horizons),
+                    (SELECT through_event_id FROM waystone.settled_events), (SELECT max(event_id) FROM waystone.events));
 END
 $$;
 

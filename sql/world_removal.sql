@@ -216,7 +216,7 @@ BEGIN
             SELECT min(world_no) FROM waystone.worlds WHERE NOT created AND world <> doomed.world);
         DELETE FROM waystone.maps WHERE world = doomed.world;
         DELETE FROM waystone.objects WHERE world = doomed.world;
-        PERFORM waystone.retire_event_horizon(doomed.world), waystone.notify_servers(@NOTICE_WORLDS@);
+        PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
     END IF;
     DELETE FROM waystone.worlds WHERE world = doomed.world;
 
@@ -356,6 +356,20 @@ BEGIN
     END IF;
     SELECT extract(epoch FROM min(due_at) - clock_timestamp()) INTO rest_seconds FROM waystone.world_removals;
 END
+$$;
+
+-- For `waystone remove`. Null while the removal waits. A refusal may not have become an event yet.
+CREATE OR REPLACE FUNCTION waystone.outcome_of_removal(world_name text, removal_id bigint) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+    SELECT coalesce(
+        (SELECT arguments FROM waystone.commands
+         WHERE world = world_name AND kind = 'report' AND arguments -> 'command_id' = to_jsonb(removal_id)),
+        (SELECT data FROM waystone.events
+         WHERE world = world_name AND type = 'command_done' AND data -> 'command_id' = to_jsonb(removal_id)
+         ORDER BY event_id DESC LIMIT 1),
+        '{"outcome": "no longer known"}')
+    WHERE NOT EXISTS (SELECT FROM waystone.world_removals WHERE world = world_name AND command_id = removal_id)
 $$;
 
 -- Deletes the catalogs that no world uses any more. One that create_world holds is looked at again later.

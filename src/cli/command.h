@@ -15,7 +15,8 @@ typedef struct {
     int (*run)(int argc, char **argv); /* argv[0] is the name. Returns the exit status. */
 } Command;
 
-extern const Command dev_command, import_command, map_command, migrate_command, path_command, serve_command;
+extern const Command dev_command, import_command, map_command, migrate_command, path_command, remove_command,
+    serve_command;
 
 typedef struct {
     char **items; /* Part of argv. */

@@ -19,5 +19,6 @@ waystone_SOURCES = \
 	src/cli/path.c \
 	src/cli/postgres_program.c src/cli/postgres_program.h \
 	src/cli/private_postgres.c src/cli/private_postgres.h \
+	src/cli/remove.c \
 	src/cli/serve.c \
 	src/cli/world_flags.c src/cli/world_flags.h

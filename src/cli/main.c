@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &dev_command, &serve_command, &import_command, &migrate_command, &map_command, &path_command, NULL,
+    &dev_command,     &serve_command, &import_command, &remove_command,
+    &migrate_command, &map_command,   &path_command,   NULL,
 };
 
 static void print_commands(FILE *out) {

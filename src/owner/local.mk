@@ -3,6 +3,7 @@ libwaystone_a_SOURCES += \
 	src/owner/coordinator.c src/owner/coordinator.h \
 	src/owner/housekeeping.c src/owner/housekeeping.h \
 	src/owner/npc_saver.c \
+	src/owner/owned_worlds.c src/owner/owned_worlds.h \
 	src/owner/spare_connections.c \
 	src/owner/ticker.c src/owner/ticker.h \
 	src/owner/ticker_claim.c \

@@ -21,7 +21,11 @@ void tickers_claim(Task **tasks, size_t count) {
     Database *database = tickers_begin_try(tasks, count, &error);
     bool done = database && ownerships_claim(database, claims, count, false,
                                              ticker_lock_timeout_ms(ticker_of(tasks[0])), &error);
-    if (done)
+    /* No other server keeps track of created worlds. */
+    bool has_imported = false;
+    for (size_t i = 0; done && i < count; i++)
+        has_imported |= claims[i].owned && !claims[i].ownership->rules.is_created;
+    if (has_imported)
         notice_send(database, NOTICE_WORLDS, "");
     tickers_end_try(tasks, count, database, done ? NULL : &error);
     for (size_t i = 0; done && i < count; i++) {

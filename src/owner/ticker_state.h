@@ -37,9 +37,8 @@ struct Ticker {
     Retry retry;
 
     Ownership ownership;
-    struct CatalogJob *catalog_job;
-    Navigator *navigator;
-    int32_t *map_nos;
+    SharedCatalog *catalog;
+    Navigator *navigator;   /* The catalog's. */
     int64_t placed_through; /* The last character_no that was checked against a new catalog. */
     int64_t stored_placed_version, commits_sent;
 
@@ -102,7 +101,7 @@ void tickers_release(Task **tasks, size_t count);
 void ticker_report_lost_commits(Ticker *ticker);
 
 /* ticker_load.c */
-StateWork ticker_read_catalog, ticker_await_catalog, ticker_read_population;
+StateWork ticker_read_catalog, ticker_await_catalog;
 void ticker_unload(Ticker *ticker);
 
 /* ticker_population.c */

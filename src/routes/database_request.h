@@ -14,7 +14,7 @@ struct DatabaseRequest {
     bool (*run)(DatabaseRequest *query, Database *database, Error *error);
     void (*done)(Router *router,
                  const TokenHolder *holder); /* Optional: on the loop, after a run that worked. */
-    bool needs_token;
+    bool needs_token, is_admin;
     TokenHash hash;
     TokenHolder holder;
     DocumentKind kind;

@@ -54,9 +54,9 @@ static void finish_login(Job *job) {
             table_get(&router->clients->sessions_by_character, VALUE_KEY(self->login.character_no));
         if (earlier)
             session_recheck(earlier);
-        json_t *answer =
-            json_pack("{ssssssss}", "token", self->token, "character_id", self->login.character_id, "world",
-                      self->login.world, "url", world_url(router->clients, self->login.world));
+        json_t *answer = json_pack("{ssssssss}", "token", self->token, "character_id",
+                                   self->login.character_id, "world", self->login.world, "url",
+                                   world_url_at(router->clients, self->login.world, self->login.claimant_id));
         buffer_add_json(router_text(router), answer);
         json_decref(answer);
         answer_json(self->request, router->text.data, router->text.size);

@@ -2,11 +2,13 @@
 #include "routes/routes.h"
 #include "session/served_world.h"
 
+#include <math.h>
+
 typedef struct {
     char *label;
     TickStats stats;
     double publish_seconds;
-    bool paused;
+    size_t paused;
 } Sample;
 
 typedef ARRAY(Sample) Samples;
@@ -85,7 +87,22 @@ static void write_one(Buffer *out, const char *name, const char *type, const cha
     buffer_format(out, "waystone_%s %.15g\n", name, value);
 }
 
+static void write_handlers(Buffer *out, const HandlerStats *stats) {
+    write_one(out, "handler_calls_total", "counter", "Calls of handlers that ended.", (double)stats->calls);
+    write_one(out, "handler_refusals_total", "counter", "Calls that the handler refused.",
+              (double)stats->refusals);
+    write_one(out, "handler_failures_total", "counter", "Calls that failed.", (double)stats->failures);
+    write_one(out, "handler_retries_total", "counter", "Calls that were tried again.",
+              (double)stats->retries);
+    write_one(out, "handler_seconds_total", "counter", "Time spent running handlers.", stats->seconds);
+    write_one(out, "handler_lag_seconds", "gauge", "How long the oldest waiting call has waited.",
+              stats->lag_seconds);
+    write_one(out, "timers_fired_total", "counter", "Timers that came due.", (double)stats->timers_fired);
+}
+
 static void write_server(Buffer *out, const Router *router) {
+    write_one(out, "worlds_awake", "gauge", "Worlds that this server runs.",
+              (double)router->clients->worlds.count);
     write_one(out, "clients", "gauge", "Tokens that hold a character present.",
               (double)router->clients->sessions_by_token.count);
     write_one(out, "polls", "gauge", "Long polls that are waiting.",
@@ -105,19 +122,49 @@ static void write_server(Buffer *out, const Router *router) {
               router->runtime->directory ? router->runtime->directory->oldest_snapshot_age : 0);
 }
 
-void route_metrics(Router *router, Request *request, char **names) {
-    (void)names;
+static void add_sample(Sample *total, const Sample *sample) {
+    tick_stats_add_counts(&total->stats, &sample->stats);
+    total->stats.longest_tick_seconds =
+        fmax(total->stats.longest_tick_seconds, sample->stats.longest_tick_seconds);
+    total->stats.movers += sample->stats.movers;
+    total->stats.present += sample->stats.present;
+    total->publish_seconds += sample->publish_seconds;
+    total->paused += sample->paused;
+}
+
+/* Created worlds share one sample, or their number would swamp whatever stores the metrics. */
+static Samples take_samples(const Router *router) {
     Samples samples = {0};
+    Sample created = {.stats = router->runtime->closed_worlds_stats,
+                      .publish_seconds = router->runtime->closed_worlds_publish_seconds};
     const ServedWorld *world;
     Error reason;
-    for (size_t position = 0; (world = table_next(&router->clients->worlds, &position));)
-        *ARRAY_ADD(&samples) = (Sample){label_of(inbox_world(world->inbox)), inbox_stats(world->inbox),
-                                        world->publish_seconds, world_is_paused(world, &reason)};
+    for (size_t position = 0; (world = table_next(&router->clients->worlds, &position));) {
+        Sample sample = {NULL, inbox_stats(world->inbox), world->publish_seconds,
+                         world_is_paused(world, &reason)};
+        if (feed_rules(world->feed)->is_created) {
+            add_sample(&created, &sample);
+        } else {
+            sample.label = label_of(inbox_world(world->inbox));
+            *ARRAY_ADD(&samples) = sample;
+        }
+    }
+    if (samples.count < router->clients->worlds.count || created.publish_seconds > 0) {
+        created.label = label_of("");
+        *ARRAY_ADD(&samples) = created;
+    }
+    return samples;
+}
+
+void route_metrics(Router *router, Request *request, char **names) {
+    (void)names;
+    Samples samples = take_samples(router);
     Buffer *out = router_text(router);
     write_times(out, &samples);
     write_counts(out, &samples);
     write_levels(out, &samples);
     write_server(out, router);
+    write_handlers(out, &router->runtime->handler_stats);
     request_answer(request, 200, out->data, out->size,
                    (const char *const[]){"Content-Type", "text/plain; version=0.0.4; charset=utf-8",
                                          "Cache-Control", "no-store", NULL});

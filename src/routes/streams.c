@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "routes/auth.h"
 #include "routes/routes.h"
-#include "session/served_world.h"
+#include "session/world_waiting.h"
 #include "store/documents.h"
 #include "stream/stream_settings.h"
 
@@ -39,25 +39,41 @@ static bool read_body(Request *request, json_t **body) {
     return *body != NULL;
 }
 
+static void make_call_in(void *context, ServedWorld *world, Refusal refusal) {
+    Call *call = context;
+    Error cause;
+    if (world) {
+        call->runner = world->stream_runner;
+        refusal = stream_runner_call(call->runner, &call->call, &cause);
+    }
+    /* The game may have defined the stream in SQL a moment ago. */
+    if (world &&
+        (refusal.status == 404 || (refusal.status == 400 && !world->clients->runtime->database_fault))) {
+        stream_runner_refresh(call->runner, &call->waiter);
+        return;
+    }
+    finish_call(call, refusal);
+    free(call);
+}
+
+static void with_world(Router *router, const char *name, WorldReached *then, void *context) {
+    ServedWorld *world = world_find(router->clients, name);
+    if (world)
+        then(context, world, (Refusal){0});
+    else
+        world_reach(router->clients, name, then, context);
+}
+
 static void make_call(Router *router, Request *request, char **names, StreamCallKind kind) {
     json_t *body = NULL;
     bool has_body = kind == STREAM_SET_STATE || kind == STREAM_SET_FAST;
     if (!require_admin(router, request) || (has_body && !read_body(request, &body)))
         return;
-    ServedWorld *world = world_find(router->clients, names[0]);
     Call call = {.waiter = {.resume = call_again},
                  .request = request,
-                 .runner = world ? world->stream_runner : NULL,
                  .call = {kind, names[1], request_query(request, "character_id"), body},
                  .body = body};
-    Error cause;
-    Refusal refusal = world ? stream_runner_call(call.runner, &call.call, &cause)
-                            : stream_world_refusal(router->clients, names[0], &cause);
-    /* The game may have defined the stream in SQL a moment ago. */
-    if (world && (refusal.status == 404 || (refusal.status == 400 && !router->runtime->database_fault)))
-        stream_runner_refresh(call.runner, &((Call *)memory_copy(&call, sizeof call))->waiter);
-    else
-        finish_call(&call, refusal);
+    with_world(router, names[0], make_call_in, memory_copy(&call, sizeof call));
 }
 
 void route_stream_set(Router *router, Request *request, char **names) {
@@ -178,13 +194,14 @@ void route_stream_remove(Router *router, Request *request, char **names) {
         submit_definition_change(router, request, names, "remove_stream", json_object(), json_object());
 }
 
+static void accept_socket(void *request, ServedWorld *world, Refusal refusal) {
+    stream_socket_accept(request, world, refusal);
+}
+
 void route_stream_socket(Router *router, Request *request, char **names) {
     const char *key = request_query(request, "token");
-    bool is_admin = is_admin_key(router, key ? key : request_bearer(request));
-    ServedWorld *world = world_find(router->clients, names[0]);
-    Error cause;
-    stream_socket_accept(request, world,
-                         !is_admin ? REFUSAL(401, "unauthorized", NULL)
-                         : world   ? (Refusal){0}
-                                   : stream_world_refusal(router->clients, names[0], &cause));
+    if (is_admin_key(router, key ? key : request_bearer(request)))
+        with_world(router, names[0], accept_socket, request);
+    else
+        stream_socket_accept(request, NULL, REFUSAL(401, "unauthorized", NULL));
 }

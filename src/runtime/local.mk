@@ -1,4 +1,5 @@
 libwaystone_a_SOURCES += \
+	src/runtime/catalog_cache.c src/runtime/catalog_cache.h \
 	src/runtime/inbox.c src/runtime/inbox.h \
 	src/runtime/job_pool.c src/runtime/job_pool.h \
 	src/runtime/jwt_key.c src/runtime/jwt_key.h \

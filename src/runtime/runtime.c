@@ -21,6 +21,7 @@ Runtime *runtime_new(Loop *loop, const Settings *settings) {
         runtime->pools[kind] =
             job_pool_new(loop, POOLS[kind].threads, POOLS[kind].has_database ? settings->database_url : NULL,
                          settings->database_timeout_seconds);
+    runtime->catalogs = catalog_cache_new(runtime->pools[POOL_CATALOG]);
     return runtime;
 }
 
@@ -33,6 +34,7 @@ void runtime_free(Runtime *runtime) {
     for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
         job_pool_free(runtime->pools[kind]);
     world_waker_free(runtime->waker);
+    catalog_cache_free(runtime->catalogs);
     directory_release(runtime->directory);
     free(runtime->database_fault);
     free(runtime->listen_url);

@@ -1,6 +1,7 @@
 /* What the client side and the owner side of one server share. */
 #ifndef WAYSTONE_RUNTIME_RUNTIME_H
 #define WAYSTONE_RUNTIME_RUNTIME_H
+#include "runtime/catalog_cache.h"
 #include "runtime/job_pool.h"
 #include "runtime/settings.h"
 #include "runtime/world_waker.h"
@@ -32,6 +33,7 @@ typedef struct {
     char *listen_url;
     JobPool *pools[POOL_COUNT];
     WorldWaker *waker;
+    CatalogCache *catalogs;
 
     /* So are these, or they stay NULL. Any thread may call them, with `handlers`. */
     void (*on_events)(void *handlers, const char *world); /* This server has committed events of it. */
@@ -43,7 +45,11 @@ typedef struct {
     Directory *directory; /* NULL until the first has been read. */
     char *database_fault; /* Why the database is away, or NULL. */
     HandlerStats handler_stats;
-    Link world_waiters; /* Requests that wait for a world to open. */
+    Link world_waiters;             /* Requests that wait for a world to open. */
+    struct LoginProbe *login_probe; /* The one that /readyz waits for, if any, */
+    double logins_worked_at;        /* and when the last one passed. */
+    TickStats closed_worlds_stats;  /* Of the created worlds that were open here. */
+    double closed_worlds_publish_seconds;
 } Runtime;
 
 Runtime *runtime_new(Loop *loop, const Settings *settings);

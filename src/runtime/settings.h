@@ -40,13 +40,6 @@ typedef struct {
     bool movement_debug;
 } Settings;
 
-static inline bool settings_want_world(const Settings *settings, const char *world) {
-    ARRAY_EACH (wanted, &settings->worlds)
-        if (strcmp(*wanted, world) == 0)
-            return true;
-    return !settings->worlds.count;
-}
-
 #define SETTINGS_DEFAULTS                                                                                    \
     ((Settings){.database_url = "",                                                                          \
                 .database_connections = 8,                                                                   \

@@ -24,3 +24,22 @@ void tick_stats_add_tick(TickStats *stats, double now, double took_seconds, doub
     stats->longest_in_window = fmax(stats->longest_in_window, took_seconds);
     stats->longest_tick_seconds = fmax(stats->longest_tick_seconds, took_seconds);
 }
+
+static void histogram_merge(Histogram *total, const Histogram *histogram) {
+    total->count += histogram->count;
+    total->sum += histogram->sum;
+    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+        total->buckets[i] += histogram->buckets[i];
+}
+
+void tick_stats_add_counts(TickStats *total, const TickStats *stats) {
+    histogram_merge(&total->ticks, &stats->ticks);
+    histogram_merge(&total->commits, &stats->commits);
+    for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+        total->phase_seconds[phase] += stats->phase_seconds[phase];
+    total->overruns += stats->overruns;
+    total->failed_commits += stats->failed_commits;
+    total->steps += stats->steps;
+    total->events += stats->events;
+    total->commands += stats->commands;
+}

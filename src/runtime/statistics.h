@@ -26,4 +26,5 @@ typedef struct {
 } TickStats;
 
 void tick_stats_add_tick(TickStats *stats, double now, double took_seconds, double period_seconds);
+void tick_stats_add_counts(TickStats *total, const TickStats *stats); /* Only what never falls. */
 #endif

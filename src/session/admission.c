@@ -9,12 +9,14 @@
 #include "session/served_world.h"
 #include "session/session.h"
 #include "session/token_review.h"
+#include "session/world_waiting.h"
 
 enum { CHANNELS_A_TOKEN = 256 };
 
-/* Long enough for a world that was just imported or handed over to open. */
-static const double PATIENCE_SECONDS = 1.5, RETRY_SECONDS = 0.1;
+/* For a deletion to be carried out or refused. */
+static const double DELETION_PATIENCE_SECONDS = 3, DELETION_REST_SECONDS = 0.05;
 
+/* It runs as a job, and may then wait for the world. */
 typedef struct Lookup {
     Job job;
     Clients *clients;
@@ -22,6 +24,8 @@ typedef struct Lookup {
     TokenHash hash;
     uint64_t token_notices;
     TokenHolder holder;
+    bool is_waiting;
+    WorldWaiter waiter;
 } Lookup;
 
 static void join(Channel *channel, Session *session) {
@@ -31,7 +35,7 @@ static void join(Channel *channel, Session *session) {
                                "this token has 256 polls, sockets and requests open, which is the limit"));
         return;
     }
-    channel->admit_until = 0;
+    channel->admitting_since = 0;
     loop_cancel_timer(channel->clients->loop, &channel->timer);
     session_add_channel(session, channel);
     if (channel->kind == CHANNEL_SOCKET)
@@ -50,16 +54,40 @@ static bool look_up(Job *job, Database *database, Error *error) {
                       error);
 }
 
+static void admit_again(WorldWaiter *waiter) {
+    channel_admit(CONTAINER_OF(waiter, Lookup, waiter)->channel);
+}
+
+static void wait_for_world(Lookup *lookup, Channel *channel) {
+    Clients *clients = lookup->clients;
+    const TokenHolder *holder = &lookup->holder;
+    Error cause;
+    Refusal refusal = world_refusal_at(clients, holder->world, &holder->place, &cause);
+    lookup->waiter = (WorldWaiter){.world = holder->world, .opened = admit_again};
+    double again_at = refusal.status == 503 ? world_waiter_begin(&lookup->waiter, clients, &holder->place,
+                                                                 channel->admitting_since)
+                                            : 0;
+    if (!again_at) {
+        channel_refuse(channel, refusal);
+        return;
+    }
+    lookup->is_waiting = true;
+    channel->lookup = lookup;
+    loop_set_timer(clients->loop, &channel->timer, again_at);
+}
+
+static void wait_for_deletion(Channel *channel) {
+    if (clock_seconds() < channel->admitting_since + DELETION_PATIENCE_SECONDS)
+        loop_set_timer(channel->clients->loop, &channel->timer, clock_seconds() + DELETION_REST_SECONDS);
+    else
+        channel_refuse(channel, REFUSAL(503, "unavailable", "the character is being deleted"));
+}
+
 static void admit_holder(Lookup *lookup, Channel *channel) {
     Clients *clients = lookup->clients;
     ServedWorld *world = world_find(clients, lookup->holder.world);
-    Error cause;
     if (!world) {
-        Refusal refusal = world_refusal(clients, lookup->holder.world, &cause);
-        if (refusal.status == 503 && clock_seconds() < channel->admit_until)
-            loop_set_timer(clients->loop, &channel->timer, clock_seconds() + RETRY_SECONDS);
-        else
-            channel_refuse(channel, refusal);
+        wait_for_world(lookup, channel);
         return;
     }
     Session *session = session_open(world, &lookup->hash, &lookup->holder);
@@ -75,6 +103,12 @@ static void admit_holder(Lookup *lookup, Channel *channel) {
     join(channel, session);
 }
 
+static void lookup_free(Lookup *lookup) {
+    link_remove(&lookup->waiter.in_waiters);
+    token_holder_free(&lookup->holder);
+    free(lookup);
+}
+
 static void finish_lookup(Job *job) {
     Lookup *lookup = CONTAINER_OF(job, Lookup, job);
     Channel *channel = lookup->channel;
@@ -84,15 +118,20 @@ static void finish_lookup(Job *job) {
             channel_refuse(channel, REFUSAL(503, "unavailable", job->error.message));
         else if (lookup->holder.state != TOKEN_LIVE)
             channel_refuse(channel, refusal_of_token(lookup->holder.state));
+        else if (lookup->holder.is_being_deleted)
+            wait_for_deletion(channel);
         else
             admit_holder(lookup, channel);
     }
-    token_holder_free(&lookup->holder);
-    free(lookup);
+    if (!lookup->is_waiting)
+        lookup_free(lookup);
 }
 
 void lookup_abandon(Lookup *lookup) {
+    lookup->channel->lookup = NULL;
     lookup->channel = NULL;
+    if (lookup->is_waiting)
+        lookup_free(lookup);
 }
 
 /* What waited on an earlier session can no longer be told how it ended. Returns false if the channel was
@@ -112,6 +151,8 @@ static bool give_up_waiting(Channel *channel) {
 
 void channel_admit(Channel *channel) {
     Clients *clients = channel->clients;
+    if (channel->lookup)
+        lookup_abandon(channel->lookup);
     if (!give_up_waiting(channel))
         return;
     loop_cancel_timer(clients->loop, &channel->timer);
@@ -126,8 +167,8 @@ void channel_admit(Channel *channel) {
     }
     if (channel->kind == CHANNEL_SOCKET)
         socket_set_reading(channel->socket, false);
-    if (!channel->admit_until)
-        channel->admit_until = clock_seconds() + PATIENCE_SECONDS;
+    if (!channel->admitting_since)
+        channel->admitting_since = clock_seconds();
     channel->lookup = NEW(Lookup);
     *channel->lookup = (Lookup){.job = {.work = look_up, .finish = finish_lookup},
                                 .clients = clients,

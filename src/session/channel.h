@@ -21,7 +21,7 @@ struct Channel {
     struct Lookup *lookup;
     Link in_clients, in_session, in_due, in_later;
     Timer timer;
-    double admit_until, answer_by, wake_at;
+    double admitting_since, answer_by, wake_at;
 
     Cursor cursor;
     Detail detail;

@@ -106,11 +106,11 @@ static void add_streams(Delivery *delivery) {
     cursor->stream_serial = serial;
 }
 
+/* That world may be gone by now. */
 static bool names_a_world(const Channel *channel) {
-    ARRAY_EACH (entry, &channel->clients->runtime->directory->worlds)
-        if ((uint64_t)entry->world_no == channel->cursor.world_no)
-            return true;
-    return false;
+    uint64_t world_no = channel->cursor.world_no;
+    return world_no && (world_no <= (uint64_t)channel->clients->runtime->directory->highest_world_no ||
+                        world_no < (uint64_t)feed_rules(channel->session->world->feed)->world_no);
 }
 
 static void add_snapshot(Delivery *delivery) {

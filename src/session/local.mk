@@ -14,4 +14,5 @@ libwaystone_a_SOURCES += \
 	src/session/served_world.c src/session/served_world.h \
 	src/session/session.c src/session/session.h \
 	src/session/token_review.c src/session/token_review.h \
-	src/session/waking.c src/session/waking.h
+	src/session/waking.c src/session/waking.h \
+	src/session/world_waiting.c src/session/world_waiting.h

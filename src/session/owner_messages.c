@@ -5,6 +5,7 @@
 #include "session/pacing.h"
 #include "session/token_review.h"
 #include "session/waking.h"
+#include "session/world_waiting.h"
 
 /* Before a session goes, its clients get what is owed. */
 static void deliver_and_close(Session *session) {
@@ -61,6 +62,8 @@ static void take_tick(Clients *clients, const OwnerMessage *message) {
     else
         world_wake_for_commit(world, message->tick);
     world->publish_seconds += clock_seconds() - began;
+    if (message->opening)
+        world_waiters_resume(clients, inbox_world(message->inbox));
 }
 
 static void close_world(Clients *clients, const char *name) {
@@ -72,6 +75,11 @@ static void close_world(Clients *clients, const char *name) {
         deliver_and_close(session);
     loop_cancel_timer(clients->loop, &world->later_timer);
     clients->stream_hooks.closing(world);
+    if (feed_rules(world->feed)->is_created) {
+        TickStats stats = inbox_stats(world->inbox);
+        tick_stats_add_counts(&clients->runtime->closed_worlds_stats, &stats);
+        clients->runtime->closed_worlds_publish_seconds += world->publish_seconds;
+    }
     feed_free(world->feed);
     stream_set_free(world->streams);
     inbox_release(world->inbox);
@@ -107,6 +115,9 @@ static void take_notice(Clients *clients, NoticeKind kind, const char *subject) 
     } else if (kind == NOTICE_SOME_MISSED) {
         clients->token_notices++;
         token_review_all(clients);
+        ServedWorld *world;
+        for (size_t position = 0; (world = table_next(&clients->worlds, &position));)
+            clients->stream_hooks.changed(world);
     }
 }
 

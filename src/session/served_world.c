@@ -16,11 +16,26 @@ const char *world_url(const Clients *clients, const char *name) {
     return entry && entry->owner_url ? entry->owner_url : runtime_url(clients->runtime);
 }
 
+/* NULL unless it is another, live server's. */
+static const char *url_of_other(const Clients *clients, int64_t server_id) {
+    const Runtime *runtime = clients->runtime;
+    return runtime->directory && server_id != runtime->server_id
+               ? directory_server_url(runtime->directory, server_id)
+               : NULL;
+}
+
+const char *world_url_at(const Clients *clients, const char *name, int64_t claimant_id) {
+    const char *url = world_find(clients, name) ? NULL : url_of_other(clients, claimant_id);
+    return url ? url : runtime_url(clients->runtime);
+}
+
+/* After a lease has lapsed, the directory lists this server's created worlds too. */
 bool world_may_be_stale(const ServedWorld *world) {
     const Clients *clients = world->clients;
     const WorldEntry *entry = find_entry(clients, inbox_world(world->inbox));
     return clients->runtime->database_fault || directory_lease_has_ended(clients->runtime->directory) ||
-           !entry || (entry->claimant_id != clients->runtime->server_id && entry->epoch >= world->epoch);
+           (entry ? entry->claimant_id != clients->runtime->server_id && entry->epoch >= world->epoch
+                  : !feed_rules(world->feed)->is_created);
 }
 
 /* Cut off from the database, a server cannot learn who took its world. Waiting polls and sockets would never
@@ -29,7 +44,9 @@ void world_dismiss_if_cut_off(ServedWorld *world) {
     enum { LONE_PATIENCE_SECONDS = 30 };
     const WorldEntry *entry = find_entry(world->clients, inbox_world(world->inbox));
     Error reason;
-    double patience = entry && entry->least_other_load >= 0 ? 0 : LONE_PATIENCE_SECONDS;
+    bool has_rival =
+        entry ? entry->least_other_load >= 0 : world->clients->runtime->directory->servers.count > 1;
+    double patience = has_rival ? 0 : LONE_PATIENCE_SECONDS;
     if (clock_seconds() < world->clients->runtime->directory->lease_ends_at + patience ||
         !world_is_paused(world, &reason))
         return;
@@ -51,20 +68,36 @@ bool world_is_paused(const ServedWorld *world, Error *reason) {
     return true;
 }
 
-Refusal world_refusal(const Clients *clients, const char *name, Error *cause) {
-    const WorldEntry *entry = find_entry(clients, name);
-    if (entry && entry->owner_id && entry->owner_id != clients->runtime->server_id &&
-        !clients->runtime->database_fault) {
+static Refusal refusal_for(const Clients *clients, const char *name, const char *owner_url,
+                           const char *reason, Error *cause) {
+    const Runtime *runtime = clients->runtime;
+    if (owner_url && !runtime->database_fault) {
         error_set(cause, "world \"%s\" is on another server", name);
-        return (Refusal){421, "wrong_server", cause->message, entry->owner_url, NULL, 0};
+        return (Refusal){.status = 421, .code = "wrong_server", .message = cause->message, .url = owner_url};
     }
     error_set(cause, "world \"%s\" is not being served: %s", name,
-              clients->runtime->database_fault ? clients->runtime->database_fault
-              : !clients->runtime->directory   ? "the server is starting"
-              : !entry                         ? "it has not been imported"
-              : entry->owner_id                ? "it is loading"
-                                               : "no server has taken it yet");
+              runtime->database_fault ? runtime->database_fault
+              : !runtime->directory   ? "the server is starting"
+                                      : reason);
     return REFUSAL(503, "unavailable", cause->message);
+}
+
+Refusal world_refusal(const Clients *clients, const char *name, Error *cause) {
+    const WorldEntry *entry = find_entry(clients, name);
+    return refusal_for(clients, name, entry ? url_of_other(clients, entry->owner_id) : NULL,
+                       !entry
+                           ? "it has not been imported, or it is a created world that is asleep or elsewhere"
+                       : entry->owner_id                   ? "it is loading"
+                       : entry->sleeps && !entry->is_awake ? "it is asleep"
+                                                           : "no server has taken it yet",
+                       cause);
+}
+
+Refusal world_refusal_at(const Clients *clients, const char *name, const WorldPlace *place, Error *cause) {
+    return refusal_for(clients, name, url_of_other(clients, place->claimant_id),
+                       place->claimant_id == clients->runtime->server_id ? "it is loading"
+                                                                         : "no server has taken it yet",
+                       cause);
 }
 
 Session *world_session(const ServedWorld *world, int64_t character_no) {

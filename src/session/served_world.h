@@ -21,12 +21,15 @@ struct ServedWorld {
 };
 
 ServedWorld *world_find(const Clients *clients, const char *name);
+/* Its owner's as far as is known, or else this server's. The second has the database's word on the owner. */
 const char *world_url(const Clients *clients, const char *name);
+const char *world_url_at(const Clients *clients, const char *name, int64_t claimant_id);
 /* Another server may have moved it on, so the feed's view must not be shown as the present one. */
 bool world_may_be_stale(const ServedWorld *world);
 void world_dismiss_if_cut_off(ServedWorld *world);
 bool world_is_paused(const ServedWorld *world, Error *reason);
 /* Why this server cannot serve a world that world_find does not find. The message is in `cause`. */
 Refusal world_refusal(const Clients *clients, const char *name, Error *cause);
+Refusal world_refusal_at(const Clients *clients, const char *name, const WorldPlace *place, Error *cause);
 Session *world_session(const ServedWorld *world, int64_t character_no); /* NULL if it has none there. */
 #endif

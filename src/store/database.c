@@ -105,6 +105,9 @@ Database *database_open_plain(const char *url, double timeout_seconds, Error *er
         set_connection_error(database, COULD_NOT_CONNECT, error);
     else if (check_server(database, error))
         return database;
+    /* Clients see no more than the beginning, since libpq's part names the hosts. */
+    if (strstr(PQerrorMessage(database->connection), "read-only"))
+        error_prefix(error, "only a read-only server answers");
     database_close(database);
     return NULL;
 }

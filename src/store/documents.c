@@ -2,30 +2,41 @@
 
 #include "base/json.h"
 #include "store/statement.h"
+#include "world/map_terrain.h"
 
 #include <stdio.h>
 
-enum { ETAG, CONTENT_TYPE, CONTENT, EXTENT };
+enum { MAY_READ, ETAG, CONTENT_TYPE, CONTENT, TERRAIN_NAMES, TERRAIN_NUMBERS, EXTENT };
 
 /* Results are in binary form, in which text and bytea are their own bytes. */
+#define SELECT_ACCESS "SELECT nullif(may_read, false), etag, "
+#define IF_WANTED "CASE WHEN may_read AND strpos($known_etags, etag) = 0 THEN "
 #define FROM_WORLD                                                                                           \
-    "FROM waystone.worlds AS w, "                                                                            \
-    "format('\"%s-%s\"', extract(epoch FROM w.created_at), w.catalog_version) AS etag "
+    "FROM (SELECT w, w.catalog_id, NOT w.private OR $reader = '' OR w.world = ("                             \
+    "    SELECT c.world FROM waystone.tokens AS t JOIN waystone.characters AS c USING (character_no) "       \
+    "    WHERE t.token_hash = $reader) AS may_read "                                                         \
+    "  FROM waystone.worlds AS w WHERE w.world = $world OFFSET 0) AS found "
+/* Worlds that share a catalog give its parts the same ETag. */
+#define FROM_CATALOG(parts, key)                                                                             \
+    FROM_WORLD "JOIN waystone.catalogs AS c USING (catalog_id) "                                             \
+               "LEFT JOIN waystone." parts " AS part ON part.catalog_id = c.catalog_id AND part." key        \
+               " = $name, "                                                                                  \
+               "format('\"%s-%s\"', extract(epoch FROM c.created_at), c.catalog_id) AS etag "                \
+               "WHERE part." key " IS NOT NULL OR may_read IS NOT TRUE"
 
 static const char READ_WORLD[] =
-    "SELECT etag, 'application/json', "
-    "  CASE WHEN strpos($known_etags, etag) = 0 THEN waystone.describe_world(w) END " FROM_WORLD
-    "WHERE w.world = $world AND w.world = $name";
+    SELECT_ACCESS "'application/json', " IF_WANTED "waystone.describe_world(w) END " FROM_WORLD
+                  ", format('\"%s-%s-%s\"', extract(epoch FROM (w).created_at), (w).catalog_version, "
+                  "  (SELECT version FROM waystone.definitions_version)) AS etag "
+                  "WHERE (w).world = $name";
 
-static const char READ_MAP[] =
-    "SELECT etag, 'application/json', CASE WHEN strpos($known_etags, etag) = 0 THEN m.open_tiles END, "
-    "  m.origin_x::text, m.origin_y::text, m.width::text, m.height::text " FROM_WORLD ", waystone.maps AS m "
-    "WHERE w.world = $world AND m.world = $world AND m.map_id = $name";
+static const char READ_MAP[] = SELECT_ACCESS
+    "'application/json', " IF_WANTED "open_tiles END, terrain_names::text, " IF_WANTED
+    "terrain_numbers END, origin_x::text, origin_y::text, width::text, height::text " FROM_CATALOG(
+        "catalog_maps", "map_id");
 
 static const char READ_ASSET[] =
-    "SELECT etag, a.content_type, CASE WHEN strpos($known_etags, etag) = 0 THEN a.content END " FROM_WORLD
-    ", waystone.assets AS a "
-    "WHERE w.world = $world AND a.world = $world AND a.name = $name";
+    SELECT_ACCESS "content_type, " IF_WANTED "content END " FROM_CATALOG("catalog_assets", "name");
 
 static const struct {
     const char *what, *sql;
@@ -49,32 +60,44 @@ static void write_map(Buffer *out, const char *map_id, const PGresult *result) {
             buffer_add_byte(out, bits[bit / 8] >> (bit % 8) & 1 ? '.' : '#');
         buffer_add_byte(out, '"');
     }
-    buffer_add_text(out, "]}");
+    buffer_add_byte(out, ']');
+    if (field_text(result, 0, TERRAIN_NAMES)) {
+        buffer_add_text(out, ",\"terrain\":");
+        map_terrain_write_json(out, width, field_text(result, 0, TERRAIN_NAMES),
+                               (const uint8_t *)PQgetvalue(result, 0, TERRAIN_NUMBERS),
+                               (size_t)PQgetlength(result, 0, TERRAIN_NUMBERS));
+    }
+    buffer_add_byte(out, '}');
 }
 
-static bool check_found(const PGresult *result, const char *what, const char *name, Error *error) {
-    if (PQntuples(result))
+static bool check_found(const PGresult *result, const DocumentQuery *wanted, Error *error) {
+    bool exists = PQntuples(result) > 0;
+    if (exists && !PQgetisnull(result, 0, MAY_READ))
         return true;
-    error_set(error, "%s \"%s\" does not exist", what, name);
-    snprintf(error->sqlstate, sizeof error->sqlstate, "P0002");
+    if (exists)
+        error_set(error, "world \"%s\" is private, and the character is not in it", wanted->world);
+    else
+        error_set(error, "%s \"%s\" does not exist", QUERIES[wanted->kind].what, wanted->name);
+    snprintf(error->sqlstate, sizeof error->sqlstate, "%s", exists ? "42501" : "P0002");
     return false;
 }
 
-bool document_read(Database *database, DocumentKind kind, const char *world, const char *name,
-                   const char *known_etags, Document *document, Error *error) {
-    Statement query = {.sql = QUERIES[kind].sql, .binary_result = true};
-    bind_text(&query, "world", world);
-    bind_text(&query, "name", name);
-    bind_text(&query, "known_etags", known_etags ? known_etags : "");
+bool document_read(Database *database, const DocumentQuery *wanted, Document *document, Error *error) {
+    Statement query = {.sql = QUERIES[wanted->kind].sql, .binary_result = true};
+    bind_text(&query, "world", wanted->world);
+    bind_text(&query, "name", wanted->name);
+    bind_text(&query, "known_etags", wanted->known_etags ? wanted->known_etags : "");
+    bind_bytes(&query, "reader", wanted->reader ? (const void *)wanted->reader->bytes : "",
+               wanted->reader ? sizeof wanted->reader->bytes : 0);
     PGresult *result = database_query(database, &query, error);
-    bool found = result && check_found(result, QUERIES[kind].what, name, error);
+    bool found = result && check_found(result, wanted, error);
     if (found) {
         snprintf(document->etag, sizeof document->etag, "%s", PQgetvalue(result, 0, ETAG));
         snprintf(document->content_type, sizeof document->content_type, "%s",
                  PQgetvalue(result, 0, CONTENT_TYPE));
         document->unchanged = PQgetisnull(result, 0, CONTENT);
-        if (kind == DOCUMENT_MAP && !document->unchanged)
-            write_map(&document->content, name, result);
+        if (wanted->kind == DOCUMENT_MAP && !document->unchanged)
+            write_map(&document->content, wanted->name, result);
         else
             buffer_add(&document->content, PQgetvalue(result, 0, CONTENT),
                        (size_t)PQgetlength(result, 0, CONTENT));

@@ -2,7 +2,7 @@
 #ifndef WAYSTONE_STORE_DOCUMENTS_H
 #define WAYSTONE_STORE_DOCUMENTS_H
 #include "base/buffer.h"
-#include "store/database.h"
+#include "store/tokens.h"
 
 typedef enum { DOCUMENT_WORLD, DOCUMENT_MAP, DOCUMENT_ASSET } DocumentKind;
 
@@ -12,10 +12,17 @@ typedef struct {
     Buffer content;
 } Document;
 
-/* A part of a world's catalog. known_etags is an If-None-Match header, or NULL. What is absent fails with the
- * SQLSTATE P0002. */
-MUST_CHECK bool document_read(Database *database, DocumentKind kind, const char *world, const char *name,
-                              const char *known_etags, Document *document, Error *error);
+typedef struct {
+    DocumentKind kind;
+    const char *world, *name;
+    const char *known_etags; /* An If-None-Match header, or NULL. */
+    const TokenHash *reader; /* NULL for the admin key. */
+} DocumentQuery;
+
+/* A part of a world's catalog. What is absent fails with the SQLSTATE P0002, and what is private with 42501.
+ */
+MUST_CHECK bool document_read(Database *database, const DocumentQuery *wanted, Document *document,
+                              Error *error);
 
 /* These append JSON. */
 MUST_CHECK bool document_read_character(Database *database, int64_t character_no, Buffer *json, Error *error);

@@ -32,7 +32,9 @@ libwaystone_a_SOURCES += \
 	src/store/tick_statements.c src/store/tick_statements.h \
 	src/store/tokens.c src/store/tokens.h \
 	src/store/upkeep.c src/store/upkeep.h \
-	src/store/world_import.c src/store/world_import.h
+	src/store/world_import.c src/store/world_import.h \
+	src/store/world_list.c src/store/world_list.h \
+	src/store/world_removal.c src/store/world_removal.h
 
 # Applied in this order.
 MIGRATION_FILES = \
@@ -79,6 +81,8 @@ SQL_FILES = \
 	sql/handlers.sql \
 	sql/timers.sql \
 	sql/engine_definitions.sql \
+	sql/engine_directory.sql \
+	sql/engine_history.sql \
 	sql/admin.sql \
 	sql/guards.sql \
 	sql/grants.sql

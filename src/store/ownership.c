@@ -21,10 +21,11 @@ bool ownership_prepare_connection(Database *database, Error *error) {
 
 static const char CLAIM[] =
     "SELECT k.server_id, k.epoch, k.tick, k.commit_no, k.committed_by, k.highest_revision, k.placed_version, "
-    "  k.shared_since, array_position($worlds, k.world) - 1 "
+    "  k.shared_since, array_position($worlds, k.world) - 1, w.world_no, w.created "
     "FROM waystone.claim_worlds(world_names => $worlds, claimant => $server_id, only_if_mine => "
     "$only_if_mine, "
-    "  known_migrations => $migrations) AS k";
+    "  known_migrations => $migrations) AS k "
+    "JOIN waystone.worlds AS w USING (world)";
 
 enum {
     SERVER_ID,
@@ -35,11 +36,18 @@ enum {
     HIGHEST_REVISION,
     PLACED_VERSION,
     SHARED_SINCE,
-    INDEX
+    INDEX,
+    WORLD_NO,
+    CREATED
 };
 
 static void read_claim(const PGresult *result, int row, Claim *claim, bool only_if_mine) {
     Ownership *ownership = claim->ownership;
+    if (only_if_mine && field_int32(result, row, WORLD_NO) != ownership->rules.world_no)
+        return;
+    ownership->is_removed = false;
+    ownership->rules.world_no = field_int32(result, row, WORLD_NO);
+    ownership->rules.is_created = field_boolean(result, row, CREATED);
     claim->owned = field_integer(result, row, SERVER_ID) == ownership->server_id;
     claim->stored_tick = field_integer(result, row, TICK);
     claim->stored_commit_no = field_integer(result, row, COMMIT_NO);
@@ -66,10 +74,12 @@ bool ownerships_claim(Database *database, Claim *claims, size_t count, bool only
     bind_int32(call, "migrations", migration_count());
     TextArray worlds = bind_texts(call, "worlds");
     for (size_t i = 0; i < count; i++) {
-        claims[i] = (Claim){.ownership = claims[i].ownership};
+        claims[i] = (Claim){.ownership = claims[i].ownership, .stored_commit_no = INT64_MAX};
         add_text(worlds, claims[i].ownership->world);
     }
     bool done = database_run(database, statements, COUNT_OF(statements), error);
+    for (size_t i = 0; done && i < count; i++)
+        claims[i].ownership->is_removed = true;
     for (int row = 0; done && row < PQntuples(call->result); row++)
         read_claim(call->result, row, &claims[field_integer(call->result, row, INDEX)], only_if_mine);
     statements_free(statements, COUNT_OF(statements));

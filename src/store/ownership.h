@@ -24,7 +24,7 @@ MUST_CHECK bool ownership_prepare_connection(Database *database, Error *error);
 typedef struct {
     Ownership *ownership;
     bool owned;                            /* If so, the stored tick is final. */
-    int64_t stored_tick, stored_commit_no; /* 0 if the world is gone. */
+    int64_t stored_tick, stored_commit_no; /* 0 and INT64_MAX if the world was removed. */
     bool tick_is_ours;                     /* This server committed it. */
     bool tick_is_whole;                    /* Every row of it is stored. */
 } Claim;

@@ -1,12 +1,14 @@
 #include "store/stored_catalog.h"
 
 #include "store/statement.h"
+#include "world/map_terrain.h"
 
 #include <stdio.h>
 
-enum { WORLD, MAPS, OBJECTS, QUERY_COUNT };
+enum { MAPS, OBJECTS, QUERY_COUNT };
 
 struct CatalogRows {
+    CatalogKey key;
     Statement queries[QUERY_COUNT];
 };
 
@@ -25,19 +27,59 @@ static uint8_t *field_bits(const PGresult *result, int row, int column, Rect rec
     return bits;
 }
 
-Rules catalog_rows_rules(const CatalogRows *rows) {
-    const PGresult *result = rows->queries[WORLD].result;
+static const char READ_WORLD[] =
+    "SELECT origin_x, origin_y, width, height, spawn_tile_x, spawn_tile_y, world_no, catalog_version, "
+    "  tick_ms, view_distance, motion = 'free', tile_px, hitbox_width, hitbox_height, "
+    "  steps[1], steps[2], steps[3], steps[4], catalog_id, bodies_block, avoid_portals, chat, created, "
+    "sleeps, "
+    "  CASE WHEN created THEN waystone.imported_as(catalog_id) END "
+    "FROM waystone.worlds AS w, waystone.motion_steps(w) AS steps WHERE world = $world";
+
+static Rules rules_of(const PGresult *result, const char *world) {
     Rules rules = {
         .world_no = field_int32(result, 0, 6),
         .catalog_version = field_integer(result, 0, 7),
         .tick_ms = field_real(result, 0, 8),
         .view_distance = field_int32(result, 0, 9),
         .free_motion = field_boolean(result, 0, 10),
-        .motion = {field_int32(result, 0, 11), field_int32(result, 0, 12), field_int32(result, 0, 13), {0}}};
+        .motion = {field_int32(result, 0, 11), field_int32(result, 0, 12), field_int32(result, 0, 13), {0}},
+        .bodies_block = field_boolean(result, 0, 19),
+        .avoid_portals = field_boolean(result, 0, 20),
+        .chat = chat_rule_from_name(field_text(result, 0, 21)),
+        .is_created = field_boolean(result, 0, 22),
+        .sleeps = field_boolean(result, 0, 23)};
     for (int kind = 0; kind < 4; kind++)
         rules.motion.steps[kind] = field_integer(result, 0, 14 + kind);
-    snprintf(rules.world, sizeof rules.world, "%s", field_text(result, 0, 18));
+    snprintf(rules.world, sizeof rules.world, "%s", world);
+    snprintf(rules.template_name, sizeof rules.template_name, "%s", PQgetvalue(result, 0, 24));
     return rules;
+}
+
+bool stored_world_read(Database *database, const char *world, StoredWorld *stored, Error *error) {
+    Statement query = {.sql = READ_WORLD};
+    bind_text(&query, "world", world);
+    PGresult *result = database_query(database, &query, error);
+    if (!result)
+        return false;
+    *stored = (StoredWorld){.exists = PQntuples(result) > 0};
+    if (stored->exists) {
+        stored->rules = rules_of(result, world);
+        stored->key = (CatalogKey){field_integer(result, 0, 18),
+                                   field_rect(result, 0, 0),
+                                   {field_int32(result, 0, 4), field_int32(result, 0, 5)}};
+    }
+    PQclear(result);
+    return true;
+}
+
+static bool read_terrain(Catalog *catalog, Rect rect, const PGresult *result, int row, Error *error) {
+    if (!field_text(result, row, 7))
+        return true;
+    size_t size = 0;
+    uint8_t *numbers = PQunescapeBytea((const unsigned char *)PQgetvalue(result, row, 8), &size);
+    bool done = map_terrain_unpack(catalog, rect, field_text(result, row, 7), numbers, size, error);
+    PQfreemem(numbers);
+    return done;
 }
 
 static bool read_map(Catalog *catalog, const PGresult *result, int row, Error *error) {
@@ -55,7 +97,7 @@ static bool read_map(Catalog *catalog, const PGresult *result, int row, Error *e
             catalog_set_open(catalog, (Tile){x, y}, bits[bit / 8] >> (bit % 8) & 1);
     free(bits);
     catalog_add_map(catalog, field_text(result, row, 0), rect);
-    return true;
+    return read_terrain(catalog, rect, result, row, error);
 }
 
 static void read_object(Catalog *catalog, const PGresult *result, int row) {
@@ -72,15 +114,15 @@ static void read_object(Catalog *catalog, const PGresult *result, int row) {
 
 Catalog *catalog_rows_build(const CatalogRows *rows, Error *error) {
     const Statement *queries = rows->queries;
-    const PGresult *world = queries[WORLD].result, *maps = queries[MAPS].result;
-    Catalog *catalog = catalog_new(field_rect(world, 0, 0), error);
+    const PGresult *maps = queries[MAPS].result;
+    Catalog *catalog = catalog_new(rows->key.bounds, error);
     bool done = catalog != NULL;
     for (int row = 0; done && row < PQntuples(maps); row++)
         done = read_map(catalog, maps, row, error);
     for (int row = 0; done && row < PQntuples(queries[OBJECTS].result); row++)
         read_object(catalog, queries[OBJECTS].result, row);
     done = done && catalog_finish(catalog, error);
-    Tile spawn = {field_int32(world, 0, 4), field_int32(world, 0, 5)};
+    Tile spawn = rows->key.spawn;
     if (done && catalog_map_at(catalog, spawn) == NO_MAP)
         done = FAIL(error, "the spawn %d,%d is on no map", spawn.x, spawn.y);
     if (!done) {
@@ -105,29 +147,25 @@ void catalog_rows_free(CatalogRows *rows) {
     free(rows);
 }
 
-CatalogRows *catalog_rows_read(Database *database, const char *world, Error *error) {
+CatalogRows *catalog_rows_read(Database *database, const CatalogKey *key, Error *error) {
     CatalogRows *rows = NEW(CatalogRows);
     Statement *queries = rows->queries;
-    *rows = (CatalogRows){{
-        [WORLD] = {.sql =
-                       "SELECT origin_x, origin_y, width, height, spawn_tile_x, spawn_tile_y, world_no, "
-                       "catalog_version, "
-                       "tick_ms, view_distance, motion = 'free', tile_px, hitbox_width, hitbox_height, "
-                       "steps[1], steps[2], steps[3], steps[4], world "
-                       "FROM waystone.worlds AS w, waystone.motion_steps(w) AS steps WHERE world = $world"},
-        [MAPS] = {.sql = "SELECT map_id, origin_x, origin_y, width, height, open_tiles, "
-                         "(SELECT map_no FROM waystone.map_names AS n "
-                         " WHERE n.world = m.world AND n.map_id = m.map_id) "
-                         "FROM waystone.maps AS m WHERE world = $world ORDER BY map_index"},
-        [OBJECTS] = {.sql = "SELECT name, kind, world_tile_x, world_tile_y, width, height, mask, settings "
-                            "FROM waystone.objects WHERE world = $world ORDER BY object_index"},
-    }};
+    *rows = (CatalogRows){
+        *key,
+        {
+            [MAPS] =
+                {.sql =
+                     "SELECT map_id, origin_x, origin_y, width, height, open_tiles, map_no, terrain_names, "
+                     "terrain_numbers FROM waystone.catalog_maps WHERE catalog_id = $id ORDER BY map_index"},
+            [OBJECTS] = {.sql =
+                             "SELECT name, kind, world_tile_x, world_tile_y, width, height, mask, settings "
+                             "FROM waystone.catalog_objects WHERE catalog_id = $id ORDER BY object_index"},
+        }};
     for (size_t i = 0; i < QUERY_COUNT; i++)
-        bind_text(&queries[i], "world", world);
+        bind_int64(&queries[i], "id", key->catalog_id);
     bool done = database_script(database, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", error) &&
                 database_run(database, queries, QUERY_COUNT, error);
-    if (database_finish(database, done, error) &&
-        (PQntuples(queries[WORLD].result) || FAIL(error, "the world is not in the database")))
+    if (database_finish(database, done, error))
         return rows;
     catalog_rows_free(rows);
     return NULL;

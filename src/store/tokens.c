@@ -18,10 +18,19 @@ static TokenState state_named(const char *name) {
     return strcmp(name, "token_replaced") == 0 ? TOKEN_REPLACED : TOKEN_REVOKED;
 }
 
+bool token_probe_login(Database *database, Error *error) {
+    return database_script(database,
+                           "SET LOCAL lock_timeout = '1s';"
+                           "LOCK TABLE waystone.characters, waystone.commands IN ROW EXCLUSIVE MODE;"
+                           "DELETE FROM waystone.tokens WHERE false",
+                           error);
+}
+
 bool token_login(Database *database, const char *request_json, const TokenHash *hash, bool as_guest,
                  Login *login, Error *error) {
     Statement call = {
-        .sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> 'world' "
+        .sql = "SELECT login ->> 'character_no', login ->> 'character_id', login ->> 'world', "
+               "(SELECT server_id FROM waystone.world_clocks WHERE world = login ->> 'world') "
                "FROM waystone.login(request => $request, token_hash => $hash, as_guest => $as_guest)"};
     bind_json(&call, "request", request_json);
     bind_bytes(&call, "hash", hash->bytes, sizeof hash->bytes);
@@ -30,7 +39,7 @@ bool token_login(Database *database, const char *request_json, const TokenHash *
     if (!result)
         return false;
     *login = (Login){field_integer(result, 0, 0), text_copy(field_text(result, 0, 1)),
-                     text_copy(field_text(result, 0, 2))};
+                     text_copy(field_text(result, 0, 2)), field_integer(result, 0, 3)};
     PQclear(result);
     return true;
 }
@@ -51,14 +60,16 @@ static const char FIND_TOKEN[] =
     "    FOR NO KEY UPDATE SKIP LOCKED)) "
     "SELECT " CHARACTER_COLUMNS ", c.world, t.token_no, coalesce(t.ended, CASE "
     "  WHEN t.used_at < now() - make_interval(secs => $lifetime) THEN 'token_expired' "
-    "  WHEN c.character_no IS NULL OR NOT " CHARACTER_IS_IN_PLAY " THEN 'token_revoked' END) "
+    "  WHEN c.character_no IS NULL THEN 'token_revoked' END), "
+    "  NOT " CHARACTER_IS_IN_PLAY ", p.claimant_id, p.opens_on_request "
     "FROM waystone.tokens AS t "
     "LEFT JOIN waystone.characters AS c USING (character_no) "
+    "LEFT JOIN LATERAL (SELECT * FROM waystone.world_places WHERE world = c.world OFFSET 0) AS p ON true "
     "WHERE t.token_hash = $hash";
 
 bool token_find(Database *database, const TokenHash *hash, double lifetime_seconds, TokenHolder *holder,
                 Error *error) {
-    enum { WORLD = CHARACTER_COLUMN_COUNT, TOKEN_NO, STATE };
+    enum { WORLD = CHARACTER_COLUMN_COUNT, TOKEN_NO, STATE, IS_BEING_DELETED, CLAIMANT_ID, OPENS_ON_REQUEST };
     Statement query = {.sql = FIND_TOKEN};
     bind_bytes(&query, "hash", hash->bytes, sizeof hash->bytes);
     bind_real(&query, "lifetime", lifetime_seconds * (1 + 2 * TOKEN_USE_PRECISION));
@@ -71,6 +82,9 @@ bool token_find(Database *database, const TokenHash *hash, double lifetime_secon
     if (holder->state == TOKEN_LIVE) {
         holder->token_no = field_integer(result, 0, TOKEN_NO);
         holder->world = text_copy(field_text(result, 0, WORLD));
+        holder->place = (WorldPlace){true, field_boolean(result, 0, OPENS_ON_REQUEST),
+                                     field_integer(result, 0, CLAIMANT_ID)};
+        holder->is_being_deleted = field_boolean(result, 0, IS_BEING_DELETED);
         holder->character = character_row_read(result, 0, NULL);
     }
     PQclear(result);

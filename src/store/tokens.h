@@ -3,6 +3,7 @@
 #define WAYSTONE_STORE_TOKENS_H
 #include "sim/tick.h"
 #include "store/database.h"
+#include "store/directory.h"
 
 typedef struct {
     unsigned char bytes[32];
@@ -15,15 +16,21 @@ typedef enum { TOKEN_LIVE, TOKEN_UNKNOWN, TOKEN_EXPIRED, TOKEN_REPLACED, TOKEN_R
 typedef struct {
     int64_t character_no;
     char *character_id, *world;
+    int64_t claimant_id; /* Of the world. */
 } Login;
 
 MUST_CHECK bool token_login(Database *database, const char *request_json, const TokenHash *hash,
                             bool as_guest, Login *login, Error *error);
 
+/* Fails as a login would now, if its tables are locked or cannot be written. It changes nothing. */
+MUST_CHECK bool token_probe_login(Database *database, Error *error);
+
 typedef struct {
     TokenState state;
     int64_t token_no;
-    char *world; /* This and the character only for a live token. */
+    char *world; /* This and the rest only for a live token. */
+    WorldPlace place;
+    bool is_being_deleted; /* The game may yet refuse that. */
     CharacterRow character;
 } TokenHolder;
 

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { CHECK_SECONDS = 2 }; /* In case a notification was lost. */
+enum { CHECK_SECONDS = 2 }; /* After a failure, and as a safeguard in imported worlds, which are few. */
 
 struct StreamRunner {
     ServedWorld *world; /* NULL once it is closed. */
@@ -88,14 +88,6 @@ Refusal stream_runner_call(StreamRunner *runner, const StreamCall *call, Error *
     refusal.message = cause->message;
     start_stepping(runner);
     return refusal;
-}
-
-Refusal stream_world_refusal(const Clients *clients, const char *world, Error *cause) {
-    if (!clients->runtime->directory || clients->runtime->database_fault ||
-        directory_find(clients->runtime->directory, world))
-        return world_refusal(clients, world, cause);
-    error_set(cause, "world \"%s\" does not exist", world);
-    return REFUSAL(404, "not_found", cause->message);
 }
 
 static void take_definitions(StreamRunner *runner, const json_t *definitions) {
@@ -177,7 +169,9 @@ static void finish_look(Job *job) {
     runner->world->streams_are_loaded = true;
     resume_all(&runner->served, job->succeeded ? NULL : &REFUSAL(503, "unavailable", job->error.message));
     runner->running = false;
-    loop_set_timer(clients->loop, &runner->check_timer, runner->again ? 0 : clock_seconds() + CHECK_SECONDS);
+    if (runner->again || runner->failing || !feed_rules(runner->world->feed)->is_created)
+        loop_set_timer(clients->loop, &runner->check_timer,
+                       runner->again ? 0 : clock_seconds() + CHECK_SECONDS);
 }
 
 static void begin_look(Timer *timer) {

@@ -25,8 +25,5 @@ void stream_runner_refresh(StreamRunner *runner, StreamWaiter *waiter);
 /* Has the status 0 if the call was made. The message is in `cause`. */
 Refusal stream_runner_call(StreamRunner *runner, const StreamCall *call, Error *cause);
 
-/* Why a world that world_find does not find takes no calls. The message is in `cause`. */
-Refusal stream_world_refusal(const Clients *clients, const char *world, Error *cause);
-
 Link *stream_runner_sockets(StreamRunner *runner);
 #endif

@@ -6,7 +6,7 @@ import socket
 import pytest
 from harness import BINARY, ROOT, Http, Process, field, free_port, waystone
 
-COMMANDS = ["dev", "serve", "import", "migrate", "map", "path"]
+COMMANDS = ["dev", "serve", "import", "remove", "migrate", "map", "path"]
 SAMPLE = ROOT / "etc" / "waystone.conf"
 
 

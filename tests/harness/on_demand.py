@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ class DatabaseOnDemand(Database):
         super().__init__("", "")
         del self.url, self.name
         self._cluster = cluster
+        self._creating = threading.Lock()
         self.exists = False
 
     def __getattr__(self, attribute: str) -> Any:
@@ -22,9 +24,10 @@ class DatabaseOnDemand(Database):
         return object.__getattribute__(self, attribute)
 
     def _create(self, migrated: bool) -> None:
-        if not self.exists:
-            made = self._cluster.create_database(migrated)
-            self.url, self.name, self.exists = made.url, made.name, True
+        with self._creating:
+            if not self.exists:
+                made = self._cluster.create_database(migrated)
+                self.url, self.name, self.exists = made.url, made.name, True
 
     def migrate(self) -> None:
         self._create(migrated=True)
