@@ -119,12 +119,14 @@ void path_finder_begin(PathFinder *finder, const Navigator *navigator, const Ind
     finder->stage = search->goals.count ? begin_lines(finder, navigator, NULL, start) : STAGE_REFUSED;
 }
 
-/* A trial is worth its time if a path of about this length is likely to miss the changes. */
+/* A trial is worth its time if a path of about this length is likely to miss the changes, and to have no
+ * opened tile in the area where one could shorten it. */
 static bool trial_may_stand(const PathFinder *finder, CostSummary summary) {
-    uint64_t changed_count = (uint64_t)summary.opened_count + summary.closed_count + summary.dearer_count;
     uint64_t length = (uint64_t)tile_distance(finder->start, finder->search.goals.items[0]);
+    uint64_t risk =
+        ((uint64_t)summary.closed_count + summary.dearer_count + summary.opened_count * length / 4) * length;
     return navigator_corners(finder->mover.landscape->navigator) && finder->goals.count <= MAX_CORNER_GOALS &&
-           changed_count * length <= summary.enterable_count;
+           4 * risk <= summary.enterable_count;
 }
 
 static Stage begin_on_landscape(PathFinder *finder, bool may_try_catalog) {

@@ -6,7 +6,8 @@
  * dearer before it spreads. A portal tile waits until nothing else is left, and the levels then run again. */
 #include "world/sweep.h"
 
-enum { BLOCK_SIDE = 8, LOAD_WORK = 8, FILL_WORK = 10, WIDEN_WORK = 8, DELAY_WORK = 3 };
+enum { BLOCK_SIDE = 8, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE };
+enum { LOAD_WORK = 8, FILL_WORK = 10, WIDEN_WORK = 8, DELAY_WORK = 3 };
 enum { LEVELS_AHEAD = 4 * MAX_TILE_COST }; /* More than anything waits. */
 
 #define WEST_COLUMN 0x0101010101010101U
@@ -46,7 +47,7 @@ typedef struct {
     int64_t level;
 } PortalGroup;
 
-typedef enum { STAGE_WIDEN, STAGE_ADD_GOALS, STAGE_FILL, STAGE_TRACE } Stage;
+typedef enum { STAGE_WIDEN, STAGE_ADD_GOALS, STAGE_FILL, STAGE_TRACE, STAGE_EXHAUSTED } Stage;
 
 struct Sweep {
     Block *blocks; /* Those touched. There is room for all, so that no slice stalls on moving them. */
@@ -237,8 +238,8 @@ static inline void add_waiting(Sweep *sweep, Block *block, uint64_t tiles) {
     block->waiting |= tiles;
 }
 
-static inline void enter_block(Sweep *sweep, Search *search, int32_t column, int32_t row, uint64_t tiles,
-                               Facing back) {
+__attribute__((always_inline)) static inline void enter_block(Sweep *sweep, Search *search, int32_t column,
+                                                              int32_t row, uint64_t tiles, Facing back) {
     if (!tiles || !rect_contains((Rect){0, 0, sweep->columns, sweep->rows}, (Tile){column, row}))
         return;
     Block *block = block_at(sweep, search, column, row);
@@ -269,14 +270,26 @@ static void widen(Sweep *sweep, Search *search, Block *block, uint64_t tiles) {
     search->work_left -= WIDEN_WORK;
 }
 
+/* Gives the waiting tiles, and all that they lead to within the block at this level. */
+static inline uint64_t spread_within(Sweep *sweep, Search *search, Block *block) {
+    /* A copy stays in registers. */
+    Block own = {.unreached = block->unreached, .back = {block->back[0], block->back[1]}};
+    Movers towards = block->towards;
+    uint64_t filled = 0;
+    for (uint64_t front = block->waiting; front;
+         front = delay_slow(sweep, search, block, step_within(&own, front, towards)))
+        filled |= front;
+    block->unreached = own.unreached;
+    block->back[0] = own.back[0];
+    block->back[1] = own.back[1];
+    block->waiting = 0;
+    return filled;
+}
+
 /* True if the start is reached. */
 static bool fill(Sweep *sweep, Search *search, Block *block) {
     Movers towards = block->towards;
-    uint64_t filled = 0, *fresh = &block->fresh[sweep->level & 1];
-    for (uint64_t front = block->waiting; front;
-         front = delay_slow(sweep, search, block, step_within(block, front, towards)))
-        filled |= front;
-    block->waiting = 0;
+    uint64_t filled = spread_within(sweep, search, block), *fresh = &block->fresh[sweep->level & 1];
     uint32_t index = (uint32_t)(block - sweep->blocks);
     if (search->least_cost > 1) {
         add_delayed(sweep, sweep->to_widen, 2 * search->least_cost, (TileGroup){filled, index});
@@ -322,20 +335,29 @@ static bool enter_portal(Sweep *sweep, Search *search) {
 }
 
 /* False at the goal, which is where the path has cost the whole level. */
-static bool trace_step(Sweep *sweep, Search *search) {
-    const Block *block = block_at(sweep, search, search->end.x / BLOCK_SIDE, search->end.y / BLOCK_SIDE);
-    uint64_t bit = tile_bit(search->end);
-    if (block->slow & bit)
-        sweep->traced_cost +=
-            extra_cost(search, cost_block_at(&sweep->slow_blocks[block - sweep->blocks].costs,
-                                             cost_block_place(search->end)));
-    if (sweep->traced_cost == sweep->level)
-        return false;
-    sweep->traced_cost += search->least_cost;
-    Facing back = (block->back[0] & bit ? 1 : 0) | (block->back[1] & bit ? 2 : 0);
-    buffer_add_byte(&search->steps, back);
-    search->end = tile_step(search->end, back);
-    return true;
+static bool trace_block(Sweep *sweep, Search *search) {
+    Tile at = search->end;
+    const Block *block = block_at(sweep, search, at.x / BLOCK_SIDE, at.y / BLOCK_SIDE);
+    char *steps = buffer_extend(&search->steps, BLOCK_TILES);
+    size_t count = 0;
+    int64_t cost_left = sweep->level - sweep->traced_cost;
+    while (((at.x ^ search->end.x) | (at.y ^ search->end.y)) < BLOCK_SIDE) {
+        int place = cost_block_place(at);
+        if (block->slow >> place & 1)
+            cost_left -=
+                extra_cost(search, cost_block_at(&sweep->slow_blocks[block - sweep->blocks].costs, place));
+        if (!cost_left)
+            break;
+        cost_left -= search->least_cost;
+        Facing back = (Facing)((block->back[0] >> place & 1) | (block->back[1] >> place & 1) << 1);
+        steps[count++] = (char)back;
+        at = tile_step(at, back);
+    }
+    search->steps.size -= BLOCK_TILES - count;
+    search->work_left -= (int64_t)count;
+    search->end = at;
+    sweep->traced_cost = sweep->level - cost_left;
+    return cost_left;
 }
 
 static Block *take_block(Sweep *sweep, IndexList *list) {
@@ -371,6 +393,12 @@ static bool begin_level(Sweep *sweep, Search *search) {
 
 /* False if nothing is left to reach. */
 static bool next_level(Sweep *sweep, const Search *search) {
+    if (!search->costs && !sweep->fresh[(sweep->level + 1) & 1].count &&
+        sweep->fresh[sweep->level & 1].count && sweep->goals_added == search->goals.count &&
+        sweep->portals_entered == sweep->portals_due) {
+        sweep->level += 2; /* Nothing has the other parity. */
+        return true;
+    }
     if (sweep->fresh[0].count || sweep->fresh[1].count || sweep->delayed_count ||
         sweep->goals_added < search->goals.count || sweep->portals_entered < sweep->portals_due) {
         sweep->level++;
@@ -384,32 +412,43 @@ static bool next_level(Sweep *sweep, const Search *search) {
     return true;
 }
 
+/* Each stage returns the next. It returns itself if the slice is spent. */
+static Stage widen_level(Sweep *sweep, Search *search) {
+    for (; search->work_left > 0; search->work_left--)
+        if (!begin_level(sweep, search))
+            return STAGE_ADD_GOALS;
+    return STAGE_WIDEN;
+}
+
+static Stage add_goals(Sweep *sweep, Search *search) {
+    for (; search->work_left > 0; search->work_left--)
+        if (!add_goal(sweep, search) && !enter_portal(sweep, search))
+            return STAGE_FILL;
+    return STAGE_ADD_GOALS;
+}
+
+static Stage fill_level(Sweep *sweep, Search *search) {
+    for (; sweep->waiting.count; search->work_left--) {
+        if (search->work_left <= 0)
+            return STAGE_FILL;
+        if (fill(sweep, search, take_block(sweep, &sweep->waiting)))
+            return STAGE_TRACE;
+    }
+    return next_level(sweep, search) ? STAGE_WIDEN : STAGE_EXHAUSTED;
+}
+
 SearchResult sweep_continue(Sweep *sweep, Search *search) {
     for (; search->work_left > 0; search->work_left--) {
-        switch (sweep->stage) {
-        case STAGE_WIDEN:
-            if (!begin_level(sweep, search))
-                sweep->stage = STAGE_ADD_GOALS;
-            break;
-        case STAGE_ADD_GOALS:
-            if (!add_goal(sweep, search) && !enter_portal(sweep, search))
-                sweep->stage = STAGE_FILL;
-            break;
-        case STAGE_FILL:
-            if (sweep->waiting.count) {
-                if (fill(sweep, search, take_block(sweep, &sweep->waiting)))
-                    sweep->stage = STAGE_TRACE;
-            } else if (next_level(sweep, search)) {
-                sweep->stage = STAGE_WIDEN;
-            } else {
-                return SEARCH_NO_PATH;
-            }
-            break;
-        case STAGE_TRACE:
-            if (!trace_step(sweep, search))
-                return SEARCH_FOUND;
-            break;
-        }
+        if (sweep->stage == STAGE_WIDEN)
+            sweep->stage = widen_level(sweep, search);
+        if (sweep->stage == STAGE_ADD_GOALS)
+            sweep->stage = add_goals(sweep, search);
+        if (sweep->stage == STAGE_FILL)
+            sweep->stage = fill_level(sweep, search);
+        if (sweep->stage == STAGE_EXHAUSTED)
+            return SEARCH_NO_PATH;
+        if (sweep->stage == STAGE_TRACE && !trace_block(sweep, search))
+            return SEARCH_FOUND;
     }
     return SEARCH_UNFINISHED;
 }
