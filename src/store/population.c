@@ -10,7 +10,7 @@
 
 /* A million rows would take longer to send than to find, so each terrain's come as one string of bytes. */
 static const char READ_TILES[] =
-    "SELECT terrain, string_agg(int8send(world_tile_x::bigint << 32 | world_tile_y & 4294967295), '') "
+    "SELECT terrain, string_agg(int8send(world_tile_x::bigint << 32 | (world_tile_y & 4294967295)), '') "
     "FROM waystone.changed_tiles WHERE world = $world GROUP BY terrain";
 
 static void add_characters(const Ownership *ownership, const PGresult *result, CharacterRows *rows) {
