@@ -326,7 +326,8 @@ BEGIN
         END;
     END IF;
     UPDATE waystone.world_removals
-    SET due_at = until, first_tried_at = CASE WHEN until < now() + interval '0.25 seconds' THEN coalesce(first_tried_at, now()) END
+    SET due_at = until,
+        first_tried_at = CASE WHEN until <= clock_timestamp() + interval '0.2 seconds' THEN coalesce(first_tried_at, now()) END
     WHERE removal_no = removal.removal_no;
     RETURN false;
 END

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "store/sql_constants.h"
 
 #include <math.h>
 #include <sodium.h>
@@ -55,7 +56,9 @@ void ticker_fail(Ticker *ticker, const Error *failure) {
     retry->met_a_lock = database_error_is_a_lock(&error);
     if (retry->met_a_lock)
         error_prefix(&error, "a row that the tick needs is locked by another transaction");
-    bool is_quiet = retry->met_a_lock && now < retry->since + QUIET_SECONDS;
+    /* The try after a fenced commit finds out why, and most often the world was removed. */
+    bool is_quiet = (retry->met_a_lock && now < retry->since + QUIET_SECONDS) ||
+                    strcmp(error.sqlstate, STATE_FENCED) == 0;
     if (!is_quiet)
         report(ticker, &error);
     if (!is_quiet && (retry->delay || retry->met_a_lock) && inbox_take_request(ticker->inbox, TICKER_STOP)) {

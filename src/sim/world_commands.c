@@ -27,8 +27,9 @@ static const char *lock(Sim *sim, Actor *actor, const GameCommand *command) {
 /* The outcome of a deletion, which ran on another connection. */
 static const char *report(Sim *sim, Actor *actor, const GameCommand *command) {
     (void)actor;
-    event_command_done(sim, json_whole_field(command->arguments, "command_id", 0),
-                       command_text(command, "character_id"), command_text(command, "outcome"));
+    event_command_done_with_reason(sim, json_whole_field(command->arguments, "command_id", 0),
+                                   command_text(command, "character_id"), command_text(command, "outcome"),
+                                   json_string_value(json_object_get(command->arguments, "reason")));
     return NULL;
 }
 

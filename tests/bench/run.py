@@ -8,6 +8,8 @@ from pathlib import Path
 BENCHMARKS = [
     "ticks",
     "worlds",
+    "created_worlds",
+    "world_churn",
     "polls",
     "crowd",
     "release",
