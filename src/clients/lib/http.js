@@ -62,13 +62,13 @@ async function errorFromResponse(response) {
 }
 
 /**
- * Logs in as a new guest or, on a trusted machine that has the admin key, as any character.
+ * Logs in as a new guest, as the character that a JWT names or, on a trusted machine, as any character.
  * @param {string} url
  * @param {{world?: string, display_name?: string, character_id?: string, world_tile_x?: number,
  *   world_tile_y?: number}} [fields]
- * @param {string} [adminKey]
+ * @param {string} [secret] The JWT, or the admin key.
  * @returns {Promise<{token: string, character_id: string, world: string, url: string}>}
  */
-export function login(url, fields = {}, adminKey = undefined) {
-  return request(url, "/v1/login", { body: fields, secret: adminKey });
+export function login(url, fields = {}, secret = undefined) {
+  return request(url, "/v1/login", { body: fields, secret });
 }
