@@ -21,7 +21,8 @@ CREATE TABLE waystone.actions (
     function_name text,
     reach integer NOT NULL,
     needs_sight boolean NOT NULL,
-    cooldown_ms integer NOT NULL
+    cooldown_ms integer NOT NULL,
+    target text
 );
 COMMENT ON TABLE waystone.actions IS 'The actions that define_action gave rules to.';
 COMMENT ON COLUMN waystone.actions.function_name IS 'The handler with its schema, quoted.';

@@ -32,7 +32,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION waystone.store_action(
-    name text, handler text, reach integer, needs_sight boolean, cooldown_ms integer, schemas name[]
+    name text, handler text, reach integer, needs_sight boolean, cooldown_ms integer, target text, schemas name[]
 ) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
@@ -44,6 +44,7 @@ BEGIN
     wanted.reach := waystone.require_between('reach', coalesce(reach, 1), 0, 64);
     wanted.needs_sight := needs_sight IS TRUE;
     wanted.cooldown_ms := waystone.require_between('cooldown_ms', coalesce(cooldown_ms, 0), 0, 1000000000);
+    wanted.target := waystone.read_choice('target', to_jsonb(target), 'character', 'npc', 'object', 'prop', 'tile');
     IF handler IS NOT NULL THEN
         wanted.handler := handler;
         wanted.function_name := waystone.require_handler(handler, schemas);
@@ -52,7 +53,7 @@ BEGIN
     VALUES (wanted.*)
     ON CONFLICT ON CONSTRAINT actions_pkey DO UPDATE
     SET handler = excluded.handler, function_name = excluded.function_name, reach = excluded.reach,
-        needs_sight = excluded.needs_sight, cooldown_ms = excluded.cooldown_ms
+        needs_sight = excluded.needs_sight, cooldown_ms = excluded.cooldown_ms, target = excluded.target
     WHERE stored IS DISTINCT FROM excluded;
     IF FOUND THEN
         PERFORM waystone.announce_definitions();
@@ -67,12 +68,12 @@ $$;
 -- Bound when created, so it needs no SET clause, and can look for the handler on the caller's search_path.
 CREATE OR REPLACE FUNCTION waystone.define_action(
     name text, handler text DEFAULT NULL, reach integer DEFAULT 1, needs_sight boolean DEFAULT false,
-    cooldown_ms integer DEFAULT 0
+    cooldown_ms integer DEFAULT 0, target text DEFAULT NULL
 ) RETURNS void
 LANGUAGE sql
-RETURN waystone.store_action(name, handler, reach, needs_sight, cooldown_ms, current_schemas(false));
+RETURN waystone.store_action(name, handler, reach, needs_sight, cooldown_ms, target, current_schemas(false));
 COMMENT ON FUNCTION waystone.define_action IS
-    'Write, for the owner: gives an action a handler, a reach, a need for sight and a cooldown.';
+    'Write, for the owner: gives an action a handler, a reach, a need for sight, a cooldown and a kind of target.';
 
 CREATE OR REPLACE FUNCTION waystone.drop_action(name text) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp

@@ -7,7 +7,7 @@ BEGIN
         'actions', (
             SELECT json_object_agg(name, json_build_object(
                 'reach', reach, 'needs_sight', needs_sight, 'cooldown_ms', cooldown_ms,
-                'has_handler', handler IS NOT NULL))
+                'has_handler', handler IS NOT NULL, 'target', target))
             FROM waystone.actions),
         'terrains', (
             SELECT json_object_agg(terrain, json_build_object(

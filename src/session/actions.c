@@ -26,6 +26,16 @@ bool action_has_handler(const Session *session, const char *name) {
     return action && action->has_handler;
 }
 
+bool action_target_fits(const Session *session, const Input *input, Error *error) {
+    const ActionDefinition *action =
+        definitions_find_action(feed_definitions(session->world->feed), input->action_name);
+    if (!action || !action->target || action->target == input->target.kind)
+        return true;
+    error_set(error, "action \"%s\" needs a target of the kind \"%s\"", action->name,
+              TARGET_KIND_NAMES[action->target]);
+    return false;
+}
+
 void action_send(Channel *channel, ClientMessage *message) {
     Session *session = channel->session;
     FailedActions *failed = &session->failed_actions;

@@ -10,5 +10,7 @@ void action_send(Channel *channel, ClientMessage *message);
 void action_settle(Session *session, const Receipt *receipt);
 /* Refuses a repeat, and returns true, unless the first one's event was committed. */
 MUST_CHECK bool action_refuse_repeat(Channel *channel, int64_t sequence);
+/* Whether it has the kind of target that its definition asks for. */
+MUST_CHECK bool action_target_fits(const Session *session, const Input *input, Error *error);
 bool action_has_handler(const Session *session, const char *name);
 #endif

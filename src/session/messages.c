@@ -115,6 +115,8 @@ static Refusal check(const Session *session, const ClientMessage *message, Error
         error_set(error, "world is \"%s\", but the character is in \"%s\"", message->world, world);
         return REFUSAL(409, "wrong_world", error->message);
     }
+    if (message->input.kind == INPUT_ACTION && !action_target_fits(session, &message->input, error))
+        return REFUSAL(400, "wrong_target", error->message);
     if (message->input.target.kind && !target_is_known(session, message->input.target, error))
         return REFUSAL(404, "not_found", error->message);
     return message->input.kind == INPUT_CHAT ? check_chat(session) : (Refusal){0};

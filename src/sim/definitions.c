@@ -31,11 +31,25 @@ static bool flag_or(const json_t *object, const char *key, bool otherwise) {
     return json_is_boolean(value) ? json_is_true(value) : otherwise;
 }
 
+const char *const TARGET_KIND_NAMES[] = {[TARGET_CHARACTER] = "character",
+                                         [TARGET_NPC] = "npc",
+                                         [TARGET_OBJECT] = "object",
+                                         [TARGET_PROP] = "prop",
+                                         [TARGET_TILE] = "tile"};
+
+static TargetKind read_target_kind(const char *name) {
+    for (TargetKind kind = TARGET_CHARACTER; name && kind <= TARGET_TILE; kind++)
+        if (strcmp(name, TARGET_KIND_NAMES[kind]) == 0)
+            return kind;
+    return TARGET_NONE;
+}
+
 static ActionDefinition read_action(const char *name, const json_t *action) {
     return (ActionDefinition){text_copy(name),
                               (int32_t)number_or(json_object_get(action, "reach"), 0, ACTION_MAX_REACH, 1),
                               flag_or(action, "needs_sight", false), flag_or(action, "has_handler", false),
-                              number_or(json_object_get(action, "cooldown_ms"), 0, JSON_MAX_WHOLE, 0)};
+                              number_or(json_object_get(action, "cooldown_ms"), 0, JSON_MAX_WHOLE, 0),
+                              read_target_kind(json_string_value(json_object_get(action, "target")))};
 }
 
 static Terrain read_terrain(const char *name, const json_t *terrain) {

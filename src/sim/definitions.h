@@ -2,13 +2,15 @@
  * share it by counting references. It is read from JSON, which is also how a tick carries it:
  *
  *   {"version": 7,
- *    "actions": {"mine": {"reach": 1, "needs_sight": false, "cooldown_ms": 500, "has_handler": true}},
+ *    "actions": {"mine": {"reach": 1, "needs_sight": false, "cooldown_ms": 500, "has_handler": true,
+ *                         "target": "tile"}},
  *    "terrains": {"mud": {"solid": false, "cost": 3, "blocks_sight": false}},
  *    "movements": {"boat": {"costs": {"water": 1, "open": null}, "blocks": true}}}
  *
  * A member that is missing or null has its default. Other members are kept in the text, for clients. */
 #ifndef WAYSTONE_SIM_DEFINITIONS_H
 #define WAYSTONE_SIM_DEFINITIONS_H
+#include "sim/input.h"
 #include "world/landscape.h"
 
 enum { ACTION_MAX_REACH = 64 };
@@ -18,7 +20,10 @@ typedef struct {
     int32_t reach;
     bool needs_sight, has_handler;
     int64_t cooldown_ms;
+    TargetKind target; /* The kind that it must have. TARGET_NONE lets it have any, or none. */
 } ActionDefinition;
+
+extern const char *const TARGET_KIND_NAMES[TARGET_TILE + 1];
 
 typedef struct Definitions Definitions;
 
