@@ -16,6 +16,7 @@ BENCHMARKS = [
     "colyseus",
     "paths",
     "commands",
+    "handlers",
     "neighbours",
     "bystanders",
     "streams",

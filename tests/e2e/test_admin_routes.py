@@ -32,6 +32,16 @@ COMMANDS = [
     ("send_to_character", ADA | {"data": "hello"}, "done"),
     ("send_to_map", MAIN | {"map_id": "main@0,0", "data": [1]}, "done"),
     ("send_to_world", MAIN | {"data": {}}, "done"),
+    ("set_hidden", ADA | {"hidden": True}, "done"),
+    ("mute", ADA | {"until": 4e9}, "done"),
+    ("kick", ADA, "done"),
+    ("set_movement", ADA | {"speed": 1.5}, "done"),
+    ("spawn_npc", CAT | {"x": 1, "y": 1}, "done"),
+    ("move_npc", CAT | {"x": 2, "y": 1}, "reached"),
+    ("teleport_npc", CAT | {"x": 3, "y": 1}, "reached"),
+    ("set_npc_target", CAT | {"character_id": "bob"}, "done"),
+    ("set_npc_metadata", CAT | {"metadata": {"lives": 9}}, "done"),
+    ("remove_world", {"world": "cellar"}, "done"),
     ("delete_character", {"character_id": "bob"}, "done"),
 ]
 
@@ -98,7 +108,7 @@ def test_a_wrong_call_names_its_cause_and_changes_nothing(town, database):
 
 def test_the_manual_names_every_public_function(database):
     database.migrate()
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("sql.md", "streams.md"))
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("sql.md", "streams.md", "terrain.md", "npcs.md", "worlds.md"))
     names = {name for name, in database.rows("SELECT name FROM waystone.public_functions")}
     assert names - set(re.findall(r"`(\w+)\(", manual)) == set()
 
