@@ -9,21 +9,27 @@ CREATE SCHEMA IF NOT EXISTS demo;
 -- Rules ---------------------------------------------------------------------------------------------------------------
 
 CREATE OR REPLACE VIEW demo.items (item, glyph, price, is_gear, offers) AS VALUES
-    ('gold',   '🪙', NULL, false, '[]'::jsonb),
+    ('gold',   '💰', NULL, false, '[]'::jsonb),
     ('stone',  '🪨', NULL, false, '[{"name": "build", "target": "tile"}]'),
+    ('key',    '🗝️', NULL, false, '[]'),
     ('crown',  '👑', NULL, false, '[]'),
     ('potion', '🧪',    3, false, '["drink"]'),
+    ('bomb',   '💣',    5, false, '[{"name": "throw", "target": "tile"}]'),
     ('boots',  '👢',    8, true,  '[]'),
     ('boat',   '🛶',   15, true,  '["row"]'),
     ('sword',  '🗡️',   20, true,  '[]'),
-    ('bow',    '🏹',   25, true,  '[{"name": "shoot", "target": "npc", "repeat": true}]');
+    ('bow',    '🏹',   35, true,  '[{"name": "shoot", "glyph": "➶", "target": "npc", "repeat": true}]');
 
-CREATE OR REPLACE VIEW demo.kinds (kind, glyph, size, full_hp, damage, reach, flees, loot, loot_count) AS VALUES
-    ('rat',      '🐀', 0.8,  6, 1, 1, true,  'gold',    4),
-    ('wolf',     '🐺', 1.0, 14, 2, 1, true,  'gold',    9),
-    ('bat',      '🦇', 0.8,  8, 1, 1, false, 'potion',  1),
-    ('skeleton', '💀', 1.0, 12, 2, 4, false, 'gold',   14),
-    ('ogre',     '👹', 1.8, 50, 3, 1, false, 'crown',   1);
+-- One that hurls something misses a player who steps aside in time.
+CREATE OR REPLACE VIEW demo.kinds (kind, glyph, size, full_hp, damage, reach, speed, hurls, flees, loot, loot_count)
+AS VALUES
+    ('rat',      '🐀', 0.9,   6,  1, 1, 0.5, NULL, true,  'gold',    4),
+    ('wolf',     '🐺', 1.1,  18,  3, 1, 1.0, NULL, true,  'gold',   10),
+    ('bat',      '🦇', 0.9,  10,  2, 1, 1.0, NULL, false, 'potion',  1),
+    ('spider',   '🕷️', 1.0,  16,  3, 1, 0.5, NULL, false, 'gold',    8),
+    ('skeleton', '💀', 1.0,  24,  3, 4, 0.5, NULL, false, 'key',     1),
+    ('ogre',     '👹', 2.0,  90,  9, 6, 0.3, '🎯', false, 'crown',   1),
+    ('dragon',   '🐉', 2.5, 150, 12, 6, 0.3, '🔥', false, 'gold',   60);
 
 SELECT waystone.define_terrain('rock', solid => true,
            metadata => '{"glyph": "🪨", "actions": ["mine"]}'),
@@ -42,6 +48,9 @@ CREATE TABLE IF NOT EXISTS demo.players (
     character_id text PRIMARY KEY REFERENCES waystone.characters ON DELETE CASCADE,
     home text NOT NULL,
     hp integer NOT NULL DEFAULT 20,
+    xp integer NOT NULL DEFAULT 0,
+    level integer GENERATED ALWAYS AS (1 + floor(sqrt(xp / 18))) STORED,
+    full_hp integer GENERATED ALWAYS AS (20 + 4 * floor(sqrt(xp / 18))) STORED,
     is_rowing boolean NOT NULL DEFAULT false,
     party bigserial
 );
@@ -53,18 +62,28 @@ CREATE TABLE IF NOT EXISTS demo.bags (
     PRIMARY KEY (character_id, item)
 );
 
--- Hit points and the bag are private. The bar over a player's head is for everyone.
-CREATE OR REPLACE FUNCTION demo.show_player(who text) RETURNS void LANGUAGE sql AS $$
-    SELECT waystone.set_private_state(who, 'health', jsonb_build_object('value', hp, 'max', 20, 'color', '#e5484d')),
-        waystone.set_metadata(who, jsonb_strip_nulls(jsonb_build_object(
-            'bars', CASE WHEN hp < 20 THEN jsonb_build_array(jsonb_build_object('value', hp, 'max', 20)) END,
-            'glyph', CASE WHEN is_rowing THEN '🛶' END,
-            'actions', '[{"name": "join", "label": "Join their party"}]'::jsonb)))
-    FROM demo.players WHERE character_id = who;
+CREATE OR REPLACE FUNCTION demo.owned(who text, what text) RETURNS integer LANGUAGE sql AS $$
+    SELECT coalesce(sum(count), 0) FROM demo.bags WHERE character_id = who AND item = what;
 $$;
 
-CREATE OR REPLACE FUNCTION demo.has(who text, what text) RETURNS boolean LANGUAGE sql AS $$
-    SELECT EXISTS (SELECT FROM demo.bags WHERE character_id = who AND item = what AND count > 0);
+-- Private state is for the player alone. Metadata, such as the bar over their head, is for everyone.
+CREATE OR REPLACE FUNCTION demo.show_player(who text) RETURNS void LANGUAGE sql AS $$
+    SELECT waystone.set_private_state(who, 'bag', jsonb_agg(
+        jsonb_build_object('label', item, 'glyph', glyph, 'count', count, 'actions', offers) ORDER BY item))
+    FROM demo.bags JOIN demo.items USING (item) WHERE character_id = who AND count > 0;
+
+    SELECT waystone.set_private_state(who, 'health', health), waystone.set_private_state(who, 'level', to_jsonb(level)),
+        waystone.set_private_state(who, 'quest', to_jsonb(CASE
+            WHEN crowns > 0 THEN 'You have won a crown! The next dungeon is harder, and a dragon waits in the cave.'
+            WHEN demo.owned(who, 'sword') > 0 THEN 'Win the ogre''s crown in the dungeon, south of the square.'
+            WHEN demo.owned(who, 'gold') >= 20 THEN 'Buy a sword in the shop, north of the square.'
+            ELSE 'Hunt the rats south of the square, until you have 20 gold.' END)),
+        waystone.set_metadata(who, jsonb_strip_nulls(jsonb_build_object(
+            'bars', CASE WHEN hp < full_hp THEN jsonb_build_array(health) END,
+            'glyph', CASE WHEN is_rowing THEN '🛶' END, 'label', nullif(repeat('👑', least(crowns, 5)), ''),
+            'actions', '[{"name": "join", "label": "Join their party"}]'::jsonb)))
+    FROM demo.players, demo.owned(who, 'crown') crowns, jsonb_build_object('value', hp, 'max', full_hp) health
+    WHERE character_id = who;
 $$;
 
 -- Every item enters and leaves a bag here. A refusal undoes the whole handler, so nothing is ever half paid for.
@@ -75,9 +94,7 @@ BEGIN
     IF NOT FOUND THEN
         PERFORM waystone.refuse('not_enough', format('You need %s %s.', -amount, what));
     END IF;
-    PERFORM waystone.set_private_state(who, 'bag', jsonb_agg(
-        jsonb_build_object('label', item, 'glyph', glyph, 'count', count, 'actions', offers) ORDER BY item))
-    FROM demo.bags JOIN demo.items USING (item) WHERE character_id = who AND count > 0;
+    PERFORM demo.show_player(who);
 END
 $$;
 
@@ -87,8 +104,8 @@ BEGIN
     SELECT character_id, world FROM waystone.characters WHERE character_id = who AND world IN ('demo', 'demo-free')
     ON CONFLICT DO NOTHING;
     IF FOUND THEN
-        PERFORM demo.give(who, 'gold', 10), demo.give(who, 'potion', 1), demo.show_player(who),
-            waystone.set_private_state(who, 'quest', '"Win the ogre''s crown. The villager knows how."');
+        INSERT INTO demo.bags VALUES (who, 'gold', 10), (who, 'potion', 1), (who, 'bomb', 1);
+        PERFORM demo.show_player(who);
     END IF;
 END
 $$;
@@ -107,19 +124,19 @@ CREATE OR REPLACE FUNCTION demo.change_hp(who text, change integer) RETURNS void
 DECLARE
     player demo.players;
 BEGIN
-    UPDATE demo.players SET hp = least(hp + change, 20) WHERE character_id = who RETURNING * INTO player;
+    UPDATE demo.players SET hp = least(hp + change, full_hp) WHERE character_id = who RETURNING * INTO player;
     IF player.hp <= 0 THEN
-        UPDATE demo.players SET hp = 20 WHERE character_id = who;
+        UPDATE demo.players SET hp = full_hp WHERE character_id = who;
         PERFORM demo.send_home(who), waystone.send_to_character(who, '{"text": "You faint, and wake in the square."}');
-    ELSIF player.hp < 20 THEN
-        PERFORM waystone.set_timer(player.home, 'heal ' || md5(who), 6, jsonb_build_object('heal', who));
+    ELSIF player.hp < player.full_hp THEN
+        PERFORM waystone.set_timer(player.home, 'heal ' || md5(who), 4, jsonb_build_object('heal', who));
     END IF;
     PERFORM demo.show_player(who);
 END
 $$;
 
 CREATE OR REPLACE FUNCTION demo.drink(event waystone.event) RETURNS text LANGUAGE sql AS $$
-    SELECT demo.give(event.character_id, 'potion', -1), demo.change_hp(event.character_id, 12);
+    SELECT demo.give(event.character_id, 'potion', -1), demo.change_hp(event.character_id, 15);
     SELECT 'You feel better.';
 $$;
 
@@ -127,7 +144,7 @@ CREATE OR REPLACE FUNCTION demo.row(event waystone.event) RETURNS text LANGUAGE 
 DECLARE
     rowing boolean;
 BEGIN
-    IF NOT demo.has(event.character_id, 'boat') THEN
+    IF demo.owned(event.character_id, 'boat') = 0 THEN
         PERFORM waystone.refuse('not_enough', 'You need a boat.');
     END IF;
     UPDATE demo.players SET is_rowing = NOT is_rowing WHERE character_id = event.character_id
@@ -150,15 +167,16 @@ $$;
 -- Of two who grab one thing, take_prop gives it to exactly one.
 CREATE OR REPLACE FUNCTION demo.take(event waystone.event) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    id text := coalesce(event.data #>> '{target,prop_id}', '');
+    id text := event.data #>> '{target,prop_id}';
     loot jsonb := waystone.take_prop(event.world, id);
 BEGIN
     IF loot ->> 'item' IS NULL THEN
         PERFORM waystone.refuse('gone', 'There is nothing to take.');
     ELSIF id = 'treasure' THEN
         PERFORM waystone.set_timer(event.world, 'treasure', 60, '{"treasure": true}');
-    ELSIF loot ->> 'item' = 'crown' THEN
-        PERFORM waystone.set_private_state(event.character_id, 'quest', '"You have won the crown!"');
+    ELSIF loot ->> 'item' = 'key' THEN
+        PERFORM waystone.grant_access(character_id, 'cave_door', home)
+        FROM demo.players WHERE character_id = event.character_id;
     END IF;
     PERFORM demo.give(event.character_id, loot ->> 'item', (loot ->> 'count')::integer);
     RETURN loot - 'actions' || jsonb_build_object('text', format('You take %s %s.', loot -> 'count', loot ->> 'item'));
@@ -174,6 +192,7 @@ CREATE TABLE IF NOT EXISTS demo.monsters (
     x integer NOT NULL,
     y integer NOT NULL,
     hp integer NOT NULL,
+    full_hp integer NOT NULL,
     is_alert boolean NOT NULL DEFAULT false,
     PRIMARY KEY (world, npc_id)
 );
@@ -181,19 +200,21 @@ CREATE TABLE IF NOT EXISTS demo.monsters (
 CREATE OR REPLACE FUNCTION demo.looks(monster demo.monsters) RETURNS jsonb LANGUAGE sql AS $$
     SELECT jsonb_strip_nulls(jsonb_build_object(
         'glyph', glyph, 'size', size, 'label', CASE WHEN monster.is_alert THEN '❗' END,
-        'bars', jsonb_build_array(jsonb_build_object('value', monster.hp, 'max', full_hp)),
+        'bars', jsonb_build_array(jsonb_build_object('value', monster.hp, 'max', monster.full_hp)),
         'actions', '[{"name": "attack", "repeat": true}]'::jsonb))
     FROM demo.kinds WHERE kind = monster.kind;
 $$;
 
--- Waystone does the noticing and the chasing. It raises npc_caught for each blow.
-CREATE OR REPLACE FUNCTION demo.spawn(in_world text, id text, of_kind text, at_x integer, at_y integer)
+-- Waystone does the noticing and the chasing, and raises npc_caught for each blow. A durable NPC's row is always exact.
+CREATE OR REPLACE FUNCTION demo.spawn(in_world text, id text, of_kind text, at_x integer, at_y integer, depth integer = 1)
 RETURNS void LANGUAGE sql AS $$
-    INSERT INTO demo.monsters SELECT in_world, id, kind, at_x, at_y, full_hp FROM demo.kinds WHERE kind = of_kind
+    INSERT INTO demo.monsters SELECT in_world, id, kind, at_x, at_y, hp, hp
+    FROM demo.kinds, div(full_hp * (depth + 1), 2) hp WHERE kind = of_kind
     ON CONFLICT (world, npc_id) DO UPDATE SET hp = excluded.hp, is_alert = false;
     SELECT waystone.spawn_npc(world, npc_id, x, y, jsonb_build_object(
-        'display_name', initcap(kind), 'metadata', demo.looks(monsters), 'behavior', 'chase', 'reach', reach,
-        'repeat_ms', 1500, 'notices', true, 'needs_sight', true, 'sight_range', 4, 'leash_range', 7))
+        'display_name', initcap(kind), 'metadata', demo.looks(monsters), 'behavior', 'chase', 'speed', speed,
+        'reach', reach, 'repeat_ms', 1000 + 250 * reach, 'sight_range', greatest(reach, 4), 'leash_range', 8,
+        'notices', true, 'needs_sight', true, 'durable', true))
     FROM demo.monsters JOIN demo.kinds USING (kind) WHERE world = in_world AND npc_id = id;
 $$;
 
@@ -203,51 +224,86 @@ CREATE OR REPLACE FUNCTION demo.notice(event waystone.event) RETURNS void LANGUA
     RETURNING waystone.set_npc_metadata(world, npc_id, demo.looks(monsters));
 $$;
 
-CREATE OR REPLACE FUNCTION demo.strike(event waystone.event) RETURNS void LANGUAGE sql AS $$
-    SELECT demo.change_hp(event.character_id, -damage)
-    FROM demo.monsters JOIN demo.kinds USING (kind)
-    WHERE world = event.world AND npc_id = event.data ->> 'npc_id' AND hp > 0;
+-- Returns the hit points that are left, or null if that is no living monster.
+CREATE OR REPLACE FUNCTION demo.wound(event waystone.event, id text, who text, blow integer) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+    monster demo.monsters;
+    breed demo.kinds;
+    loot_id text := format('loot %s %s', event.event_id, id);
+BEGIN
+    UPDATE demo.monsters SET hp = greatest(hp - blow, 0) WHERE world = event.world AND npc_id = id AND hp > 0
+    RETURNING * INTO monster;
+    SELECT * INTO breed FROM demo.kinds WHERE kind = monster.kind;
+    IF monster.hp > 0 THEN
+        PERFORM waystone.set_npc_metadata(event.world, id, demo.looks(monster)),
+            waystone.set_npc_target(event.world, id, who),
+            waystone.set_timer(event.world, id, 6, jsonb_build_object('calm', id));
+        IF breed.flees AND monster.hp * 3 <= monster.full_hp THEN
+            PERFORM waystone.steer_npc(event.world, id, settings => '{"behavior": "flee", "speed": 0.4}');
+        END IF;
+    ELSIF monster.hp = 0 THEN
+        UPDATE demo.players SET xp = xp + monster.full_hp WHERE character_id = who;
+        PERFORM demo.drop_loot(world, loot_id, world_tile_x, world_tile_y, breed.loot, breed.loot_count)
+        FROM waystone.npcs WHERE world = event.world AND npc_id = id;
+        PERFORM waystone.remove_npc(event.world, id), demo.change_hp(who, 0);
+        IF event.world NOT LIKE 'dungeon %' THEN
+            PERFORM waystone.set_timer(event.world, id, 10 + monster.full_hp, jsonb_build_object('revive', id)),
+                waystone.set_timer(event.world, loot_id, 600, jsonb_build_object('rot', loot_id));
+        END IF;
+    END IF;
+    RETURN monster.hp;
+END
 $$;
 
 -- For both "attack" and "shoot". Their definitions have seen to reach, sight and cooldown.
 CREATE OR REPLACE FUNCTION demo.attack(event waystone.event) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    is_shot boolean := event.data ->> 'name' = 'shoot';
-    blow integer := CASE WHEN is_shot THEN 4 WHEN demo.has(event.character_id, 'sword') THEN 5 ELSE 2 END;
-    monster demo.monsters;
-    breed demo.kinds;
+    who text := event.character_id;
+    weapon integer := CASE event.data ->> 'name'
+        WHEN 'shoot' THEN 4 * demo.owned(who, 'bow') ELSE 1 + 3 * demo.owned(who, 'sword') END;
+    blow integer := weapon + level FROM demo.players WHERE character_id = who;
+    hp integer := demo.wound(event, event.data #>> '{target,npc_id}', who, blow);
 BEGIN
-    IF is_shot AND NOT demo.has(event.character_id, 'bow') THEN
+    IF weapon = 0 THEN
         PERFORM waystone.refuse('not_enough', 'You need a bow.');
-    END IF;
-    UPDATE demo.monsters SET hp = greatest(hp - blow, 0)
-    WHERE world = event.world AND npc_id = event.data #>> '{target,npc_id}' AND hp > 0
-    RETURNING * INTO monster;
-    IF NOT FOUND THEN
+    ELSIF hp IS NULL THEN
         PERFORM waystone.refuse('no_monster', 'That is nothing to fight.');
     END IF;
-    SELECT * INTO breed FROM demo.kinds WHERE kind = monster.kind;
-
-    IF monster.hp = 0 THEN
-        PERFORM waystone.remove_npc(event.world, monster.npc_id), waystone.cancel_timer(event.world, monster.npc_id),
-            demo.drop_loot(event.world, 'loot ' || event.event_id, (event.data ->> 'target_tile_x')::integer,
-                (event.data ->> 'target_tile_y')::integer, breed.loot, breed.loot_count);
-        IF event.world NOT LIKE 'dungeon %' THEN
-            PERFORM waystone.set_timer(event.world, monster.npc_id, 15, jsonb_build_object('revive', monster.npc_id)),
-                waystone.set_timer(event.world, 'rot ' || event.event_id, 600,
-                    jsonb_build_object('rot', 'loot ' || event.event_id));
-        END IF;
-        RETURN jsonb_build_object('text', format('The %s is beaten.', monster.kind), 'hp', 0);
-    END IF;
-
-    PERFORM waystone.set_npc_metadata(event.world, monster.npc_id, demo.looks(monster)),
-        waystone.set_npc_target(event.world, monster.npc_id, event.character_id),
-        waystone.set_timer(event.world, monster.npc_id, 8, jsonb_build_object('calm', monster.npc_id));
-    IF breed.flees AND monster.hp * 3 <= breed.full_hp THEN
-        PERFORM waystone.steer_npc(event.world, monster.npc_id, settings => '{"behavior": "flee", "speed": 0.6}');
-    END IF;
-    RETURN jsonb_build_object('hp', monster.hp);
+    RETURN jsonb_build_object('hp', hp);
 END
+$$;
+
+-- Marks a tile with a prop that blows up a moment later. With a thrower it hurts monsters, and without one, players.
+CREATE OR REPLACE FUNCTION demo.light_fuse(event waystone.event, tile text, glyph text, damage integer, thrower text)
+RETURNS void LANGUAGE sql AS $$
+    SELECT waystone.place_prop(event.world, id, (event.data ->> (tile || '_x'))::integer,
+            (event.data ->> (tile || '_y'))::integer, 'fuse', jsonb_build_object('glyph', glyph, 'size', 1.5)),
+        waystone.set_timer(event.world, id, 1.3, jsonb_build_object('blast', id, 'damage', damage, 'thrower', thrower))
+    FROM concat('fuse ', event.event_id) id;
+$$;
+
+CREATE OR REPLACE FUNCTION demo.blast(event waystone.event, id text, damage integer, thrower text)
+RETURNS void LANGUAGE sql AS $$
+    SELECT demo.change_hp(near.character_id, -damage)
+    FROM waystone.props, waystone.characters_near(world, props.world_tile_x, props.world_tile_y, 1) near
+    WHERE world = event.world AND prop_id = id AND thrower IS NULL;
+    SELECT demo.wound(event, near.npc_id, thrower, damage)
+    FROM waystone.props, waystone.npcs_near(world, props.world_tile_x, props.world_tile_y, 2) near, demo.players
+    WHERE world = event.world AND prop_id = id AND players.character_id = thrower;
+    SELECT waystone.set_prop_metadata(event.world, id, '{"glyph": "💥", "size": 3}'),
+        waystone.set_timer(event.world, id, 0.4, jsonb_build_object('rot', id));
+$$;
+
+CREATE OR REPLACE FUNCTION demo.throw(event waystone.event) RETURNS void LANGUAGE sql AS $$
+    SELECT demo.give(event.character_id, 'bomb', -1), demo.light_fuse(event, 'target_tile', '💣', 20, event.character_id);
+$$;
+
+CREATE OR REPLACE FUNCTION demo.strike(event waystone.event) RETURNS void LANGUAGE sql AS $$
+    SELECT CASE WHEN hurls IS NULL THEN demo.change_hp(event.character_id, -blow)
+        ELSE demo.light_fuse(event, 'world_tile', hurls, blow, NULL) END
+    FROM demo.monsters JOIN demo.kinds USING (kind), int4(damage * monsters.full_hp / kinds.full_hp) blow
+    WHERE world = event.world AND npc_id = event.data ->> 'npc_id' AND hp > 0;
 $$;
 
 -- Mining and building -------------------------------------------------------------------------------------------------
@@ -258,9 +314,7 @@ DECLARE
     x integer := event.data ->> 'target_tile_x';
     y integer := event.data ->> 'target_tile_y';
 BEGIN
-    IF x IS NULL THEN
-        PERFORM waystone.refuse('no_target', 'Choose a rock or a wall.');
-    ELSIF waystone.set_tiles(event.world, x, y, NULL, only_terrain => 'rock') = 1 THEN
+    IF waystone.set_tiles(event.world, x, y, NULL, only_terrain => 'rock') = 1 THEN
         PERFORM waystone.set_timer(event.world, format('rock %s,%s', x, y), 30, jsonb_build_object('rock', ARRAY[x, y]));
     ELSIF waystone.set_tiles(event.world, x, y, NULL, only_terrain => 'wall') = 0 THEN
         PERFORM waystone.refuse('gone', 'There is nothing to mine.');
@@ -276,7 +330,7 @@ DECLARE
     y integer := event.data ->> 'target_tile_y';
 BEGIN
     PERFORM demo.give(event.character_id, 'stone', -1);
-    IF x IS NULL OR EXISTS (SELECT FROM waystone.props_near(event.world, x, y, 0)) OR EXISTS (
+    IF EXISTS (SELECT FROM waystone.props_near(event.world, x, y, 0)) OR EXISTS (
         SELECT FROM waystone.world_objects
         WHERE world = event.world AND kind IN ('area', 'door', 'portal')
             AND x - world_tile_x BETWEEN 0 AND width - 1 AND y - world_tile_y BETWEEN 0 AND height - 1
@@ -302,12 +356,12 @@ DECLARE
     ware demo.items;
 BEGIN
     SELECT * INTO ware FROM demo.items WHERE item = event.data ->> 'data';
-    IF event.data #>> '{target,npc_id}' IS DISTINCT FROM 'shopkeeper' THEN
+    IF event.data #>> '{target,npc_id}' <> 'shopkeeper' THEN
         PERFORM waystone.refuse('no_target', 'Only the shopkeeper trades.');
     ELSIF ware.item = 'stone' THEN
         PERFORM demo.give(who, 'stone', -1), demo.give(who, 'gold', 2);
         RETURN 'You sell a stone.';
-    ELSIF ware.price IS NULL OR ware.is_gear AND demo.has(who, ware.item) THEN
+    ELSIF ware.price IS NULL OR ware.is_gear AND demo.owned(who, ware.item) > 0 THEN
         PERFORM waystone.refuse('not_for_sale', 'You cannot buy that, or you have it already.');
     ELSIF ware.item = 'boots' THEN
         PERFORM waystone.set_movement(who, speed => 2);
@@ -319,23 +373,18 @@ $$;
 
 -- The dungeon ---------------------------------------------------------------------------------------------------------
 
-CREATE OR REPLACE FUNCTION demo.join(event waystone.event) RETURNS text LANGUAGE plpgsql AS $$
-BEGIN
+CREATE OR REPLACE FUNCTION demo.join(event waystone.event) RETURNS text LANGUAGE sql AS $$
     UPDATE demo.players SET party = leader.party FROM demo.players leader
-    WHERE players.character_id = event.character_id AND leader.character_id = event.data #>> '{target,character_id}';
-    IF NOT FOUND THEN
-        PERFORM waystone.refuse('no_target', 'Choose another player.');
-    END IF;
-    RETURN 'You join their party, and will go down the stairs together.';
-END
+    WHERE players.character_id = event.character_id AND leader.character_id = event.data #>> '{target,character_id}'
+    RETURNING 'You join their party, and will go down the stairs together.';
 $$;
 
 -- Four rooms from west to east, at random heights, with a passage from each to the next.
-CREATE OR REPLACE FUNCTION demo.dig_dungeon(name text, home text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION demo.dig_dungeon(name text, home text, depth integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     xs integer[] := '{4, 14, 24, 35}';
     ys integer[] := ARRAY[7] || ARRAY(SELECT 4 + floor(random() * 7)::integer FROM generate_series(2, 4));
-    radii integer[] := ARRAY[2, 2 + random()::integer, 2 + random()::integer, 3];
+    radii integer[] := ARRAY[2, 2 + random()::integer, 3, 3];
     grid text[] := ARRAY(
         SELECT string_agg(CASE WHEN EXISTS (
             SELECT FROM generate_series(1, 4) room
@@ -348,14 +397,16 @@ DECLARE
 BEGIN
     -- False if someone of the party is down there already.
     IF waystone.create_world(name, grid => grid, settings => (
-        SELECT jsonb_build_object('tick_ms', 400, 'remove_after_seconds', 3,
+        SELECT jsonb_build_object('tick_ms', 200, 'remove_after_seconds', 10,
             'exit_world', world, 'exit_tile_x', spawn_tile_x, 'exit_tile_y', spawn_tile_y)
         FROM waystone.worlds WHERE world = home
     )) THEN
         PERFORM waystone.place_prop(name, 'ladder', 2, 7, 'ladder', way_out),
             waystone.place_prop(name, 'far ladder', 38, ys[4], 'ladder', way_out),
-            demo.spawn(name, 'bat 1', 'bat', xs[2], ys[2] - 1), demo.spawn(name, 'bat 2', 'bat', xs[2] + 1, ys[2] + 1),
-            demo.spawn(name, 'skeleton', 'skeleton', xs[3] + 1, ys[3]), demo.spawn(name, 'ogre', 'ogre', xs[4], ys[4]);
+            demo.spawn(name, 'ogre', 'ogre', xs[4], ys[4], depth);
+        PERFORM demo.spawn(name, kind || ' ' || room || side, kind, xs[room] + 1, ys[room] + side - 1, depth)
+        FROM (VALUES (2, 0, 'bat'), (2, 1, 'spider'), (2, 2, 'bat'), (3, 0, 'spider'), (3, 2, 'skeleton'))
+            AS lairs (room, side, kind);
     END IF;
 END
 $$;
@@ -363,9 +414,10 @@ $$;
 CREATE OR REPLACE FUNCTION demo.descend(event waystone.event) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     own_party bigint := (SELECT party FROM demo.players WHERE character_id = event.character_id);
-    dungeon text := 'dungeon ' || own_party;
+    depth integer := (SELECT 1 + max(demo.owned(character_id, 'crown')) FROM demo.players WHERE party = own_party);
+    dungeon text := format('dungeon %s-%s', own_party, depth);
 BEGIN
-    PERFORM demo.dig_dungeon(dungeon, event.world);
+    PERFORM demo.dig_dungeon(dungeon, event.world, depth);
     PERFORM waystone.teleport(character_id, 4, 7, dungeon)
     FROM waystone.characters_near(
         event.world, (event.data ->> 'target_tile_x')::integer, (event.data ->> 'target_tile_y')::integer, 8)
@@ -380,12 +432,15 @@ BEGIN
         PERFORM demo.descend(event);
     ELSIF event.data #>> '{target,prop_id}' LIKE '%ladder' THEN
         PERFORM demo.send_home(event.character_id);
+    ELSIF event.data #>> '{target,object}' = 'chest' THEN
+        PERFORM demo.give(event.character_id, 'key', -1), demo.give(event.character_id, 'bomb', 5);
+        RETURN '"The key breaks in the lock. You find five bombs."';
     END IF;
     RETURN CASE event.data #>> '{target,npc_id}'
         WHEN 'shopkeeper' THEN demo.wares('Boots make you twice as fast. Click a thing in your bag to use it.')
-        WHEN 'villager' THEN '"The ogre lives down the stairs to the south. Hunt rats beyond the mud, and buy a sword."'
+        WHEN 'villager' THEN '"When the ogre takes aim at you, run! And bring potions, and a friend."'
         WHEN 'farmer' THEN '"Mine rocks, and sell the stones or build with them. They say gold floats on the lake."'
-        WHEN 'guard' THEN '"Wolves roam over the bridge, and worse haunts the ruin. Shoot them from afar."'
+        WHEN 'guard' THEN '"Wolves roam over the bridge. The skeleton beyond them has the key to the cave."'
     END;
 END
 $$;
@@ -397,14 +452,16 @@ DECLARE
     job jsonb := event.data -> 'data';
 BEGIN
     IF job ? 'heal' THEN
-        PERFORM demo.change_hp(job ->> 'heal', 5);
+        PERFORM demo.change_hp(job ->> 'heal', 6);
+    ELSIF job ? 'blast' THEN
+        PERFORM demo.blast(event, job ->> 'blast', (job ->> 'damage')::integer, job ->> 'thrower');
     ELSIF job ? 'revive' THEN
         PERFORM demo.spawn(world, npc_id, kind, x, y)
         FROM demo.monsters WHERE world = event.world AND npc_id = job ->> 'revive' AND hp = 0;
     ELSIF job ? 'calm' THEN
-        PERFORM waystone.steer_npc(world, npc_id, settings => '{"behavior": "chase", "speed": 1}'),
+        PERFORM waystone.steer_npc(world, npc_id, settings => jsonb_build_object('behavior', 'chase', 'speed', speed)),
             waystone.set_npc_target(world, npc_id)
-        FROM demo.monsters WHERE world = event.world AND npc_id = job ->> 'calm' AND hp > 0;
+        FROM demo.monsters JOIN demo.kinds USING (kind) WHERE world = event.world AND npc_id = job ->> 'calm' AND hp > 0;
     ELSIF job ? 'rot' THEN
         PERFORM waystone.take_prop(event.world, job ->> 'rot');
     ELSIF job ? 'treasure' THEN
@@ -418,13 +475,19 @@ $$;
 
 -- Putting it together -------------------------------------------------------------------------------------------------
 
-SELECT waystone.define_action('attack', 'demo.attack', cooldown_ms => 600),
-       waystone.define_action('shoot', 'demo.attack', reach => 6, needs_sight => true, cooldown_ms => 900),
-       waystone.define_action('mine', 'demo.mine', cooldown_ms => 500),
-       waystone.define_action('build', 'demo.build', reach => 2),
-       waystone.define_action('drink', 'demo.drink', cooldown_ms => 2000),
-       waystone.define_action('join', 'demo.join', reach => 8);
-SELECT waystone.define_action(name, 'demo.' || name) FROM unnest('{use, take, trade, row}'::text[]) name;
+SELECT waystone.define_action(name, 'demo.' || handler, reach, needs_sight, cooldown_ms, target) FROM (VALUES
+    ('attack', 'attack', 'npc',       1, false,  600),
+    ('shoot',  'attack', 'npc',       6, true,   900),
+    ('throw',  'throw',  'tile',      7, true,  1000),
+    ('mine',   'mine',   'tile',      1, false,  500),
+    ('build',  'build',  'tile',      2, false,    0),
+    ('take',   'take',   'prop',      1, false,    0),
+    ('trade',  'trade',  'npc',       2, false,    0),
+    ('join',   'join',   'character', 8, false,    0),
+    ('use',    'use',    NULL,        2, false,    0),
+    ('drink',  'drink',  NULL,        0, false, 2000),
+    ('row',    'row',    NULL,        0, false,    0)
+) AS actions (name, handler, target, reach, needs_sight, cooldown_ms);
 SELECT waystone.on_event('present', 'demo.welcome'), waystone.on_event('timer', 'demo.when_due'),
        waystone.on_event('npc_noticed', 'demo.notice'), waystone.on_event('npc_lost', 'demo.notice'),
        waystone.on_event('npc_caught', 'demo.strike');
@@ -433,12 +496,13 @@ CREATE OR REPLACE FUNCTION demo.furnish(village text) RETURNS void LANGUAGE sql 
     SELECT waystone.set_tiles(village, x, y, terrain, width, height, instead_of) FROM (VALUES
         ('rock', 22, 38, 3, 2, 'open'), ('rock', 36, 38, 2, 1, 'open'),
         ('mud', 41, 38, 4, 4, 'open'), ('mud', 42, 37, 5, 1, 'open'),
-        ('water', 51, 33, 6, 13, 'solid'), ('water', 46, 46, 19, 4, 'solid'), ('water', 44, 50, 9, 7, 'solid'),
-        ('water', 63, 50, 12, 7, 'solid'), ('water', 53, 56, 10, 1, 'solid'), ('water', 46, 57, 29, 3, 'solid')
+        ('water', 51, 33, 6, 13, 'solid'), ('water', 43, 46, 10, 12, 'solid'), ('water', 53, 45, 15, 6, 'solid'),
+        ('water', 62, 51, 14, 4, 'solid'), ('water', 46, 55, 30, 5, 'solid')
     ) patches (terrain, x, y, width, height, instead_of);
+    SELECT waystone.configure_world(world, '{"tick_ms": 200}') FROM waystone.worlds WHERE world = village AND tick_ms = 600;
     SELECT demo.spawn(village, kind || ' ' || x || ',' || y, kind, x, y) FROM (VALUES
-        ('rat', 44, 43), ('rat', 48, 41), ('rat', 47, 44), ('rat', 48, 37), ('rat', 35, 50), ('rat', 38, 52),
-        ('wolf', 59, 38), ('wolf', 67, 38), ('wolf', 68, 44), ('skeleton', 81, 44)
+        ('rat', 37, 41), ('rat', 38, 44), ('rat', 46, 43), ('rat', 48, 41), ('rat', 35, 50), ('rat', 25, 53),
+        ('wolf', 59, 38), ('wolf', 67, 38), ('wolf', 68, 44), ('skeleton', 81, 44), ('dragon', 86, 7)
     ) lairs (kind, x, y);
     SELECT waystone.place_prop(village, 'stairs', 29, 39, 'stairs', '{"glyph": "🕳️", "label": "Dungeon", "actions": ["use"]}'),
         demo.drop_loot(village, 'treasure', 49, 52, 'gold', 30);

@@ -1,5 +1,6 @@
 #include "cli/config.h"
 #include "cli/demo_birds.h"
+#include "cli/demo_game.h"
 #include "cli/demo_worlds.h"
 #include "cli/import_flags.h"
 #include "cli/map_watch.h"
@@ -103,7 +104,7 @@ static bool store_worlds(Dev *dev, Error *error) {
         return imported;
     }
     Database *database = config_open_database(&dev->config, error);
-    bool stored = database && demo_worlds_import(database, &dev->spawn, error);
+    bool stored = database && demo_worlds_import(database, &dev->spawn, error) && demo_game_install(database, error);
     database_close(database);
     return stored;
 }

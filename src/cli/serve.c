@@ -1,5 +1,6 @@
 #include "cli/config.h"
 #include "cli/demo_birds.h"
+#include "cli/demo_game.h"
 #include "cli/demo_worlds.h"
 #include "server/server.h"
 
@@ -14,7 +15,8 @@ static void announce(const char *url, void *context) {
 static bool prepare_database(const Config *config, Error *error) {
     Database *database = config_open_database(config, error);
     Tile spawn;
-    bool prepared = database && (!config->settings.demo || demo_worlds_import(database, &spawn, error));
+    bool prepared = database && (!config->settings.demo || demo_worlds_import(database, &spawn, error)) &&
+                    (!config->settings.demo_game || demo_game_install(database, error));
     database_close(database);
     return prepared;
 }

@@ -72,6 +72,16 @@ def test_the_key_opens_the_cave_for_its_owner_and_the_monster_sends_her_back(ser
     assert ada.model.tile_of("ada") == SPAWN
 
 
+def test_it_runs_beside_the_demos_own_game(cluster, database, serve):
+    server, game = serve(demo_game=True), Game(cluster, database)
+    try:
+        ada = server.join("ada", (37, 22))
+        assert ada.act("use", target=SHOPKEEPER)["result"]["title"] == "Shop"
+        ada.poll_until(lambda: ada.model.access == {"cave_door": True}, "the key")
+    finally:
+        game.kill()
+
+
 def test_odd_data_and_a_deleted_player_do_not_stop_the_game(database, server, game):
     game.kill()
     server.join("gone").send("action", name="use", target=SHOPKEEPER)
