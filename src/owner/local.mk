@@ -1,4 +1,5 @@
 libwaystone_a_SOURCES += \
+	src/owner/command_bisection.c src/owner/command_bisection.h \
 	src/owner/connections.c src/owner/connections.h \
 	src/owner/coordinator.c src/owner/coordinator.h \
 	src/owner/housekeeping.c src/owner/housekeeping.h \
@@ -11,6 +12,7 @@ libwaystone_a_SOURCES += \
 	src/owner/ticker_gather.c \
 	src/owner/ticker_load.c \
 	src/owner/ticker_population.c \
+	src/owner/ticker_refusal.c \
 	src/owner/ticker_retry.c \
 	src/owner/ticker_state.h \
 	src/owner/ticker_tick.c \

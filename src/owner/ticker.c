@@ -61,6 +61,7 @@ static StateWork *const WORK[] = {
     [STATE_TICKING] = ticker_run_tick,
     [STATE_SAVING_ALL] = ticker_save_all,
     [STATE_COMMITTING] = ticker_commit,
+    [STATE_UNDOING_REFUSED] = ticker_undo_refused,
     [STATE_RELEASING] = release,
     [STATE_ENDED] = end,
 };
@@ -117,6 +118,10 @@ int64_t ticker_free(Ticker *ticker) {
     input_list_clear(&ticker->inputs);
     ARRAY_FREE(&ticker->inputs);
     ticker_forget_causes(ticker);
+    input_list_clear(&ticker->applied_inputs);
+    ARRAY_FREE(&ticker->applied_inputs);
+    bisections_free(&ticker->bisections);
+    rule_refusals_free(&ticker->commit.refusals);
     inbox_release(ticker->inbox);
     free(ticker->retry.logged);
     free(ticker);

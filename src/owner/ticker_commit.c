@@ -29,7 +29,7 @@ static void publish(Ticker *ticker) {
         housekeeping_hurry(ticker->context->housekeeping);
 }
 
-static void give_up(Ticker *ticker, CommitResult result) {
+void ticker_give_up(Ticker *ticker, CommitResult result) {
     if (ticker->ownership.is_removed)
         ticker->commits_sent = 0;
     else if (result == COMMIT_REPLACED)
@@ -60,9 +60,15 @@ void tickers_commit(Task **tasks, size_t count) {
         publish(ticker_of(tasks[i]));
     if (result == COMMIT_DONE)
         ticks_notify(means.database, commits, count);
+    if (result == COMMIT_REFUSED) {
+        tickers_end_try(tasks, count, means.database, NULL);
+        ticker_enter(first, STATE_UNDOING_REFUSED);
+        ticker_needs(first, NEED_WAIT, 0);
+        return;
+    }
     if (result != COMMIT_DONE && result != COMMIT_AGAIN) {
         connections_give_back(first->context->connections, means.database);
-        give_up(first, result);
+        ticker_give_up(first, result);
         return;
     }
     tickers_end_try(tasks, count, means.database, result == COMMIT_DONE ? NULL : &error);

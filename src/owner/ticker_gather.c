@@ -50,6 +50,8 @@ bool ticker_apply_inputs(Ticker *ticker) {
 void ticker_forget_causes(Ticker *ticker) {
     input_list_clear(&ticker->applied_inputs);
     ARRAY_FREE(&ticker->applied_inputs);
+    ticker->applied_inputs = ticker->inputs_of_next_commit;
+    ticker->inputs_of_next_commit = (InputList){0};
     command_list_free(&ticker->applied_commands);
 }
 
@@ -61,6 +63,8 @@ static bool read_and_apply(Ticker *ticker, Database *database, bool only_arrival
     if (batch.definitions)
         ticker_set_definitions(ticker, batch.definitions);
     inbox_set_catalog_version(ticker->inbox, batch.catalog_version);
+    if (done)
+        bisections_hold_back(&ticker->bisections, &batch.commands, ticker->state == STATE_TICKING);
     ARRAY_EACH (command, &batch.commands)
         if (command->character_id)
             note_if_absent(ticker, command->character_no, &absent);
@@ -71,7 +75,7 @@ static bool read_and_apply(Ticker *ticker, Database *database, bool only_arrival
         ticker->applied_commands = batch.commands;
         batch.commands = (CommandList){0};
     }
-    if (batch.has_more)
+    if (batch.has_more || ticker->bisections.all.count)
         inbox_request(ticker->inbox, TICKER_READ_COMMANDS);
     command_batch_free(&batch);
     return done;

@@ -1,6 +1,7 @@
 /* The inside of a ticker, for this folder alone. */
 #ifndef WAYSTONE_OWNER_TICKER_STATE_H
 #define WAYSTONE_OWNER_TICKER_STATE_H
+#include "owner/command_bisection.h"
 #include "owner/ticker.h"
 #include "sim/sim.h"
 #include "store/tick_commit.h"
@@ -14,6 +15,7 @@ typedef enum {
     STATE_TICKING,
     STATE_SAVING_ALL, /* Before the world is loaded again, or handed back. */
     STATE_COMMITTING,
+    STATE_UNDOING_REFUSED,
     STATE_RELEASING,
     STATE_ENDED,
 } TickerState;
@@ -55,6 +57,10 @@ struct Ticker {
     /* What the coming commit has taken in, in case the game refuses a part of it. */
     InputList applied_inputs;
     CommandList applied_commands;
+    InputList inputs_of_next_commit; /* Those that a refusal moved on to it. */
+    Bisections bisections;
+    bool owes_bisection; /* The next step waits for one commit, however late that makes it. */
+    double refusal_logged_at;
 
     Commit commit;
     TickPurpose purpose;
@@ -124,6 +130,10 @@ void ticker_after_commit(Ticker *ticker);
 /* ticker_commit.c */
 StateWork ticker_commit;
 void tickers_commit(Task **tasks, size_t count);
+void ticker_give_up(Ticker *ticker, CommitResult result);
+
+/* ticker_refusal.c */
+StateWork ticker_undo_refused;
 
 /* spare_connections.c */
 Spares ticker_take_spares(Ticker *ticker);

@@ -61,6 +61,7 @@ void ticker_after_commit(Ticker *ticker) {
     } else if (ticker->purpose == TICK_STEP) {
         ticker_save_npcs(ticker);
         schedule_next_tick(ticker);
+        ticker->owes_bisection = ticker->bisections.all.count > 0;
     } else if (ticker->purpose == TICK_BETWEEN_STEPS) {
         rest_between_steps(ticker);
     } else if (ticker->ownership.falls_asleep || inbox_take_request(ticker->inbox, TICKER_STOP)) {
@@ -151,11 +152,12 @@ bool ticker_await_tick(Ticker *ticker) {
     sim_set_time(ticker->sim, clock_unix_seconds());
     if (must_save_all(ticker))
         return ticker_enter(ticker, STATE_SAVING_ALL);
-    if (now >= ticker->due_at)
+    if (now >= ticker->due_at && !ticker->owes_bisection)
         return ticker_enter(ticker, STATE_TICKING);
-    bool may_commit = may_commit_between_steps(ticker, now);
+    bool may_commit = ticker->owes_bisection || may_commit_between_steps(ticker, now);
     if (!ticker_apply_inputs(ticker) || (may_commit && !ticker_apply_commands(ticker)))
         return false;
+    ticker->owes_bisection = false;
     now = ticker_count_phase(ticker, PHASE_INPUT, now);
     /* A search can end a walk at once, so it comes first. Long ones wait if something else is to be
      * committed. */

@@ -22,7 +22,7 @@ static void take_profile(Sim *sim, Actor *actor, Profile *profile) {
     actor->speed = (uint16_t)profile->speed;
 }
 
-static void put_on(Sim *sim, Actor *actor, Tile tile) {
+void actor_put_on(Sim *sim, Actor *actor, Tile tile) {
     actor->tile = actor->route.at = actor->route.goal = tile;
     actor->map = catalog_map_at(sim->catalog, tile);
     actor->position = motion_centre_of(&sim->rules.motion, tile);
@@ -31,14 +31,14 @@ static void put_on(Sim *sim, Actor *actor, Tile tile) {
 void actor_fit(Sim *sim, Actor *actor) {
     Tile landing = actor_landing(sim, actor, actor->tile);
     if (!tile_equal(landing, actor->tile))
-        put_on(sim, actor, landing);
+        actor_put_on(sim, actor, landing);
 }
 
 Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing) {
     Actor *actor = NEW(Actor);
     take_profile(sim, actor, profile);
     actor->character_no = profile->character_no;
-    put_on(sim, actor, catalog_is_open(sim->catalog, tile) ? tile : actor_ground(sim, actor, tile));
+    actor_put_on(sim, actor, catalog_is_open(sim->catalog, tile) ? tile : actor_ground(sim, actor, tile));
     actor->facing = facing;
     actor_touch(sim, actor);
     if (sim->free_record_ids.count) {
@@ -127,7 +127,8 @@ static Change describe(const Actor *actor, ChangeKind kind) {
                     .other_map = NO_MAP,
                     .tile = actor->tile,
                     .previous = actor->tile,
-                    .facing = actor->facing};
+                    .facing = actor->facing,
+                    .attached = actor->attached};
 }
 
 /* The profile, the state and the record are those of the moment at which a change takes its revision. */

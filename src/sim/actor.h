@@ -3,6 +3,7 @@
 #define WAYSTONE_SIM_ACTOR_H
 #include "sim/state.h"
 
+void actor_put_on(Sim *sim, Actor *actor, Tile tile); /* One that is not present, on any tile of a map. */
 /* Takes the profile. It keeps a tile that is open in the catalog, until actor_fit. */
 Actor *actor_new(Sim *sim, Profile *profile, Tile tile, Facing facing);
 void actor_free(Sim *sim, Actor *actor);

@@ -41,7 +41,7 @@ void character_announce_result(Sim *sim, Actor *actor, const ActionResult *resul
     change_set_text(sim, change, result->payload);
 }
 
-static void become_present(Sim *sim, Actor *actor) {
+void character_appear(Sim *sim, Actor *actor) {
     actor->present_until_tick = sim_coming_step(sim) + sim->grace_ticks;
     actor->unsaved |= UNSAVED_ROW;
     actor_appear(sim, actor);
@@ -52,12 +52,8 @@ static void become_present(Sim *sim, Actor *actor) {
             character_announce_result(sim, actor, result, true);
 }
 
-void sim_add_character(Sim *sim, const CharacterRow *row) {
-    if (sim_has_character(sim, row->profile->character_no))
-        return;
+Actor *character_new(Sim *sim, const CharacterRow *row) {
     Actor *actor = actor_new(sim, profile_retain(row->profile), row->tile, row->facing);
-    if (row->present && !landscape_cost(sim->landscape, actor->movement, actor->tile))
-        actor_fit(sim, actor);
     actor->frozen = row->frozen;
     actor->hidden = row->hidden;
     actor->muted_until = row->muted_until;
@@ -67,6 +63,15 @@ void sim_add_character(Sim *sim, const CharacterRow *row) {
     actor->access = access_copy(&row->access);
     actor->sequence_token_no = row->sequence_token_no;
     actor->last_sequence = row->last_sequence;
+    return actor;
+}
+
+void sim_add_character(Sim *sim, const CharacterRow *row) {
+    if (sim_has_character(sim, row->profile->character_no))
+        return;
+    Actor *actor = character_new(sim, row);
+    if (row->present && !landscape_cost(sim->landscape, actor->movement, actor->tile))
+        actor_fit(sim, actor);
     restore_position(sim, actor, row);
     if (!tile_equal(actor->tile, row->tile))
         character_add_step(sim, actor, STEP_TELEPORTED, rect_clamp(sim->catalog->bounds, row->tile),
@@ -76,7 +81,7 @@ void sim_add_character(Sim *sim, const CharacterRow *row) {
         actor->unsaved |= UNSAVED_ROW;
     if (!row->present)
         return;
-    become_present(sim, actor);
+    character_appear(sim, actor);
     errand_resume(sim, actor, errand_from_row(row));
 }
 
@@ -88,7 +93,7 @@ void character_arrive(Sim *sim, Actor *actor) {
     actor_fit(sim, actor);
     if (!tile_equal(actor->tile, previous))
         character_add_step(sim, actor, STEP_TELEPORTED, previous, actor->map != previous_map);
-    become_present(sim, actor);
+    character_appear(sim, actor);
     sim->wants_commit = true;
     event_add(sim, "present", actor, NULL, NULL);
 }
@@ -98,8 +103,8 @@ void character_leave(Sim *sim, Actor *actor) {
         return;
     errand_halt(sim, actor, REASON_STOPPED);
     actor->unsaved |= UNSAVED_ROW;
-    actor->attached = false;
     actor_disappear(sim, actor);
+    actor->attached = false;
     event_add(sim, "left", actor, NULL, NULL);
 }
 

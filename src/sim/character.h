@@ -3,6 +3,8 @@
 #define WAYSTONE_SIM_CHARACTER_H
 #include "sim/state.h"
 
+Actor *character_new(Sim *sim, const CharacterRow *row); /* Not yet present, and with no errand. */
+void character_appear(Sim *sim, Actor *actor);           /* Where it is, and with no event. */
 void character_arrive(Sim *sim, Actor *actor);
 void character_leave(Sim *sim, Actor *actor);
 void character_check_presence(Sim *sim, Actor *actor);

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "sim/events.h"
+#include "sim/refusal.h"
 
 const char OUTCOME_DONE[] = "done", OUTCOME_NOT_FOUND[] = "not_found";
 
@@ -36,6 +37,15 @@ static const CommandKind *find_kind(const GameCommand *command) {
     const CommandKind *kind = command->character_no ? find_in(CHARACTER_COMMANDS, command->kind) : NULL;
     kind = kind ? kind : find_in(WORLD_COMMANDS, command->kind);
     return kind ? kind : find_in(NPC_COMMANDS, command->kind);
+}
+
+bool command_can_be_refused(const GameCommand *command) {
+    const CommandKind *kind = find_kind(command);
+    return kind && !kind->is_write && strcmp(command->kind, "arrive") != 0;
+}
+
+const char *command_npc_id(const GameCommand *command) {
+    return find_in(NPC_COMMANDS, command->kind) ? command_text(command, "npc_id") : NULL;
 }
 
 static const char *dispatch(Sim *sim, Actor *actor, const GameCommand *command, const CommandKind *kind) {

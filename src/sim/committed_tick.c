@@ -38,6 +38,8 @@ const CommittedTick *committed_tick_new(Tick *tick) {
     tick->texts = (Buffer){0};
     ARRAY_EACH (row, &tick->rows)
         add_status(committed, row);
+    ARRAY_EACH (row, &tick->refused_rows)
+        add_status(committed, row);
     ARRAY_EACH (transfer, &tick->transfers)
         *ARRAY_ADD(&committed->departures) = transfer->character_no;
     return committed;

@@ -12,6 +12,10 @@ static Buffer *open_event(Sim *sim, const char *type, const char *character_id) 
     return texts;
 }
 
+static Event *last_event(Sim *sim) {
+    return &sim->tick->events.items[sim->tick->events.count - 1];
+}
+
 Buffer *event_begin_at(Sim *sim, const char *type, const char *character_id, uint32_t map, Tile tile) {
     Buffer *data = open_event(sim, type, character_id);
     buffer_add_text(data, "{\"map_id\":");
@@ -26,7 +30,9 @@ Buffer *event_begin_at(Sim *sim, const char *type, const char *character_id, uin
 Buffer *event_begin(Sim *sim, const char *type, Actor *actor) {
     actor->named_by_event = true;
     actor_touch(sim, actor);
-    return event_begin_at(sim, type, actor->npc ? NULL : actor->profile->id, actor->map, actor->tile);
+    Buffer *data = event_begin_at(sim, type, actor->npc ? NULL : actor->profile->id, actor->map, actor->tile);
+    last_event(sim)->character_no = actor->character_no;
+    return data;
 }
 
 Buffer *event_begin_for_world(Sim *sim, const char *type) {
@@ -36,7 +42,7 @@ Buffer *event_begin_for_world(Sim *sim, const char *type) {
 }
 
 void event_set_sender(Sim *sim, int64_t token_no, int64_t sequence) {
-    Event *event = &sim->tick->events.items[sim->tick->events.count - 1];
+    Event *event = last_event(sim);
     event->token_no = token_no;
     event->sequence = sequence;
 }
@@ -61,6 +67,7 @@ void event_command_done(Sim *sim, int64_t command_id, const char *character_id, 
 void event_command_done_with_reason(Sim *sim, int64_t command_id, const char *character_id,
                                     const char *outcome, const char *reason) {
     Buffer *data = open_event(sim, "command_done", character_id);
+    last_event(sim)->command_id = command_id;
     buffer_add_text(data, "{\"command_id\":");
     buffer_add_integer(data, command_id);
     buffer_add_text(data, ",\"outcome\":");

@@ -33,6 +33,9 @@ libwaystone_a_SOURCES += \
 	src/sim/props.c src/sim/props.h \
 	src/sim/reach.c src/sim/reach.h \
 	src/sim/records.c src/sim/records.h \
+	src/sim/refusal.c src/sim/refusal.h \
+	src/sim/refusal_removal.c \
+	src/sim/refused_actors.c src/sim/refused_actors.h \
 	src/sim/route_review.c \
 	src/sim/rules.h \
 	src/sim/sim.c src/sim/sim.h \

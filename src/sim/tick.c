@@ -40,6 +40,14 @@ void npc_rows_free(NpcRows *rows) {
     ARRAY_FREE(rows);
 }
 
+void rule_refusals_free(RuleRefusals *refusals) {
+    ARRAY_EACH (refusal, refusals) {
+        free(refusal->npc_id);
+        free(refusal->reason);
+    }
+    ARRAY_FREE(refusals);
+}
+
 bool tick_is_empty(const Tick *tick) {
     return !(tick->changes.count || tick->receipts.count || tick->moves.count || tick->rows.count ||
              tick->events.count || tick->commands.count || tick->npcs.count);
@@ -55,6 +63,7 @@ void tick_free(Tick *tick) {
     if (!tick)
         return;
     character_rows_free(&tick->rows);
+    character_rows_free(&tick->refused_rows);
     ARRAY_EACH (transfer, &tick->transfers) {
         free(transfer->world);
         free(transfer->arguments);

@@ -108,6 +108,7 @@ typedef struct {
     bool stays : 1;
     /* Private state or a result that is not new. All of them follow the entry of one who becomes present. */
     bool restated : 1;
+    bool attached : 1; /* Whether a client held its character present. */
 } Change;
 
 typedef ARRAY(Change) Changes;
@@ -178,6 +179,8 @@ typedef struct {
     Facing facing;
 } StoredNpc;
 
+typedef ARRAY(StoredNpc) StoredNpcs;
+
 void npc_rows_free(NpcRows *rows);
 
 /* A change of position within one map, and of nothing else: most of what a tick writes. */
@@ -207,6 +210,8 @@ typedef struct {
     size_t character_id_at, data_at; /* In event_texts. An empty id is none. */
     /* Who sent a defined action; token_no is 0 for any other event. The sequence may be SEQUENCE_NONE. */
     int64_t token_no, sequence;
+    int64_t character_no; /* Who caused it, or 0. */
+    int64_t command_id;   /* Whose end it reports, or 0. */
 } Event;
 
 /* A tick has at most one for each character and name. */
@@ -260,6 +265,7 @@ typedef struct {
 
     Moves moves;
     CharacterRows rows;
+    CharacterRows refused_rows; /* The game will not store them, but clients still need their statuses. */
     ARRAY(Step) steps;
     ARRAY(Event) events;
     Buffer event_texts;
@@ -270,6 +276,19 @@ typedef struct {
     NpcRows npcs;
     bool has_deletions;
 } Tick;
+
+/* One row of a tick that a constraint or a trigger of the game refuses. */
+typedef struct {
+    int64_t character_no; /* Whose row it is, or who caused the event; or 0. */
+    char *npc_id;         /* Whose row it is, or NULL. */
+    bool is_event;
+    size_t event_index;
+    char *reason;
+} RuleRefusal;
+
+typedef ARRAY(RuleRefusal) RuleRefusals;
+
+void rule_refusals_free(RuleRefusals *refusals);
 
 bool tick_is_empty(const Tick *tick);
 size_t tick_row_count(const Tick *tick); /* About how many rows it writes. */

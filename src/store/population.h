@@ -28,7 +28,7 @@ typedef struct {
     ARRAY(StoredTiles) terrains;
     ARRAY(StoredProp) props;
     ARRAY(StoredLock) locks;
-    ARRAY(StoredNpc) npcs;
+    StoredNpcs npcs;
     CharacterRows characters; /* Those who are present. */
 } Population;
 

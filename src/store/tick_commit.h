@@ -13,19 +13,6 @@ typedef enum {
     COMMIT_DIVERGED,     /* It no longer holds what this tick was made from. */
 } CommitResult;
 
-/* One row of a tick that a constraint or a trigger of the game refuses. It is the first of these that is set.
- */
-typedef struct {
-    int64_t character_no;
-    char *npc_id;
-    size_t event_index;
-    char *reason;
-} Refusal;
-
-typedef ARRAY(Refusal) Refusals;
-
-void refusals_free(Refusals *refusals);
-
 /* One world's tick, through as many tries as it takes. */
 typedef struct {
     Ownership *ownership;
@@ -33,7 +20,7 @@ typedef struct {
     bool outcome_unknown;           /* An earlier try may have landed. */
     bool checks_rows;               /* Set for good once the game is found to have a trigger. */
     const CommittedTick *committed; /* After COMMIT_DONE, for the caller to take, */
-    Refusals refusals;              /* as these are after COMMIT_REFUSED. */
+    RuleRefusals refusals;          /* as these are after COMMIT_REFUSED. */
 } Commit;
 
 typedef ARRAY(Database *) Spares;

@@ -5,14 +5,6 @@
 /* The lists of a tick that are stored in public relations, in the order in which they are written. */
 typedef enum { MOVES, ROWS, EVENTS, TRANSFERS, REMOVED_NPCS, NPCS, LIST_COUNT } TickList;
 
-void refusals_free(Refusals *refusals) {
-    ARRAY_EACH (refusal, refusals) {
-        free(refusal->npc_id);
-        free(refusal->reason);
-    }
-    ARRAY_FREE(refusals);
-}
-
 /* A trigger may raise any code, so it is the others that are listed: the classes for a connection, a
  * transaction's state, a rollback, resources, an operator, the system and an internal error, and our own. */
 static bool may_be_a_refusal(const Database *database, const Error *error) {
@@ -49,17 +41,20 @@ static Tick slice_of(const Tick *tick, TickList list, size_t first, size_t count
     return slice;
 }
 
-static Refusal refusal_of(const Tick *tick, TickList list, size_t index, const Error *error) {
-    Refusal refusal = {.event_index = index, .reason = text_copy(error->message)};
+static RuleRefusal refusal_of(const Tick *tick, TickList list, size_t index, const Error *error) {
+    RuleRefusal refusal = {
+        .is_event = list == EVENTS, .event_index = index, .reason = text_copy(error->message)};
     if (list == MOVES)
         refusal.character_no = tick->moves.items[index].character_no;
     else if (list == ROWS)
         refusal.character_no = tick->rows.items[index].profile->character_no;
+    else if (list == EVENTS)
+        refusal.character_no = tick->events.items[index].character_no;
     else if (list == TRANSFERS)
         refusal.character_no = tick->transfers.items[index].character_no;
     else if (list == REMOVED_NPCS)
         refusal.npc_id = text_copy(tick->removed_npcs.items[index]);
-    else if (list == NPCS)
+    else
         refusal.npc_id = text_copy(tick->npcs.items[index].profile->id);
     return refusal;
 }
@@ -117,7 +112,7 @@ bool tick_find_refusals(const CommitMeans *means, Commit *commit, Error *error) 
     done = !database_finish(database, false, error) && done; /* It rolls back. */
     if (!done) {
         *error = failure;
-        refusals_free(&commit->refusals);
+        rule_refusals_free(&commit->refusals);
     }
     return commit->refusals.count > 0;
 }

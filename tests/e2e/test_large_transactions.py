@@ -16,8 +16,8 @@ def commands_left(database):
 
 
 def test_one_transaction_can_send_100000_characters_to_another_world(database, serve):
-    database.import_grid(field(4), world="cave")
-    database.import_grid(field(4))
+    database.import_grid(field(4, 4), world="cave")
+    database.import_grid(field(4, 4))
     database.execute("SET waystone.writer = on")
     database.execute(POPULATE, 100_000)
     server = serve()
@@ -31,7 +31,7 @@ def test_one_transaction_can_send_100000_characters_to_another_world(database, s
 
 
 def test_messages_of_more_bytes_than_one_commit_takes_all_arrive(database, serve):
-    server = serve(field(4))
+    server = serve(field(4, 4))
     server.login("ada")
     count = 5000
     database.execute(
@@ -44,7 +44,7 @@ def test_messages_of_more_bytes_than_one_commit_takes_all_arrive(database, serve
 
 
 def test_past_the_limit_a_transactions_messages_are_refused_to_the_caller(database):
-    database.import_grid(field(4))
+    database.import_grid(field(4, 4))
     with database.connect() as game:
         game.execute("SELECT waystone.send_to_world('main', '1')")
         assert game.execute("SHOW waystone.message_bytes").fetchone() == ("1",)
@@ -56,7 +56,7 @@ def test_past_the_limit_a_transactions_messages_are_refused_to_the_caller(databa
 def test_worlds_that_wait_for_locks_leave_connections_to_the_others(database, serve):
     stuck = [f"stuck{n}" for n in range(8)]
     for world in ["main", *stuck]:
-        database.import_grid(field(8), world=world)
+        database.import_grid(field(8, 8), world=world)
     server = serve(database_connections=4)
     players = [server.join(world, at=(0, 0), world=world) for world in stuck]
     ada = server.join("ada", at=(0, 0), world="main")
@@ -74,8 +74,8 @@ def test_worlds_that_wait_for_locks_leave_connections_to_the_others(database, se
 
 
 def test_a_command_follows_its_character_out_of_a_world_that_nobody_serves(database, serve):
-    database.import_grid(field(4), world="cave")
-    database.import_grid(field(4))
+    database.import_grid(field(4, 4), world="cave")
+    database.import_grid(field(4, 4))
     with serve() as server:
         server.login("ada", world="cave")
         late = database.connect()
