@@ -1,11 +1,18 @@
-// What does not move: a world's art, or flat colours. It is painted in squares that are kept while they are near.
+// What lies under and over everyone: a world's art, or flat colours. It is painted in squares of the screen, which are
+// kept while they are near and none of their tiles changes its frame.
 import { Art } from "./art.js";
 import { newCanvas } from "./dom.js";
 
-/** @typedef {import("./art.js").Rect} Rect @typedef {import("./waystone.js").World} World */
+/**
+ * @typedef {import("./art.js").Rect} Rect @typedef {import("./waystone.js").World} World
+ * @typedef {{left: number, top: number, tilePx: number}} Camera
+ * @typedef {{context: CanvasRenderingContext2D | null, fromMs: number, untilMs: number}} Square Null if it is empty.
+ */
 
 export const COLORS = { void: "#10151f", floor: "#86b97c", wall: "#4d5b76" };
 const SQUARE_TILES = 8;
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [500, 30000];
+const WAIT_FOR_TILES_MS = 100;
 
 /**
  * @param {CanvasRenderingContext2D} context @param {World} world @param {Rect} rect @param {number} tilePx
@@ -39,63 +46,123 @@ function paintFlat(context, world, rect, tilePx) {
   return complete;
 }
 
+/** @param {CanvasRenderingContext2D} context */
+function fillWithVoid(context) {
+  context.fillStyle = COLORS.void;
+  context.fillRect(0, 0, context.canvas.width, context.canvas.height);
+}
+
 export class Ground {
-  /** @type {Art | null | undefined} Undefined while it loads. */
+  /** @type {Art | null | undefined} Undefined until the first try to load it has ended. */
   #art;
-  /** @type {Map<string, {below: HTMLCanvasElement, above: HTMLCanvasElement | null, incompleteAtVersion: number | null}>} */
-  #squares = new Map();
+  /** @type {Record<"below" | "above", Map<string, Square>>} Each in the order of last use. */
+  #squares = { below: new Map(), above: new Map() };
   #tilePx = 0;
+  #retryAt = Infinity;
+  #retryMs = FIRST_RETRY_MS;
 
   /** @param {World} world */
   constructor(world) {
     this.world = world;
-    this.ready = Art.load(world)
-      .catch((error) => (console.warn("could not load the world's art:", error), null))
-      .then((art) => void (this.#art = art));
+    /** Settles when the latest try to load the art has ended, and never rejects. */
+    this.ready = this.#load();
   }
 
-  /** @param {Rect} rect @param {number} tilePx */
-  paint(rect, tilePx) {
-    const [below, above] = [false, true].map((alpha) =>
-      newCanvas(rect.width * tilePx, rect.height * tilePx, { alpha }),
-    );
-    below.fillStyle = COLORS.void;
-    below.fillRect(0, 0, below.canvas.width, below.canvas.height);
-    this.#art?.paint(below, rect, tilePx, false);
-    const complete = this.#art || paintFlat(below, this.world, rect, tilePx);
-    return {
-      below: below.canvas,
-      above: this.#art?.paint(above, rect, tilePx, true) ? above.canvas : null,
-      incompleteAtVersion: complete ? null : performance.now() + 100,
-    };
+  get hasArt() {
+    return Boolean(this.#art);
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {import("./camera.js").Camera} camera @param {"below" | "above"} part */
-  draw(context, { left, top, tilePx }, part) {
-    if (this.#art === undefined) return;
-    if (tilePx !== this.#tilePx) this.#squares.clear();
+  /** Where a step east and a step south lead on the screen, as [x, y, x, y] in units of tilePx. */
+  get axes() {
+    return this.#art?.axes ?? [1, 0, 0, 1];
+  }
+
+  async #load() {
+    this.#retryAt = Infinity;
+    try {
+      this.#art = await Art.load(this.world);
+      this.#tilePx = 0;
+    } catch (error) {
+      console.warn("could not load the world's art:", error);
+      this.#art = null;
+      this.#retryAt = performance.now() + this.#retryMs;
+      this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    }
+  }
+
+  /** Tries a failed load again when that is due. No timer does it, so a Ground that is not shown asks for nothing. */
+  retryIfDue() {
+    if (performance.now() < this.#retryAt) return false;
+    this.ready = this.#load();
+    return true;
+  }
+
+  /** A part of the world from straight above, in art if that is not isometric. @param {Rect} rect @param {number} tilePx */
+  picture(rect, tilePx) {
+    const art = this.#art?.isIsometric ? null : this.#art;
+    const rowPx = tilePx * (art?.axes[3] ?? 1);
+    const context = newCanvas(rect.width * tilePx, rect.height * rowPx, { alpha: false });
+    fillWithVoid(context);
+    const camera = { left: rect.x * tilePx, top: rect.y * rowPx, tilePx };
+    if (art) for (const above of [false, true]) art.paint(context, camera, above);
+    else paintFlat(context, this.world, rect, tilePx);
+    return context.canvas;
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {"below" | "above"} part @param {number} [time] In seconds. */
+  draw(context, { left, top, tilePx }, part, time = performance.now() / 1000) {
+    this.retryIfDue();
+    if (this.#art === undefined || (part === "above" && !this.#art)) return;
+    if (tilePx !== this.#tilePx) for (const squares of Object.values(this.#squares)) squares.clear();
     this.#tilePx = tilePx;
-    const size = SQUARE_TILES * tilePx;
+    const [size, squares] = [SQUARE_TILES * tilePx, this.#squares[part]];
     let count = 0;
     for (let row = Math.floor(top / size); row * size < top + context.canvas.height; row++) {
       for (let column = Math.floor(left / size); column * size < left + context.canvas.width; column++, count++) {
-        const picture = this.#square(column, row)[part];
+        const picture = this.#square(part, column, row, time * 1000).context?.canvas;
         if (picture) context.drawImage(picture, column * size - left, row * size - top);
       }
     }
-    for (const key of this.#squares.keys()) if (this.#squares.size > 2 * count) this.#squares.delete(key);
+    for (const key of squares.keys()) if (squares.size > 2 * count) squares.delete(key);
   }
 
-  /** The map's order is that of last use. @param {number} column @param {number} row */
-  #square(column, row) {
-    const key = `${column},${row}`;
-    let square = this.#squares.get(key);
-    if (!square || (square.incompleteAtVersion ?? Infinity) < performance.now()) {
-      const rect = { x: column * SQUARE_TILES, y: row * SQUARE_TILES, width: SQUARE_TILES, height: SQUARE_TILES };
-      square = this.paint(rect, this.#tilePx);
+  /** @param {"below" | "above"} part @param {number} column @param {number} row @param {number} ms */
+  #square(part, column, row, ms) {
+    const [key, squares] = [`${column},${row}`, this.#squares[part]];
+    let square = squares.get(key);
+    // The server's clock, as a client estimates it, may jump back.
+    if (!square || ms >= square.untilMs || (ms < square.fromMs && square.untilMs < Infinity)) {
+      const size = SQUARE_TILES * this.#tilePx;
+      const context = square?.context ?? newCanvas(size, size, { alpha: part === "above" });
+      square = this.#paintSquare(context, part, column, row, ms);
     }
-    this.#squares.delete(key);
-    this.#squares.set(key, square);
+    squares.delete(key);
+    squares.set(key, square);
     return square;
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context @param {"below" | "above"} part
+   * @param {number} column @param {number} row @param {number} ms @returns {Square}
+   */
+  #paintSquare(context, part, column, row, ms) {
+    const [tilePx, size] = [this.#tilePx, context.canvas.width];
+    if (part === "above") context.clearRect(0, 0, size, size);
+    else fillWithVoid(context);
+    if (!this.#art) {
+      const rect = { x: column * SQUARE_TILES, y: row * SQUARE_TILES, width: SQUARE_TILES, height: SQUARE_TILES };
+      return {
+        context,
+        fromMs: ms,
+        untilMs: paintFlat(context, this.world, rect, tilePx) ? Infinity : ms + WAIT_FOR_TILES_MS,
+      };
+    }
+    const { painted, untilMs } = this.#art.paint(
+      context,
+      { left: column * size, top: row * size, tilePx },
+      part === "above",
+      ms,
+    );
+    return { context: painted || part === "below" ? context : null, fromMs: ms, untilMs };
   }
 }

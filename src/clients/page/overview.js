@@ -16,6 +16,7 @@ export class Overview {
   #dots = new Map();
   #sprites = new Sprites(16, 1);
   #drawnAt = 0;
+  #retryArt = () => {};
   #world;
 
   /** @param {import("./waystone.js").World} world */
@@ -45,10 +46,12 @@ export class Overview {
     await Promise.all([loadEach(), loadEach(), loadEach(), loadEach()]);
     if (scale < 4) return;
     const ground = new Ground(world);
-    await ground.ready;
-    const { below, above } = ground.paint({ x, y, width, height }, 2 ** Math.floor(Math.log2(scale)));
-    if (above) below.getContext("2d")?.drawImage(above, 0, 0);
-    this.#picture = below;
+    const paintGround = async () => {
+      await ground.ready;
+      this.#picture = ground.picture({ x, y, width, height }, 2 ** Math.floor(Math.log2(scale)));
+    };
+    this.#retryArt = () => void (ground.retryIfDue() && paintGround());
+    await paintGround();
   }
 
   /** @param {CanvasRenderingContext2D} context @param {import("./waystone.js").MapExtent} map */
@@ -69,6 +72,7 @@ export class Overview {
 
   /** @param {HTMLCanvasElement} canvas @param {Position[]} positions */
   draw(canvas, positions) {
+    this.#retryArt();
     const ratio = fitCanvas(canvas);
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const { origin_x, origin_y, width, height } = this.#world.description;

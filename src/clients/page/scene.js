@@ -106,19 +106,20 @@ export class Scene {
     const ratio = fitCanvas(context.canvas);
     context.clearRect(0, 0, context.canvas.width, context.canvas.height);
     if (!ground || !view.me) return;
+    camera.axes = ground.axes;
     this.#aimCamera(view.poseOf(view.me, time), ratio, time);
     const visible = camera.visibleTiles(context.canvas);
     const hovered = this.pointer ? this.pick(this.thingsAt(this.pointer)) : undefined;
-    ground.draw(context, camera, "below");
+    ground.draw(context, camera, "below", time);
     camera.countInTiles(context, visible);
-    this.terrain?.draw(context, visible, view.world?.description.assets.includes("art.json") ?? false);
+    this.terrain?.draw(context, visible, ground.hasArt);
     for (const object of this.#objectsIn(visible))
       drawObject(context, object, visible, view.isClosed(object.name), time);
     this.#drawMarks(visible, hovered, time);
     context.resetTransform();
     const labels = this.#drawTerrainAndProps(visible);
     this.#drawBodies(time);
-    ground.draw(context, camera, "above");
+    ground.draw(context, camera, "above", time);
     this.#drawBirds(time);
     if (this.inspecting) this.#drawBorders(visible);
     this.#drawNames(labels, hovered, time);
