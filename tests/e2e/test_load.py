@@ -101,3 +101,15 @@ def test_a_failure_names_its_cause(serve):
 def test_there_is_no_default_server():
     done = subprocess.run([PROGRAM, "--world=main", "--admin-key=key"], capture_output=True, text=True)
     assert done.returncode == 2 and 'Try "waystone-load --help"' in done.stderr
+
+
+@pytest.mark.parametrize("flags", [["--transport=poll"], ["--encoding=binary"]])
+def test_actions_are_timed_to_their_results(serve, database, flags):
+    server = serve(field(8, 8))
+    database.execute("CREATE FUNCTION wave(event waystone.event) RETURNS jsonb LANGUAGE sql RETURN '1'::jsonb")
+    database.execute("SELECT waystone.define_action('wave', 'wave')")
+    *_, total = reports(
+        run(server.url, "--json", "--walk=none", "--action=wave", "--actions-per-second=4", *flags).stdout
+    )
+    assert total["actions"] > 0 and total["results"] > 0 and total["result_ms"]["p50"] > 0
+    assert (total["errors"], total["action_errors"], total["inputs"]) == (0, 0, 0)
