@@ -1,9 +1,9 @@
 # Each folder lists its own files in a local.mk.
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir) $(DEPS_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir) $(DEPS_CFLAGS) $(NATS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(WERROR)
-LDADD = libwaystone.a $(DEPS_LIBS) -lm
+LDADD = libwaystone.a $(DEPS_LIBS) $(NATS_LIBS) -lm
 
 # $(call FIND_FILES,folders,pattern) lists files, relative to the top of the source tree.
 FIND_FILES = $(sort $(shell cd $(srcdir) && \
@@ -36,6 +36,7 @@ include src/handlers/local.mk
 include src/session/local.mk
 include src/stream_service/local.mk
 include src/routes/local.mk
+include src/bus/local.mk
 include src/server/local.mk
 include src/cli/local.mk
 include src/load/local.mk

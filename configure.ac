@@ -16,6 +16,11 @@ PKG_CHECK_MODULES([DEPS],
      libjwt >= 1.10 libjwt < 2])
 AC_CHECK_LIB([wslay], [wslay_event_recv], [], [AC_MSG_ERROR([wslay is missing (Debian: libwslay-dev)])])
 AC_CHECK_DECLS([ini_max_line], [], [], [[#include <ini.h>]])
+AC_ARG_WITH([nats], [AS_HELP_STRING([--without-nats], [leave out --nats and --edge, and with them libnats])])
+AS_IF([test "x$with_nats" != xno],
+    [PKG_CHECK_MODULES([NATS], [libnats >= 3.4], [],
+        [AC_MSG_ERROR([libnats is missing (Debian: libnats-dev); one server needs none, so --without-nats also works])])])
+AM_CONDITIONAL([WITH_NATS], [test "x$with_nats" != xno])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check is missing: "make check" needs it])])
 
 dnl The system's comes first, since that is the one that Debian's python3-* packages are for.

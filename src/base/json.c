@@ -65,3 +65,8 @@ int64_t json_whole_field(const json_t *object, const char *key, int64_t otherwis
 const char *json_text_field(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
+
+json_t *json_read_any(const char *text) {
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    return value ? value : json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+}

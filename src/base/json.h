@@ -15,6 +15,10 @@ bool json_whole_number(const json_t *value, int64_t least, int64_t most, int64_t
 
 json_t *json_optional(const json_t *object, const char *key); /* NULL if it is absent or null. */
 
+/* Any value, or NULL. jsonb spells 1e30 out, which is no integer that jansson can hold, so that gives a real.
+ */
+json_t *json_read_any(const char *text);
+
 /* For objects of our own making. */
 int64_t json_whole_field(const json_t *object, const char *key, int64_t otherwise);
 const char *json_text_field(const json_t *object, const char *key); /* NULL unless it is a string. */

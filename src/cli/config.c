@@ -29,6 +29,14 @@ const Flag serve_flags[] = {
      FLAG_TEXT, SETTING(handler_database_url)},
     {"guests", NULL, "let anyone log in as a new character", FLAG_SWITCH, SETTING(guests)},
     {"world", "NAME", "serve only this world; repeatable (all)", FLAG_LIST, SETTING(worlds)},
+    {"nats", "URL,...", "take clients of other servers' worlds, through NATS (else $WAYSTONE_NATS_URL)",
+     FLAG_TEXT, SETTING(nats_url)},
+    {"edge", NULL, "with --nats, own no world", FLAG_SWITCH, SETTING(edge)},
+    {"nats-ca", "FILE", "trust this PEM certificate for NATS (the system's)", FLAG_TEXT, SETTING(nats_ca)},
+    {"nats-certificate", "FILE", "show NATS this PEM certificate", FLAG_TEXT, SETTING(nats_certificate)},
+    {"nats-key", "FILE", "that certificate's key (in the same file)", FLAG_TEXT, SETTING(nats_key)},
+    {"nats-credentials", "FILE", "sign in to NATS with this .creds file", FLAG_TEXT,
+     SETTING(nats_credentials)},
     {0},
 };
 
@@ -195,8 +203,13 @@ int config_finish(Config *config, const Command *command, const Arguments *argum
         !read_variable(&sources, "DATABASE_URL", "database", &error) ||
         (command == &serve_command &&
          !read_variable(&sources, "WAYSTONE_HANDLER_DATABASE_URL", "handler_database", &error)) ||
+        (command == &serve_command && !read_variable(&sources, "WAYSTONE_NATS_URL", "nats", &error)) ||
         !read_variable(&sources, "WAYSTONE_ADMIN_KEY", "admin_key", &error))
         return command_misused(command, "%s", error.message);
+    if (settings->edge && !settings->nats_url)
+        return command_misused(command, "--edge needs --nats, through which it reaches the worlds");
+    if (settings->edge && settings->worlds.count)
+        return command_misused(command, "--edge owns no world, so it cannot be given --world");
     if (config->behind_proxy && !settings->proxies)
         settings->proxies = 1;
     if (config->url_argument && arguments_have(arguments, find_flag("database")))

@@ -9,6 +9,7 @@ Feed *feed_new(Navigator *navigator, const Rules *rules, int64_t first_revision)
     feed->landscape = landscape_new(navigator);
     feed->most_backlog_bytes = FEED_BACKLOG_BYTES;
     feed->rules = *rules;
+    feed->first_revision = first_revision;
     feed->map_names = map_names_new(catalog);
     feed->gates.catalog = catalog;
     feed->feed_id = (uint64_t)randombytes_random() + 1;
@@ -99,6 +100,10 @@ Mover feed_mover(const Feed *feed, const Profile *profile, const IndexList *barr
 
 const Gates *feed_gates(const Feed *feed) {
     return &feed->gates;
+}
+
+int64_t feed_first_revision(const Feed *feed) {
+    return feed->first_revision;
 }
 
 int64_t feed_last_input_number(const Feed *feed) {

@@ -19,6 +19,10 @@ void feed_free(Feed *feed); /* Accepts NULL. */
 void feed_log_movement(Feed *feed); /* From now on, every step that is published is logged. */
 void feed_limit_backlog(Feed *feed, size_t most_bytes); /* In place of FEED_BACKLOG_BYTES. */
 void feed_publish(Feed *feed, const CommittedTick *tick, double now);
+/* For another server's tick. After false, the feed has only a part of it, and must not be read again. */
+MUST_CHECK bool feed_publish_checked(Feed *feed, const CommittedTick *tick, double now);
+/* A tick that gives a new feed, with the same first revision, all that this one would show in a snapshot. */
+const CommittedTick *feed_restate(const Feed *feed);
 
 /* Visits each viewer that the last commit, which was no step, may owe something: first those whom it is
  * about, with `own` set. False, with only those visited, if it owes everyone. */
@@ -32,6 +36,7 @@ const Definitions *feed_definitions(const Feed *feed); /* May be NULL. */
 /* `barred` is borrowed, and may be NULL. */
 Mover feed_mover(const Feed *feed, const Profile *profile, const IndexList *barred);
 const Gates *feed_gates(const Feed *feed);
+int64_t feed_first_revision(const Feed *feed);
 int64_t feed_last_input_number(const Feed *feed);
 
 /* A character as last committed. */

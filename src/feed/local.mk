@@ -12,3 +12,4 @@ libwaystone_a_SOURCES += \
 	src/feed/state.h \
 	src/feed/view.c src/feed/view.h \
 	src/feed/viewer.c src/feed/viewer.h
+libwaystone_a_SOURCES += src/feed/check.c src/feed/restate.c

@@ -130,6 +130,10 @@ static void file_on_map(Publisher *publisher, const Change *change, Viewer *owne
 
 static void file_change(Publisher *publisher, const Change *change) {
     Feed *feed = publisher->feed;
+    if (change->kind == CHANGE_MOVED && change->restated) {
+        view_restore_ending(feed, change);
+        return;
+    }
     const Occupant *occupant = view_apply(feed, publisher->tick, change);
     Viewer *owner = occupant ? occupant->viewer : table_get(&feed->viewers, VALUE_KEY(change->character_no));
     publisher->profile = occupant ? occupant->visible.profile : NULL;
@@ -222,7 +226,7 @@ static void fill_page(Publisher *publisher) {
                    publisher->texts.size;
 }
 
-void feed_publish(Feed *feed, const CommittedTick *tick, double now) {
+static bool publish(Feed *feed, const CommittedTick *tick, double now, bool checks) {
     Page page = {.serial = ++feed->serial, .tick = tick->number, .tick_time = tick->time};
     feed->tick = tick->number;
     feed->tick_time = tick->time;
@@ -232,12 +236,23 @@ void feed_publish(Feed *feed, const CommittedTick *tick, double now) {
         feed->step_serial = feed->serial;
 
     Publisher publisher = {.feed = feed, .tick = tick, .page = &page};
+    bool fits = true;
     ARRAY_EACH (change, &tick->changes)
-        file_change(&publisher, change);
+        if ((fits = fits && (!checks || change_fits(feed, tick, change))))
+            file_change(&publisher, change);
     ARRAY_EACH (status, &tick->statuses)
         view_apply_status(feed, tick, status);
     if (publisher.items.count)
         fill_page(&publisher);
     backlog_add(&feed->backlog, publisher.items.count ? memory_copy(&page, sizeof page) : NULL, now);
     feed_forget(feed, now);
+    return fits;
+}
+
+void feed_publish(Feed *feed, const CommittedTick *tick, double now) {
+    publish(feed, tick, now, false);
+}
+
+bool feed_publish_checked(Feed *feed, const CommittedTick *tick, double now) {
+    return publish(feed, tick, now, true);
 }

@@ -2,13 +2,6 @@
 
 #include "base/json.h"
 
-typedef struct {
-    Link in_map;
-    uint32_t map;
-    Tile tile;
-    char texts[]; /* Those of its CHANGE_PROP. */
-} Prop;
-
 void scenery_text_release(SceneryText *text) {
     if (text && --text->references == 0)
         free(text);

@@ -12,6 +12,13 @@ typedef struct {
     char json[];
 } SceneryText;
 
+typedef struct {
+    Link in_map;
+    uint32_t map;
+    Tile tile;
+    char texts[]; /* Those of its CHANGE_PROP. */
+} Prop;
+
 /* A map has one from its first changed tile or prop on. */
 typedef struct {
     Link props;

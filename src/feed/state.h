@@ -17,7 +17,7 @@ struct Feed {
     MapNames map_names;
     uint64_t feed_id, serial;
     uint64_t step_serial; /* Of the last commit that was a step and changed something. */
-    int64_t tick, last_input_number;
+    int64_t tick, last_input_number, first_revision;
     double tick_time, viewers_checked_at;
     bool logs_movement;
 
@@ -41,6 +41,7 @@ struct Feed {
 void movement_log(const Feed *feed, const Change *change, const Profile *profile);
 
 void feed_set_definitions(Feed *feed, const char *json);
+bool change_fits(const Feed *feed, const CommittedTick *tick, const Change *change);
 
 static inline Page *feed_page(const Feed *feed, uint64_t serial) {
     return backlog_page(&feed->backlog, feed->serial - serial);

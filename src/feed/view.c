@@ -40,12 +40,16 @@ static void remove_occupant(Feed *feed, Occupant **slot) {
     *slot = NULL;
 }
 
-static void note_move(const Feed *feed, Occupant *occupant, const Change *move) {
+static void note_move(const Feed *feed, Occupant *occupant, const Change *move, int64_t tick) {
     free(occupant->ending);
     occupant->ending = NULL;
     if (move->status == STATUS_STEPPING || move->teleported)
         return;
-    occupant->ending = memory_copy(&(Ending){*move, feed->serial, feed->tick}, sizeof(Ending));
+    occupant->ending = memory_copy(&(Ending){*move, feed->serial, tick}, sizeof(Ending));
+}
+
+void view_restore_ending(Feed *feed, const Change *move) {
+    note_move(feed, feed->occupants.items[move->record_id], move, move->record.tick);
 }
 
 /* One who is absent has all of it stated again when it returns. */
@@ -97,7 +101,7 @@ Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change
                     profile_read(change->character_no, tick->texts.data + change->profile_at));
     occupant->visible = visible_actor_of(change, occupant->visible.profile);
     if (change->kind == CHANGE_MOVED)
-        note_move(feed, occupant, change);
+        note_move(feed, occupant, change, feed->tick);
     if (change->kind == CHANGE_ENTERED) {
         occupant->map = change->map;
         list_append(&feed->maps[change->map].occupants, &occupant->in_map);

@@ -44,6 +44,8 @@ typedef struct {
 /* Returns whom a change on a map is about, or NULL. One who leaves stays until view_finish_change. */
 Occupant *view_apply(Feed *feed, const CommittedTick *tick, const Change *change);
 void view_finish_change(Feed *feed, const Change *change);
+/* Takes a restated CHANGE_MOVED, whose record's tick is the one in which the walk ended. */
+void view_restore_ending(Feed *feed, const Change *move);
 void view_apply_status(Feed *feed, const CommittedTick *tick, const CharacterStatus *status);
 /* The hidden too. Borrows the profiles. */
 void view_list(const Feed *feed, uint32_t map, VisibleActors *visible_actors);

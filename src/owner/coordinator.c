@@ -258,7 +258,8 @@ Coordinator *coordinator_start(Runtime *runtime, Outbox outbox, Housekeeping *ho
     self->lease = (Lease){.server_id = runtime->server_id,
                           .url = runtime_url(runtime),
                           .worlds = settings->worlds.items,
-                          .world_count = settings->worlds.count};
+                          .world_count = settings->worlds.count,
+                          .is_edge = settings->edge};
     if (context->workers && context->wake_fd >= 0 && world_waker_fd(runtime->waker) >= 0 &&
         pthread_create(&self->thread, NULL, run, self) == 0)
         return self;

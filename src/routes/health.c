@@ -22,9 +22,11 @@ void route_health(Router *router, Request *request, char **names) {
 
 static bool world_is_ready(const Router *router, const char *name, Error *cause) {
     const ServedWorld *world = world_find(router->clients, name);
-    if (!world)
+    if (!world || world->owner) {
         world_refusal(router->clients, name, cause);
-    return world && !world_is_paused(world, cause);
+        return false;
+    }
+    return !world_is_paused(world, cause);
 }
 
 static bool server_is_ready(const Router *router, Error *cause) {
@@ -33,6 +35,8 @@ static bool server_is_ready(const Router *router, Error *cause) {
                     router->runtime->stopping         ? "the server is stopping"
                     : router->runtime->database_fault ? router->runtime->database_fault
                                                       : "the server is starting");
+    if (router->clients->relay && router->clients->relay->fault)
+        return FAIL(cause, "%s", router->clients->relay->fault);
     ARRAY_EACH (entry, &router->runtime->directory->worlds) {
         bool is_ours = entry->owner_id ? entry->owner_id == router->runtime->server_id : entry->is_covered;
         if (is_ours && !entry->is_created && !entry->sleeps && !world_is_ready(router, entry->world, cause))

@@ -86,7 +86,7 @@ void route_login(Router *router, Request *request, char **names) {
     if (!as_guest && !with_jwt && !require_admin(router, request))
         return;
     json_t *body = request_json_object(request);
-    if (body && (!as_guest || guest_limit_admit(&router->guests, router->runtime->settings, request))) {
+    if (body && (!as_guest || guest_limit_admit(&router->guests, router->clients, request))) {
         LoginJob *self = NEW(LoginJob);
         *self = (LoginJob){.job = {.work = log_in, .finish = finish_login},
                            .router = router,

@@ -4,17 +4,15 @@
 #include "session/session.h"
 
 static void end_presence(Router *router, const TokenHolder *holder) {
-    Session *session = table_get(&router->clients->sessions_by_character,
-                                 VALUE_KEY(holder->character.profile->character_no));
-    ServedWorld *world = world_find(router->clients, holder->world);
-    if (session && session->token_no > holder->token_no)
-        return;
-    if (session)
-        session_close(session);
-    if (world)
-        inbox_push(world->inbox, &(Input){.kind = INPUT_LOGOUT,
-                                          .character_no = holder->character.profile->character_no,
-                                          .number = ++router->clients->input_number});
+    Relay *relay = router->clients->relay;
+    int64_t character_no = holder->character.profile->character_no, owner_id = holder->place.claimant_id;
+    session_log_out(router->clients, holder->world, character_no, holder->token_no);
+    if (relay && owner_id && owner_id != router->runtime->server_id)
+        relay->tell(relay, owner_id,
+                    (RelayMessage){.kind = RELAY_LOGOUT,
+                                   .world = holder->world,
+                                   .character_no = character_no,
+                                   .token_no = holder->token_no});
 }
 
 static bool revoke_token(DatabaseRequest *query, Database *database, Error *error) {

@@ -100,9 +100,33 @@ static void write_handlers(Buffer *out, const HandlerStats *stats) {
     write_one(out, "timers_fired_total", "counter", "Timers that came due.", (double)stats->timers_fired);
 }
 
+static size_t count_own_worlds(const Clients *clients) {
+    size_t count = 0;
+    const ServedWorld *world;
+    for (size_t position = 0; (world = table_next(&clients->worlds, &position));)
+        count += !world->owner;
+    return count;
+}
+
+static void write_bus(Buffer *out, const Clients *clients) {
+    const Relay *relay = clients->relay;
+    write_one(out, "bus_connected", "gauge", "1 while this server is connected to NATS.", !relay->fault);
+    write_one(out, "bus_worlds", "gauge", "Other servers' worlds that are open here.",
+              (double)(clients->worlds.count - count_own_worlds(clients)));
+    write_one(out, "bus_links", "gauge", "Links of edges to this server's worlds.",
+              (double)relay->link_count);
+    write_one(out, "bus_views_total", "counter", "Views of a world sent to edges.",
+              (double)relay->views_sent);
+    write_one(out, "bus_broken_links_total", "counter", "Links to owners that had to be made again.",
+              (double)relay->links_broken);
+    write_one(out, "bus_sent_bytes_total", "counter", "Bytes handed to the bus.", (double)relay->bytes_sent);
+    write_one(out, "bus_received_bytes_total", "counter", "Bytes from the bus.",
+              (double)relay->bytes_received);
+}
+
 static void write_server(Buffer *out, const Router *router) {
     write_one(out, "worlds_awake", "gauge", "Worlds that this server runs.",
-              (double)router->clients->worlds.count);
+              (double)count_own_worlds(router->clients));
     write_one(out, "clients", "gauge", "Tokens that hold a character present.",
               (double)router->clients->sessions_by_token.count);
     write_one(out, "polls", "gauge", "Long polls that are waiting.",
@@ -140,6 +164,8 @@ static Samples take_samples(const Router *router) {
     const ServedWorld *world;
     Error reason;
     for (size_t position = 0; (world = table_next(&router->clients->worlds, &position));) {
+        if (world->owner)
+            continue;
         Sample sample = {NULL, inbox_stats(world->inbox), world->publish_seconds,
                          world_is_paused(world, &reason)};
         if (feed_rules(world->feed)->is_created) {
@@ -149,7 +175,7 @@ static Samples take_samples(const Router *router) {
             *ARRAY_ADD(&samples) = sample;
         }
     }
-    if (samples.count < router->clients->worlds.count || created.publish_seconds > 0) {
+    if (samples.count < count_own_worlds(router->clients) || created.publish_seconds > 0) {
         created.label = label_of("");
         *ARRAY_ADD(&samples) = created;
     }
@@ -165,6 +191,8 @@ void route_metrics(Router *router, Request *request, char **names) {
     write_levels(out, &samples);
     write_server(out, router);
     write_handlers(out, &router->runtime->handler_stats);
+    if (router->clients->relay)
+        write_bus(out, router->clients);
     request_answer(request, 200, out->data, out->size,
                    (const char *const[]){"Content-Type", "text/plain; version=0.0.4; charset=utf-8",
                                          "Cache-Control", "no-store", NULL});

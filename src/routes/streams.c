@@ -11,24 +11,34 @@
 typedef struct {
     StreamWaiter waiter;
     Request *request;
-    StreamRunner *runner;
+    ServedWorld *world;
     StreamCall call;
     json_t *body;
 } Call;
 
-static void finish_call(Call *call, Refusal refusal) {
-    if (refusal.status)
-        answer_refusal(call->request, refusal);
+static void answer_call(StreamWaiter *waiter, const Refusal *failure) {
+    Call *call = CONTAINER_OF(waiter, Call, waiter);
+    if (failure)
+        answer_refusal(call->request, *failure);
     else
         answer_json(call->request, "{}", 2);
     json_decref(call->body);
+    free(call);
+}
+
+static void finish_call(Call *call, Refusal refusal) {
+    call->waiter.resume = answer_call;
+    if (!refusal.status && call->world->owner)
+        stream_runner_await_owner(call->world->stream_runner, &call->waiter);
+    else
+        answer_call(&call->waiter, refusal.status ? &refusal : NULL);
 }
 
 static void call_again(StreamWaiter *waiter, const Refusal *failure) {
     Call *call = CONTAINER_OF(waiter, Call, waiter);
     Error cause;
-    finish_call(call, failure ? *failure : stream_runner_call(call->runner, &call->call, &cause));
-    free(call);
+    finish_call(call,
+                failure ? *failure : stream_runner_call(call->world->stream_runner, &call->call, &cause));
 }
 
 static bool read_body(Request *request, json_t **body) {
@@ -42,18 +52,15 @@ static bool read_body(Request *request, json_t **body) {
 static void make_call_in(void *context, ServedWorld *world, Refusal refusal) {
     Call *call = context;
     Error cause;
-    if (world) {
-        call->runner = world->stream_runner;
-        refusal = stream_runner_call(call->runner, &call->call, &cause);
-    }
+    call->world = world;
+    if (world)
+        refusal = stream_runner_call(world->stream_runner, &call->call, &cause);
     /* The game may have defined the stream in SQL a moment ago. */
     if (world &&
-        (refusal.status == 404 || (refusal.status == 400 && !world->clients->runtime->database_fault))) {
-        stream_runner_refresh(call->runner, &call->waiter);
-        return;
-    }
-    finish_call(call, refusal);
-    free(call);
+        (refusal.status == 404 || (refusal.status == 400 && !world->clients->runtime->database_fault)))
+        stream_runner_refresh(world->stream_runner, &call->waiter);
+    else
+        finish_call(call, refusal);
 }
 
 static void with_world(Router *router, const char *name, WorldReached *then, void *context) {

@@ -28,6 +28,10 @@ typedef struct {
     const char *jwt_claim;                 /* Holds the character's id. */
     const char *jwt_issuer, *jwt_audience; /* NULL: any. */
 
+    const char *nats_url; /* NULL: no bus. Several have commas between them, and each may hold a password. */
+    const char *nats_ca, *nats_certificate, *nats_key, *nats_credentials; /* Files, or NULL. */
+    bool edge;                                                            /* It takes no world. */
+
     ARRAY(const char *) worlds; /* Empty: all. */
     bool guests;
     bool demo;                   /* The program imports the demo's worlds, and feeds their stream. */

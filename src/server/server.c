@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "bus/bus.h"
 #include "handlers/handlers.h"
 #include "owner/coordinator.h"
 #include "routes/router.h"
@@ -19,6 +20,7 @@ typedef struct {
     Runtime *runtime;
     Clients *clients;
     Router *router;
+    Bus *bus; /* NULL without NATS. */
     Housekeeping *housekeeping;
     Handlers *handlers;
     Coordinator *coordinator;
@@ -61,8 +63,12 @@ static void take_stopped(void *server) {
 
 static void turn(Server *server) {
     loop_turn(server->runtime->loop, list_is_empty(&server->clients->due) ? server->longest_wait : 0);
+    if (server->bus) /* The edges deliver while this server does. */
+        bus_flush(server->bus);
     clients_deliver_slice(server->clients);
     server->longest_wait = http_run(server->router->http);
+    if (server->bus)
+        bus_flush(server->bus);
 }
 
 static void finish_requests(Server *server) {
@@ -76,6 +82,8 @@ static void finish_requests(Server *server) {
 
 static void shut_down(Server *server) {
     server->runtime->stopping = true;
+    if (server->bus)
+        bus_stop(server->bus);
     handlers_stop(server->handlers);
     runtime_stop_pools(server->runtime);
     clients_dismiss(server->clients);
@@ -85,6 +93,8 @@ static void shut_down(Server *server) {
         router_free(server->router);
     }
     loop_turn(server->runtime->loop, 0);
+    if (server->bus)
+        bus_free(server->bus);
     housekeeping_free(server->housekeeping);
     handlers_free(server->handlers);
     clients_free(server->clients);
@@ -97,10 +107,14 @@ static bool serve(Server *server, Loop *loop, const Settings *settings, Error *e
     server->housekeeping = housekeeping_start(server->runtime);
     server->handlers = handlers_start(server->runtime);
     server->router = router_new(server->clients, error);
-    if (server->router)
-        server->coordinator = coordinator_start(
-            server->runtime, (Outbox){loop, clients_receive, server->clients}, server->housekeeping,
-            (CoordinatorCalls){take_ready, take_stopped, server}, error);
+    if (server->router && settings->nats_url)
+        server->bus =
+            bus_start(server->clients, (BusCalls){guest_limit_count_other, &server->router->guests}, error);
+    Outbox outbox = server->bus ? (Outbox){loop, bus_receive, server->bus}
+                                : (Outbox){loop, clients_receive, server->clients};
+    if (server->router && (server->bus || !settings->nats_url))
+        server->coordinator = coordinator_start(server->runtime, outbox, server->housekeeping,
+                                                (CoordinatorCalls){take_ready, take_stopped, server}, error);
     while (server->coordinator && !server->stopped)
         turn(server);
     loop_unwatch(loop, &server->signal_watch, server->signal_fd);

@@ -5,6 +5,7 @@
 #include "session/answers.h"
 #include "session/channel.h"
 #include "session/delivery.h"
+#include "session/holds.h"
 #include "session/messages.h"
 #include "session/served_world.h"
 #include "session/session.h"
@@ -22,13 +23,24 @@ typedef struct Lookup {
     Clients *clients;
     Channel *channel; /* NULL if it has gone. */
     TokenHash hash;
+    int64_t token_no; /* For an edge's hold, which comes without the hash. */
     uint64_t token_notices;
     TokenHolder holder;
     bool is_waiting;
     WorldWaiter waiter;
 } Lookup;
 
+/* The edge looks the token up again, and so finds the character's world. */
+static bool ends_hold(Channel *channel, const ServedWorld *world) {
+    bool ends = channel->origin && channel->origin->holds->world != world;
+    if (ends)
+        channel_refuse(channel, (Refusal){0});
+    return ends;
+}
+
 static void join(Channel *channel, Session *session) {
+    if (ends_hold(channel, session->world))
+        return;
     if (session->channel_count >= CHANNELS_A_TOKEN) {
         channel_refuse(channel,
                        REFUSAL(429, "rate_limited",
@@ -40,7 +52,9 @@ static void join(Channel *channel, Session *session) {
     session_add_channel(session, channel);
     if (channel->kind == CHANNEL_SOCKET)
         socket_set_reading(channel->socket, true);
-    if (channel->kind == CHANNEL_POST && !channel->message_handled) {
+    if (channel->origin) {
+        hold_confirm(channel);
+    } else if (channel->kind == CHANNEL_POST && !channel->message_handled) {
         channel->message_handled = true;
         message_handle(channel, channel->request->body.data, channel->request->body.size);
     } else {
@@ -50,7 +64,8 @@ static void join(Channel *channel, Session *session) {
 
 static bool look_up(Job *job, Database *database, Error *error) {
     Lookup *lookup = CONTAINER_OF(job, Lookup, job);
-    return token_find(database, &lookup->hash, lookup->clients->settings->token_seconds, &lookup->holder,
+    return (!lookup->token_no || token_read_hash(database, lookup->token_no, &lookup->hash, error)) &&
+           token_find(database, &lookup->hash, lookup->clients->settings->token_seconds, &lookup->holder,
                       error);
 }
 
@@ -86,6 +101,8 @@ static void wait_for_deletion(Channel *channel) {
 static void admit_holder(Lookup *lookup, Channel *channel) {
     Clients *clients = lookup->clients;
     ServedWorld *world = world_find(clients, lookup->holder.world);
+    if (ends_hold(channel, world))
+        return;
     if (!world) {
         wait_for_world(lookup, channel);
         return;
@@ -134,13 +151,11 @@ void lookup_abandon(Lookup *lookup) {
         lookup_free(lookup);
 }
 
-/* What waited on an earlier session can no longer be told how it ended. Returns false if the channel was
- * freed. */
-static bool give_up_waiting(Channel *channel) {
+bool channel_give_up_waiting(Channel *channel) {
     Refusal refusal = REFUSAL(
         503, "unavailable",
         "the session changed before this message's outcome was known; retry it with the same sequence");
-    if (channel->kind == CHANNEL_POST && channel->awaited.count) {
+    if (channel->kind != CHANNEL_SOCKET && channel->awaited.count) {
         channel_refuse(channel, refusal);
         return false;
     }
@@ -149,14 +164,24 @@ static bool give_up_waiting(Channel *channel) {
     return true;
 }
 
+static Session *find_session(const Channel *channel) {
+    if (!channel->origin)
+        return session_find(channel->clients, &channel->hash);
+    const Session *session =
+        table_get(&channel->clients->sessions_by_token, VALUE_KEY(channel->origin->token_no));
+    return session ? session_find(channel->clients, &session->hash) : NULL;
+}
+
 void channel_admit(Channel *channel) {
     Clients *clients = channel->clients;
     if (channel->lookup)
         lookup_abandon(channel->lookup);
-    if (!give_up_waiting(channel))
+    /* What waited on an earlier session can no longer be told how it ended. */
+    if (!channel_give_up_waiting(channel) ||
+        (channel->origin && channel->origin->was_admitted && ends_hold(channel, NULL)))
         return;
     loop_cancel_timer(clients->loop, &channel->timer);
-    Session *session = session_find(clients, &channel->hash);
+    Session *session = find_session(channel);
     if (session) {
         join(channel, session);
         return;
@@ -174,6 +199,7 @@ void channel_admit(Channel *channel) {
                                 .clients = clients,
                                 .channel = channel,
                                 .hash = channel->hash,
+                                .token_no = channel->origin ? channel->origin->token_no : 0,
                                 .token_notices = clients->token_notices};
     job_pool_submit(clients->runtime->pools[POOL_SESSION], &channel->lookup->job);
 }

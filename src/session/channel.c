@@ -3,6 +3,7 @@
 #include "session/admission.h"
 #include "session/answers.h"
 #include "session/delivery.h"
+#include "session/holds.h"
 #include "session/session.h"
 #include "session/waking.h"
 
@@ -20,14 +21,13 @@ static void take_timer(Timer *timer) {
 
 Channel *channel_new(Clients *clients, ChannelKind kind, Request *request, const char *token) {
     Channel *channel = NEW(Channel);
-    *channel = (Channel){.clients = clients,
-                         .kind = kind,
-                         .request = request,
-                         .hash = token_hash_of(token),
-                         .timer = {.fire = take_timer}};
-    request_set_account(request, &channel->hash);
+    *channel = (Channel){.clients = clients, .kind = kind, .request = request, .timer = {.fire = take_timer}};
+    if (request) {
+        channel->hash = token_hash_of(token);
+        request_set_account(request, &channel->hash);
+    }
     /* A client may close its sending side after a POST and still want it applied. */
-    if (kind == CHANNEL_POLL) {
+    if (request && kind == CHANNEL_POLL) {
         request->hung_up = take_hang_up;
         request->owner = channel;
     }
@@ -41,6 +41,8 @@ void channel_free(Channel *channel) {
         session_remove_channel(channel->session, channel);
     if (channel->lookup)
         lookup_abandon(channel->lookup);
+    if (channel->origin)
+        edge_channel_forget(channel);
     loop_cancel_timer(channel->clients->loop, &channel->timer);
     link_remove(&channel->in_clients);
     channel->clients->channel_counts[channel->kind]--;
@@ -52,18 +54,28 @@ void channel_free(Channel *channel) {
 void channel_refuse(Channel *channel, Refusal refusal) {
     if (channel->kind == CHANNEL_SOCKET)
         socket_close(channel->socket, 4000 + refusal.status, refusal.code);
+    else if (channel->origin)
+        edge_channel_refuse(channel, refusal);
     else
         answer_refusal(channel->request, refusal);
     channel_free(channel);
 }
 
 void channel_wake(Channel *channel) {
-    if (channel->session && !link_is_listed(&channel->in_due))
+    if (channel->session && !channel->origin && !link_is_listed(&channel->in_due))
         list_append(&channel->clients->due, &channel->in_due);
 }
 
 void channel_answer(Channel *channel, int64_t sequence, bool lazy) {
     Clients *clients = channel->clients;
+    if (channel->origin) {
+        edge_channel_send(channel, (RelayMessage){.kind = RELAY_ANSWER,
+                                                  .flag = lazy,
+                                                  .body = clients->text.data,
+                                                  .body_size = clients->text.size});
+        channel_free(channel);
+        return;
+    }
     wire_reply_to(&clients->text, sequence);
     if (channel->kind != CHANNEL_SOCKET) {
         clients->bytes_sent += clients->text.size;

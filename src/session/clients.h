@@ -8,13 +8,21 @@
 #include "runtime/periodic_job.h"
 #include "session/action_budget.h"
 #include "session/rate_limit.h"
+#include "session/relay.h"
 #include "store/tokens.h"
 
 typedef struct ServedWorld ServedWorld;
 typedef struct Session Session;
 typedef struct Channel Channel;
 
-typedef enum { CHANNEL_POLL, CHANNEL_POST, CHANNEL_SOCKET, CHANNEL_KINDS } ChannelKind;
+typedef enum {
+    CHANNEL_POLL,
+    CHANNEL_POST,
+    CHANNEL_SOCKET,
+    CHANNEL_HOLD,    /* An edge has a session of the token. */
+    CHANNEL_RELAYED, /* One message that came through an edge. */
+    CHANNEL_KINDS
+} ChannelKind;
 
 /* How the service that runs the streams follows the worlds. */
 typedef struct {
@@ -31,6 +39,7 @@ typedef struct {
     Loop *loop;               /* The runtime's, */
     const Settings *settings; /* as these are. */
     StreamHooks stream_hooks;
+    Relay *relay; /* NULL without a bus. */
     Table worlds;
     Timer second_timer;
 

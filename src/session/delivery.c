@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "session/answers.h"
 #include "session/channel.h"
+#include "session/forwarding.h"
 #include "session/pacing.h"
 #include "session/served_world.h"
 #include "session/session.h"
@@ -43,7 +44,8 @@ static bool write_snapshot(Delivery *delivery) {
     Session *session = channel->session;
     CharacterState state;
     delivery->lacks_snapshot = true;
-    if (!feed_find(session->world->feed, session->character_no, &state) ||
+    if ((session->forwarding && !forwarding_confirms(channel)) ||
+        !feed_find(session->world->feed, session->character_no, &state) ||
         !session->world->streams_are_loaded || world_may_be_stale(session->world))
         return false;
     double wait = rate_limit_take(&session->snapshots, SNAPSHOTS_A_SECOND, SNAPSHOTS_A_SECOND);
@@ -67,6 +69,7 @@ static bool write_snapshot(Delivery *delivery) {
     if (delivery->batch->failed)
         return false;
     channel->clients->snapshots_sent++;
+    channel->confirmation_no = 0;
     delivery->lacks_snapshot = false;
     return true;
 }

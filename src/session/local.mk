@@ -16,3 +16,6 @@ libwaystone_a_SOURCES += \
 	src/session/token_review.c src/session/token_review.h \
 	src/session/waking.c src/session/waking.h \
 	src/session/world_waiting.c src/session/world_waiting.h
+libwaystone_a_SOURCES += \
+	src/session/forwarding.c src/session/forwarding.h \
+	src/session/holds.c src/session/holds.h src/session/relay.h

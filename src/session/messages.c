@@ -6,6 +6,8 @@
 #include "session/actions.h"
 #include "session/answers.h"
 #include "session/channel.h"
+#include "session/forwarding.h"
+#include "session/holds.h"
 #include "session/served_world.h"
 #include "session/session.h"
 
@@ -28,7 +30,9 @@ void message_send_late(Timer *timer) {
 static void accept_sequence(Channel *channel, ClientMessage *message) {
     Session *session = channel->session;
     if (message->input.kind == INPUT_DIRECTION)
-        session->held_by = channel->kind == CHANNEL_SOCKET ? channel : NULL;
+        session->held_by = channel->origin                   ? channel->origin->socket_hold
+                           : channel->kind == CHANNEL_SOCKET ? channel
+                                                             : NULL;
     if (message->sequence == NO_SEQUENCE)
         return;
     message->input.token_no = session->token_no;
@@ -65,17 +69,26 @@ static bool target_is_known(const Session *session, Target target, Error *error)
            FAIL(error, "%s \"%s\" is not in view", target_key(target.kind), target.id);
 }
 
+void message_owe_snapshot(Channel *channel, int64_t sequence) {
+    if (channel->owes_snapshot)
+        channel_answer_ack(channel, channel->snapshot_sequence, true); /* One snapshot serves both. */
+    channel->owes_snapshot = true;
+    channel->snapshot_sequence = sequence;
+    channel->answer_by = clock_seconds();
+    channel_wake(channel);
+}
+
 static void request_snapshot(Channel *channel, ClientMessage *message) {
     Error reason;
     /* It has no effect to store its sequence with, and a paused world's inbox must not grow. */
     if (message->input.token_no && !world_is_paused(channel->session->world, &reason))
         session_send(channel->session, &message->input);
-    if (channel->owes_snapshot)
-        channel_answer_ack(channel, channel->snapshot_sequence, true); /* One snapshot serves both. */
-    channel->owes_snapshot = true;
-    channel->snapshot_sequence = message->sequence;
-    channel->answer_by = clock_seconds();
-    channel_wake(channel);
+    if (channel->origin) {
+        edge_channel_send(channel, (RelayMessage){.kind = RELAY_SNAPSHOT_DUE});
+        channel_free(channel);
+    } else {
+        message_owe_snapshot(channel, message->sequence);
+    }
 }
 
 static void apply(Channel *channel, ClientMessage *message) {
@@ -164,6 +177,8 @@ void message_handle(Channel *channel, const char *bytes, size_t size) {
     const char *code = client_message_read(bytes, size, &message, &error);
     if (code)
         channel_answer_refusal(channel, message.sequence, REFUSAL(400, code, error.message));
+    else if (channel->session->forwarding)
+        forwarding_send(channel, &message, bytes, size);
     else
         handle(channel, &message);
     client_message_free(&message);

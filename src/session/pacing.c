@@ -22,7 +22,7 @@ bool channel_hold_back(Channel *channel, double now) {
 
 static void wake_session(Session *session, bool own, double now) {
     LIST_EACH (Channel, channel, &session->channels, in_session)
-        if (own || !channel_hold_back(channel, now))
+        if (!channel->origin && (own || !channel_hold_back(channel, now)))
             channel_wake(channel);
 }
 

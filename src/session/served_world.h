@@ -8,6 +8,8 @@
 struct ServedWorld {
     Clients *clients;
     Inbox *inbox;
+    Peer *owner;    /* NULL if it is this server's. Otherwise the inbox holds only its name, */
+    bool is_linked; /* and this says whether the owner is in reach. */
     Feed *feed;
     StreamSet *streams;
     bool streams_are_loaded;            /* A snapshot lists them, and so waits for this. */
@@ -20,8 +22,13 @@ struct ServedWorld {
     double publish_seconds;
 };
 
+/* Takes the feed. A world that is open already gets it in place of its own. */
+ServedWorld *world_open(Clients *clients, Inbox *inbox, Peer *owner, Feed *feed, int64_t epoch);
+void world_announce_opening(ServedWorld *world); /* To all who wait, once the feed has its first tick. */
+void world_close(ServedWorld *world);            /* And frees it. */
 ServedWorld *world_find(const Clients *clients, const char *name);
-/* Its owner's as far as is known, or else this server's. The second has the database's word on the owner. */
+/* Its owner's as far as is known, or else this server's, as it always is with a bus. The second has the
+ * database's word on the owner. */
 const char *world_url(const Clients *clients, const char *name);
 const char *world_url_at(const Clients *clients, const char *name, int64_t claimant_id);
 /* Another server may have moved it on, so the feed's view must not be shown as the present one. */

@@ -3,9 +3,13 @@
 #include "base/clock.h"
 #include "session/admission.h"
 #include "session/channel.h"
+#include "session/delivery.h"
+#include "session/forwarding.h"
 #include "session/messages.h"
 #include "session/served_world.h"
 #include "session/token_review.h"
+
+#include <math.h>
 
 static Clients *clients_of(const Session *session) {
     return session->world->clients;
@@ -30,6 +34,10 @@ int64_t session_send(Session *session, Input *input) {
 }
 
 void session_attach(Session *session) {
+    if (session->world->owner) {
+        forwarding_hold(session);
+        return;
+    }
     session->attach_number = session_send(session, &(Input){.kind = INPUT_ATTACH});
     if (direction_moves(session->held))
         session_send(session, &(Input){.kind = INPUT_DIRECTION, .direction = session->held});
@@ -44,12 +52,12 @@ static void end_grace(Timer *timer) {
         loop_set_timer(clients_of(session)->loop, timer, clock_seconds() + 0.05);
         return;
     }
-    session_send(session, &(Input){.kind = INPUT_DETACH});
+    if (!session->world->owner)
+        session_send(session, &(Input){.kind = INPUT_DETACH});
     session_close(session);
 }
 
 static void begin_grace(Session *session) {
-    session->idle_since = clock_seconds();
     loop_set_timer(clients_of(session)->loop, &session->grace_timer,
                    session->idle_since + clients_of(session)->settings->grace_seconds);
 }
@@ -85,6 +93,7 @@ Session *session_open(ServedWorld *world, const TokenHash *hash, TokenHolder *ho
                          .failed_actions = failed_actions,
                          .stored = *row,
                          .live = true,
+                         .idle_since = clock_seconds(),
                          .grace_timer = {.fire = end_grace},
                          .late_timer = {.fire = message_send_late}};
     holder->character = (CharacterRow){0};
@@ -116,7 +125,9 @@ void session_add_channel(Session *session, Channel *channel) {
     loop_cancel_timer(clients_of(session)->loop, &session->grace_timer);
 }
 
-static void let_go(Session *session) {
+void session_let_go(Session *session) {
+    if (session->forwarding && session->held_by)
+        forwarding_let_go(session);
     session->held_by = NULL;
     if (session->late.kind == INPUT_DIRECTION)
         session->late.direction = (Direction){0};
@@ -129,9 +140,12 @@ void session_remove_channel(Session *session, Channel *channel) {
     link_remove(&channel->in_session);
     link_remove(&channel->in_due);
     link_remove(&channel->in_later);
+    channel->confirmation_no = 0;
     session->used = true;
+    session->idle_since =
+        fmax(session->idle_since, clock_seconds() - (channel->origin ? channel->origin->idle_seconds : 0));
     if (session->held_by == channel)
-        let_go(session);
+        session_let_go(session);
     if (--session->channel_count == 0)
         begin_grace(session);
 }
@@ -150,7 +164,9 @@ void session_recheck(Session *session) {
     table_remove(&clients->sessions_by_token, VALUE_KEY(session->token_no));
     loop_cancel_timer(clients->loop, &session->late_timer);
     input_free(&session->late);
-    let_go(session);
+    session_let_go(session);
+    if (session->forwarding)
+        forwarding_release(session);
     if (session->used)
         token_review_add(clients, session);
     for (Channel *channel; (channel = LIST_FIRST_OF(&session->channels, Channel, in_session));) {
@@ -168,6 +184,29 @@ void session_close(Session *session) {
     character_row_free(&session->stored);
     ARRAY_FREE(&session->failed_actions);
     free(session);
+}
+
+void session_deliver_and_close(Session *session) {
+    LIST_EACH (Channel, channel, &session->channels, in_session) {
+        if (channel->clients->runtime->stopping)
+            channel_deliver_last(channel);
+        else
+            channel_deliver(channel);
+    }
+    session_close(session);
+}
+
+void session_log_out(Clients *clients, const char *world, int64_t character_no, int64_t token_no) {
+    Session *session = table_get(&clients->sessions_by_character, VALUE_KEY(character_no));
+    const ServedWorld *served = world_find(clients, world);
+    if (session && session->token_no > token_no)
+        return;
+    if (session)
+        session_close(session);
+    if (served && !served->owner)
+        inbox_push(
+            served->inbox,
+            &(Input){.kind = INPUT_LOGOUT, .character_no = character_no, .number = ++clients->input_number});
 }
 
 CharacterState session_character(const Session *session) {

@@ -29,6 +29,7 @@ struct Session {
     int64_t attach_number, walk_number, sequence_number, action_number; /* Of its last input of each sort. */
     Direction held;
     const Channel *held_by;
+    struct Forwarding *forwarding; /* While it is live in another server's world. */
 };
 
 /* Takes the holder's character row. NULL if a newer token has a session. */
@@ -39,8 +40,12 @@ void session_attach(Session *session);
 void session_add_channel(Session *session, Channel *channel);
 void session_remove_channel(Session *session, Channel *channel);
 void session_wake(Session *session);
+void session_let_go(Session *session); /* Of the direction that it holds. */
 /* Its channels must be admitted again; its presence stays for the grace time. */
 void session_recheck(Session *session);
 void session_close(Session *session); /* The same, and it is freed, with nothing sent to its world. */
+void session_deliver_and_close(Session *session); /* Its clients first get what is owed. */
+/* Ends the presence at once, if the world is this server's, unless a newer token has the character. */
+void session_log_out(Clients *clients, const char *world, int64_t character_no, int64_t token_no);
 CharacterState session_character(const Session *session);
 #endif

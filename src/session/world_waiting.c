@@ -13,7 +13,11 @@ double world_waiter_begin(WorldWaiter *waiter, Clients *clients, const WorldPlac
     Runtime *runtime = clients->runtime;
     double now = clock_seconds();
     bool is_waking = place->opens_on_request && !runtime->database_fault;
-    if (now >= began_at + (is_waking ? WAKING_PATIENCE_SECONDS : PATIENCE_SECONDS))
+    Relay *relay = clients->relay;
+    bool is_loading = relay && relay->want_world(relay, waiter->world, place->claimant_id);
+    bool is_cut_off = relay && relay->fault && place->claimant_id != runtime->server_id;
+    if (now >=
+        began_at + ((is_waking || is_loading) && !is_cut_off ? WAKING_PATIENCE_SECONDS : PATIENCE_SECONDS))
         return 0;
     if (is_waking)
         runtime_wake_world(runtime, waiter->world);
@@ -73,9 +77,10 @@ static void finish_look(Job *job) {
     ServedWorld *world = world_find(self->clients, self->waiter.world);
     Error cause;
     Refusal refusal = world ? (Refusal){0} : refusal_of_place(self, &cause);
-    double again_at = job->succeeded && refusal.status == 503 && self->place.opens_on_request
-                          ? world_waiter_begin(&self->waiter, self->clients, &self->place, self->began_at)
-                          : 0;
+    double again_at =
+        job->succeeded && refusal.status == 503 && (self->place.opens_on_request || self->clients->relay)
+            ? world_waiter_begin(&self->waiter, self->clients, &self->place, self->began_at)
+            : 0;
     if (again_at) {
         loop_set_timer(self->clients->loop, &self->timer, again_at);
         return;

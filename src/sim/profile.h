@@ -39,7 +39,8 @@ int32_t speed_from_factor(double factor);  /* Clamped to the limits. */
 Profile *profile_retain(Profile *profile); /* Accepts NULL. */
 void profile_release(Profile *profile);    /* Accepts NULL. */
 
-/* As plain bytes, for a tick. The first returns where they start. */
+/* As plain bytes, for a tick: so many texts, and then the speed. The first returns where they start. */
+enum { PROFILE_TEXT_COUNT = 5 };
 size_t profile_write(const Profile *profile, Buffer *out);
 Profile *profile_read(int64_t character_no, const char *bytes);
 

@@ -126,10 +126,13 @@ static inline const char *change_second_text(const char *first) {
     return first + strlen(first) + 1;
 }
 
+static inline bool change_has_second_text(const Change *change) {
+    return change->kind == CHANGE_PROP || change->kind == CHANGE_PRIVATE_STATE;
+}
+
 /* The bytes of all its texts, with their NULs. */
 static inline size_t change_text_size(const Change *change, const char *first) {
-    bool has_two = change->kind == CHANGE_PROP || change->kind == CHANGE_PRIVATE_STATE;
-    return strlen(first) + 1 + (has_two ? strlen(change_second_text(first)) + 1 : 0);
+    return strlen(first) + 1 + (change_has_second_text(change) ? strlen(change_second_text(first)) + 1 : 0);
 }
 
 static inline bool change_has_map(const Change *change) {

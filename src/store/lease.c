@@ -106,7 +106,7 @@ Directory *lease_renew(Lease *lease, Database *database, const AskedWorlds *aske
                               {.sql = "SELECT server_id, url FROM waystone.live_servers"}};
     bind_int64(&statements[0], "server_id", lease->server_id);
     bind_text(&statements[0], "url", lease->url);
-    bind_boolean(&statements[0], "leaving", lease->leaving);
+    bind_boolean(&statements[0], "leaving", lease->leaving || lease->is_edge);
     bind_real(&statements[0], "seconds", LEASE_SECONDS);
     bind_int32(&statements[0], "migrations", migration_count());
     TextArray worlds = bind_texts(&statements[0], "worlds");

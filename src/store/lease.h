@@ -12,6 +12,7 @@ typedef struct {
     const char *const *worlds; /* That it would take; all if world_count is 0. */
     size_t world_count;
     bool leaving; /* It takes no more. */
+    bool is_edge; /* It never takes any. */
     /* If not NULL, more worlds have commands than one directory lists, and the next goes on from this one. */
     char *commanded_after;
 } Lease;

@@ -3,12 +3,6 @@
 #include "base/json.h"
 #include "store/statement.h"
 
-/* jsonb spells 1e30 out, which is no integer that jansson can hold. */
-static json_t *read_value(const char *text) {
-    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-    return value ? value : json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-}
-
 json_t *stream_updates_take(Database *database, const char *world, int64_t server_id,
                             const char *known_version, Error *error) {
     Statement query = {.sql = "SELECT waystone.take_stream_updates(world => $world, server_id => $server_id, "
@@ -28,7 +22,7 @@ json_t *stream_updates_take(Database *database, const char *world, int64_t serve
     json_array_foreach (json_object_get(updates, "calls"), i, call) {
         const char *value = json_text_field(call, "value");
         if (value)
-            json_object_set_new(call, "value", read_value(value));
+            json_object_set_new(call, "value", json_read_any(value));
     }
     return updates;
 }

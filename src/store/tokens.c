@@ -91,6 +91,19 @@ bool token_find(Database *database, const TokenHash *hash, double lifetime_secon
     return true;
 }
 
+bool token_read_hash(Database *database, int64_t token_no, TokenHash *hash, Error *error) {
+    Statement query = {.sql = "SELECT token_hash FROM waystone.tokens WHERE token_no = $token_no",
+                       .binary_result = true};
+    bind_int64(&query, "token_no", token_no);
+    PGresult *result = database_query(database, &query, error);
+    if (!result)
+        return false;
+    if (PQntuples(result) && PQgetlength(result, 0, 0) == sizeof hash->bytes)
+        memcpy(hash->bytes, PQgetvalue(result, 0, 0), sizeof hash->bytes);
+    PQclear(result);
+    return true;
+}
+
 bool token_revoke(Database *database, int64_t token_no, Error *error) {
     Statement revoke = {
         .sql =

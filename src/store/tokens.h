@@ -39,6 +39,8 @@ void token_holder_free(TokenHolder *holder);
 /* Counts as a use. */
 MUST_CHECK bool token_find(Database *database, const TokenHash *hash, double lifetime_seconds,
                            TokenHolder *holder, Error *error);
+/* Leaves the hash alone if there is no such token. */
+MUST_CHECK bool token_read_hash(Database *database, int64_t token_no, TokenHash *hash, Error *error);
 MUST_CHECK bool token_revoke(Database *database, int64_t token_no, Error *error);
 
 typedef struct {

@@ -41,37 +41,36 @@ static StreamState *state_new(Buffer *json, Buffer *binary) {
     return state;
 }
 
-/* Gives the channel, made if need be, unless it or `more_bytes` of state would pass the world's limits. */
-static StreamChannel *make_room(StreamSet *set, Stream *stream, const char *character_id, size_t more_bytes,
-                                Error *error) {
-    StreamChannel *channel = stream_channel_find(set, stream, character_id);
+/* Whether the world's limits allow the call's channel, with `more_bytes` of state. */
+static StreamOutcome check_room(StreamSet *set, const Stream *stream, const char *character_id,
+                                size_t more_bytes, Error *error) {
+    const StreamChannel *channel = stream_channel_find(set, stream, character_id);
     size_t freed_bytes = channel ? stream_state_size(channel->state) : 0;
-    if (more_bytes > freed_bytes && set->state_bytes + more_bytes - freed_bytes > STREAM_MAX_TOTAL_BYTES) {
-        error_set(error, "the world's states would pass %d MiB: clear some", STREAM_MAX_TOTAL_BYTES >> 20);
-        return NULL;
-    }
-    if (!channel && set->channel_count >= STREAM_MAX_STATES) {
-        StreamChannel *oldest = LIST_FIRST_OF(&set->spent, StreamChannel, in_spent);
-        if (!oldest) {
-            error_set(error, "the world already has %d states: clear some", STREAM_MAX_STATES);
-            return NULL;
-        }
-        stream_channel_free(set, oldest);
-    }
+    if (more_bytes > freed_bytes && set->state_bytes + more_bytes - freed_bytes > STREAM_MAX_TOTAL_BYTES)
+        return OUTCOME(STREAM_FULL, error, "the world's states would pass %d MiB: clear some",
+                       STREAM_MAX_TOTAL_BYTES >> 20);
+    if (!channel && set->channel_count >= STREAM_MAX_STATES && list_is_empty(&set->spent))
+        return OUTCOME(STREAM_FULL, error, "the world already has %d states: clear some", STREAM_MAX_STATES);
+    return STREAM_DONE;
+}
+
+static StreamChannel *find_or_add_channel(StreamSet *set, Stream *stream, const char *character_id) {
+    StreamChannel *channel = stream_channel_find(set, stream, character_id);
+    if (!channel && set->channel_count >= STREAM_MAX_STATES)
+        stream_channel_free(set, LIST_FIRST_OF(&set->spent, StreamChannel, in_spent));
     return channel ? channel : stream_channel_new(set, stream, character_id);
 }
 
-static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {
+static StreamOutcome set_state(StreamSet *set, Stream *stream, const StreamCall *call, bool applies,
+                               Error *error) {
     Buffer json = {0}, binary = {0};
     StreamOutcome outcome = encode_state(stream, call->value, &json, &binary, error);
-    if (outcome == STREAM_DONE) {
-        StreamChannel *channel = make_room(set, stream, call->character_id, json.size + binary.size, error);
-        if (channel) {
-            stream_channel_set_state(set, channel, state_new(&json, &binary));
-            stream_channel_call(set, channel);
-        } else {
-            outcome = STREAM_FULL;
-        }
+    if (outcome == STREAM_DONE)
+        outcome = check_room(set, stream, call->character_id, json.size + binary.size, error);
+    if (outcome == STREAM_DONE && applies) {
+        StreamChannel *channel = find_or_add_channel(set, stream, call->character_id);
+        stream_channel_set_state(set, channel, state_new(&json, &binary));
+        stream_channel_call(set, channel);
     }
     buffer_free(&json);
     buffer_free(&binary);
@@ -88,18 +87,14 @@ static void apply(StreamSet *set, StreamChannel *channel, const StreamCall *call
     stream_channel_call(set, channel);
 }
 
-static StreamOutcome set_fast(StreamSet *set, Stream *stream, const StreamCall *call, Error *error) {
+static StreamOutcome check_fast(StreamSet *set, const Stream *stream, const StreamCall *call, Error *error) {
     if (!json_is_boolean(call->value)) {
         value_refuse(error, call->value, "fast must be true or false");
         return STREAM_INVALID;
     }
     if (json_is_true(call->value) && stream->settings.fast_rate == 0)
         return OUTCOME(STREAM_INVALID, error, "stream \"%s\" was defined with no fast rate", stream->name);
-    if (!call->character_id)
-        stream->fast = json_is_true(call->value);
-    else if (!make_room(set, stream, call->character_id, 0, error))
-        return STREAM_FULL;
-    return STREAM_DONE;
+    return call->character_id ? check_room(set, stream, call->character_id, 0, error) : STREAM_DONE;
 }
 
 static bool check_character(const Stream *stream, const StreamCall *call, Error *error) {
@@ -113,17 +108,22 @@ static bool check_character(const Stream *stream, const StreamCall *call, Error 
            FAIL(error, "character_id must be 1 to %d bytes", STREAM_MAX_NAME_BYTES);
 }
 
-StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *error) {
+static StreamOutcome take_call(StreamSet *set, const StreamCall *call, bool applies, Error *error) {
     Stream *stream = table_get(&set->streams_by_name, TEXT_KEY(call->stream));
     if (!stream)
         return OUTCOME(STREAM_UNKNOWN, error, "stream \"%s\" is not defined", call->stream);
     if (!check_character(stream, call, error))
         return STREAM_INVALID;
     if (call->kind == STREAM_SET_STATE)
-        return set_state(set, stream, call, error);
-    StreamOutcome outcome = call->kind == STREAM_SET_FAST ? set_fast(set, stream, call, error) : STREAM_DONE;
-    if (outcome != STREAM_DONE)
+        return set_state(set, stream, call, applies, error);
+    StreamOutcome outcome =
+        call->kind == STREAM_SET_FAST ? check_fast(set, stream, call, error) : STREAM_DONE;
+    if (outcome != STREAM_DONE || !applies)
         return outcome;
+    if (call->kind == STREAM_SET_FAST && call->character_id)
+        find_or_add_channel(set, stream, call->character_id);
+    else if (call->kind == STREAM_SET_FAST)
+        stream->fast = json_is_true(call->value);
     if (call->character_id) {
         StreamChannel *channel = stream_channel_find(set, stream, call->character_id);
         if (channel)
@@ -133,4 +133,15 @@ StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *err
             apply(set, channel, call);
     }
     return STREAM_DONE;
+}
+
+StreamOutcome stream_set_check(StreamSet *set, const StreamCall *call, Error *error) {
+    return take_call(set, call, false, error);
+}
+
+StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *error) {
+    StreamOutcome outcome = take_call(set, call, true, error);
+    if (outcome == STREAM_DONE)
+        stream_set_tell_observer(set, call);
+    return outcome;
 }

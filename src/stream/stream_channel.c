@@ -180,6 +180,12 @@ static bool is_long_ago(const StreamSet *set, double seconds) {
     return set->now.seconds - seconds > STREAM_UNUSED_SECONDS;
 }
 
+static void expire(StreamSet *set, StreamChannel *channel) {
+    stream_set_tell_observer(
+        set, &(StreamCall){STREAM_CLEAR_STATE, channel->stream->name, channel->audience->character_id, NULL});
+    stream_channel_free(set, channel);
+}
+
 static void forget_spent(StreamSet *set) {
     LIST_EACH (StreamChannel, channel, &set->spent, in_spent) {
         if (!is_long_ago(set, channel->called_at))
@@ -207,7 +213,7 @@ void stream_set_step(StreamSet *set, StreamTime now, StreamWaker *wake, void *co
         else if (wake(audience->character_id, context))
             audience->seen_at = now.seconds;
         else if (is_long_ago(set, fmax(channel->called_at, audience->seen_at)))
-            stream_channel_free(set, channel);
+            expire(set, channel);
     }
     forget_spent(set);
     if (sent_to_everyone)

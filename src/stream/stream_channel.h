@@ -56,6 +56,8 @@ struct StreamSet {
     size_t channel_count, state_bytes;
     uint64_t serial, definitions_serial;
     StreamSend streams_changed;
+    json_t *definitions; /* As last given, or NULL. */
+    StreamObserver observer;
     StreamTime now;  /* Of the last step. */
     int64_t unix_ms; /* The same, but it never goes back: clients drop older states. */
 };
@@ -73,6 +75,11 @@ void stream_channel_reset(StreamSet *set, StreamChannel *channel); /* Clears it 
 /* Even and above 0, which leaves the others for clients that have only a snapshot. */
 static inline uint64_t stream_set_next_serial(StreamSet *set) {
     return set->serial += 2;
+}
+
+static inline void stream_set_tell_observer(const StreamSet *set, const StreamCall *call) {
+    if (set->observer.called)
+        set->observer.called(call, set->observer.context);
 }
 
 static inline size_t stream_state_size(const StreamState *state) {

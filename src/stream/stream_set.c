@@ -31,6 +31,7 @@ void stream_set_free(StreamSet *set) {
     table_free(&set->characters);
     ARRAY_FREE(&set->schedule);
     buffer_free(&set->streams_changed.json);
+    json_decref(set->definitions);
     free(set);
 }
 
@@ -133,7 +134,40 @@ bool stream_set_define(StreamSet *set, const json_t *definitions, Error *error) 
     }
     buffer_free(&before);
     buffer_free(&after);
+    json_decref(set->definitions);
+    set->definitions = json_deep_copy(definitions);
+    if (set->observer.defined)
+        set->observer.defined(definitions, set->observer.context);
     return all_right;
+}
+
+void stream_set_observe(StreamSet *set, StreamObserver observer) {
+    set->observer = observer;
+}
+
+static void restate_stream(const Stream *stream, StreamObserver observer) {
+    if (stream->fast)
+        observer.called(&(StreamCall){STREAM_SET_FAST, stream->name, NULL, json_true()}, observer.context);
+    LIST_EACH (StreamChannel, channel, &stream->channels, in_stream) {
+        const char *character_id = channel->audience->character_id;
+        if (character_id && channel->fast != stream->fast)
+            observer.called(
+                &(StreamCall){STREAM_SET_FAST, stream->name, character_id, json_boolean(channel->fast)},
+                observer.context);
+        json_t *state = channel->state ? json_read_any(channel->state->bytes) : NULL;
+        if (state)
+            observer.called(&(StreamCall){STREAM_SET_STATE, stream->name, character_id, state},
+                            observer.context);
+        json_decref(state);
+    }
+}
+
+void stream_set_restate(const StreamSet *set, StreamObserver observer) {
+    if (set->definitions)
+        observer.defined(set->definitions, observer.context);
+    for (int i = 0; i < STREAM_MAX_COUNT; i++)
+        if (set->streams[i])
+            restate_stream(set->streams[i], observer);
 }
 
 /* The first of the audience's channels that has sent since `serial`, found from the newest backwards. */

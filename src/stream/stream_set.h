@@ -66,6 +66,19 @@ MUST_CHECK bool stream_call_kind_read(const char *name, StreamCallKind *kind);
 /* Clients see the effect from the next step. Unless it is done, error says why and nothing changed. */
 MUST_CHECK StreamOutcome stream_set_call(StreamSet *set, const StreamCall *call, Error *error);
 
+/* What stream_set_call would answer. It changes nothing. */
+MUST_CHECK StreamOutcome stream_set_check(StreamSet *set, const StreamCall *call, Error *error);
+
+/* Hears of what another set must be given to have the same states. */
+typedef struct {
+    void (*defined)(const json_t *definitions, void *context);
+    void (*called)(const StreamCall *call, void *context);
+    void *context;
+} StreamObserver;
+
+void stream_set_restate(const StreamSet *set, StreamObserver observer); /* For a set that is empty. */
+void stream_set_observe(StreamSet *set, StreamObserver observer); /* From now on. A zeroed one ends that. */
+
 typedef struct {
     double seconds; /* Never goes back. Give the time that the step was meant for, free of jitter. */
     double unix_seconds;

@@ -3,15 +3,20 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "session/holds.h"
 #include "session/served_world.h"
 #include "session/session.h"
 #include "session/waking.h"
 #include "store/stream_updates.h"
+#include "stream_service/stream_relay.h"
 #include "stream_service/stream_socket.h"
 
 #include <math.h>
 
 enum { CHECK_SECONDS = 2 }; /* After a failure, and as a safeguard in imported worlds, which are few. */
+
+static const Refusal UNREACHED = {
+    .status = 503, .code = "unavailable", .message = "this server has lost touch with the world's owner"};
 
 struct StreamRunner {
     ServedWorld *world; /* NULL once it is closed. */
@@ -23,6 +28,7 @@ struct StreamRunner {
     int64_t step, fed_step;
     const StreamFeeder *feeder; /* NULL unless it feeds this world. */
     Link sockets;
+    bool was_called;
 
     Timer check_timer;
     Job job;
@@ -53,7 +59,7 @@ static bool wake(const char *character_id, void *context) {
     Session *session = world_session(world, feed_character_no(world->feed, character_id));
     if (session)
         session_wake(session);
-    return session != NULL;
+    return session || world->owner; /* Only the owner knows whether it has a client somewhere. */
 }
 
 static void call_feeder(StreamRunner *runner) {
@@ -84,8 +90,15 @@ Refusal stream_runner_call(StreamRunner *runner, const StreamCall *call, Error *
                                        [STREAM_INVALID] = {.status = 400, .code = "invalid_request"},
                                        [STREAM_TOO_LARGE] = {.status = 413, .code = "too_large"},
                                        [STREAM_FULL] = {.status = 409, .code = "conflict"}};
-    Refusal refusal = refusals[stream_set_call(runner->world->streams, call, cause)];
+    const ServedWorld *world = runner->world;
+    runner->was_called = true;
+    if (world->owner && !world->is_linked)
+        return UNREACHED;
+    Refusal refusal =
+        refusals[(world->owner ? stream_set_check : stream_set_call)(world->streams, call, cause)];
     refusal.message = cause->message;
+    if (world->owner && !refusal.status)
+        stream_call_relay(call, world->owner);
     start_stepping(runner);
     return refusal;
 }
@@ -183,7 +196,24 @@ static void begin_look(Timer *timer) {
     job_pool_submit(runner->clients->runtime->pools[POOL_STREAMS], &runner->job);
 }
 
+static void ask_owner(StreamRunner *runner, StreamWaiter *waiter, bool looks) {
+    Peer *owner = runner->world->owner;
+    waiter->request_no = ++runner->clients->input_number;
+    list_append(&runner->waiting, &waiter->in_runner);
+    owner->send(owner,
+                (RelayMessage){.kind = RELAY_STREAM_SYNC, .request_no = waiter->request_no, .flag = looks});
+}
+
+void stream_runner_await_owner(StreamRunner *runner, StreamWaiter *waiter) {
+    ask_owner(runner, waiter, false);
+}
+
 void stream_runner_refresh(StreamRunner *runner, StreamWaiter *waiter) {
+    if (runner->world->owner) {
+        if (waiter)
+            ask_owner(runner, waiter, true);
+        return;
+    }
     if (waiter)
         list_append(&runner->waiting, &waiter->in_runner);
     runner->again = true;
@@ -199,7 +229,7 @@ static void open_runner(void *context, ServedWorld *world) {
                              .clients = world->clients,
                              .world_name = text_copy(name),
                              .step_timer = {.fire = take_step},
-                             .feeder = feeder->feeds && feeder->feeds(name) ? feeder : NULL,
+                             .feeder = !world->owner && feeder->feeds && feeder->feeds(name) ? feeder : NULL,
                              .check_timer = {.fire = begin_look},
                              .job = {.work = look, .finish = finish_look}};
     stream_runner_refresh(runner, NULL);
@@ -229,4 +259,48 @@ StreamHooks stream_runner_hooks(StreamFeeder *feeder) {
 
 Link *stream_runner_sockets(StreamRunner *runner) {
     return &runner->sockets;
+}
+
+void stream_runner_apply(StreamRunner *runner, const RelayMessage *message) {
+    StreamSet *streams = runner->world->streams;
+    uint64_t serial = stream_set_serial(streams);
+    streams_apply(streams, message);
+    if (stream_set_serial(streams) != serial)
+        world_wake(runner->world);
+    start_stepping(runner);
+}
+
+void stream_runner_take_from_owner(StreamRunner *runner, const RelayMessage *message) {
+    if (message->kind == RELAY_STREAM_CALL || message->kind == RELAY_STREAM_DEFINITIONS)
+        stream_runner_apply(runner, message);
+    if (message->kind != RELAY_STREAM_SYNCED)
+        return;
+    LIST_EACH (StreamWaiter, waiter, &runner->waiting, in_runner) {
+        if (waiter->request_no != message->request_no)
+            continue;
+        Refusal failure = refusal_of_relay_message(message);
+        link_remove(&waiter->in_runner);
+        waiter->resume(waiter, message->status ? &failure : NULL);
+        return;
+    }
+}
+
+/* Those who began to wait while there was no link asked nobody. */
+void stream_runner_replace(StreamRunner *runner, StreamSet *streams) {
+    stream_set_free(runner->world->streams);
+    runner->world->streams = streams;
+    runner->world->streams_are_loaded = true;
+    start_stepping(runner);
+    resume_all(&runner->waiting, &UNREACHED);
+}
+
+void stream_runner_give_up(StreamRunner *runner) {
+    stream_sockets_close(runner->world);
+    resume_all(&runner->waiting, &UNREACHED);
+}
+
+bool stream_runner_is_in_use(StreamRunner *runner) {
+    bool was_called = runner->was_called;
+    runner->was_called = false;
+    return was_called || !list_is_empty(&runner->sockets);
 }

@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Cluster, Server  # noqa: E402
+from harness import Cluster, Nats, Server  # noqa: E402
 from harness.on_demand import DatabaseOnDemand  # noqa: E402
 from town import build_town  # noqa: E402
 
@@ -18,6 +18,13 @@ def cluster():
     """Shared by the tests. One that stops or kills PostgreSQL makes a Cluster of its own."""
     with Cluster() as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def nats():
+    """Shared too, which different databases can do."""
+    with Nats() as nats:
+        yield nats
 
 
 @pytest.fixture

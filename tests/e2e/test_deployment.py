@@ -113,9 +113,9 @@ def nginx_command(folder, port, server):
     return [program("nginx"), "-p", folder, "-c", "main.conf", "-e", "error.log"]
 
 
-def haproxy_command(folder, port, a, b=None):
+def haproxy_command(folder, port, a, b=None, name="haproxy.cfg"):
     addresses = {"127.0.0.1:8081": a.settings["listen"], "127.0.0.1:8082": (b or a).settings["listen"]}
-    config = adapt("haproxy.cfg", folder, {"bind :443": f"bind 127.0.0.1:{port}", "5000": 100, **addresses})
+    config = adapt(name, folder, {"bind :443": f"bind 127.0.0.1:{port}", "5000": 100, **addresses})
     return [program("haproxy"), "-db", "-f", config]
 
 
@@ -176,6 +176,30 @@ def test_haproxy_leads_to_a_worlds_owner_also_after_that_one_dies(database, serv
         ada.poll()
         assert ada.walk_to(3, 0)["previous_world_tile_x"] == 4
     assert "/b/v1/socket 101" in haproxy.output and ada.token not in haproxy.output + haproxy.log
+
+
+def test_round_robin_haproxy_serves_any_world_from_any_server(database, serve, folder, nats):
+    port = free_port()
+    url = f"https://127.0.0.1:{port}"
+    database.import_grid(field(5))
+    database.import_grid(field(5), "cave")
+    settings = dict(nats=nats.url, advertise_url=url, behind_proxy=True)
+    a, b = serve(world="main", **settings), serve(**settings)
+    with proxy(haproxy_command(folder, port, a, b, "haproxy-round-robin.cfg"), port) as haproxy:
+        players = log_in(url, "ada"), log_in(url, "bob", world="cave")
+        for player in players:
+            check_play(player)
+            for _ in range(3):
+                player.poll()
+            assert player.http.url == url and len(player.payloads("world_snapshot")) == 1
+        assert a.metrics()["waystone_bus_links"] + b.metrics()["waystone_bus_links"] > 0
+        assert status_for_stranger(url, "GET", "/metrics") == 403
+        a.terminate()
+        haproxy.wait_for_output("servers/a is DOWN")
+        for player in players:
+            player.poll()
+            assert player.intend(3, 0)["movement_status"] == "started"
+    assert " 421 " not in haproxy.output and players[0].token not in haproxy.output + haproxy.log
 
 
 def test_systemd_accepts_the_unit(folder):

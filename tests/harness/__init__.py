@@ -13,8 +13,10 @@ from .database import Database
 from .drawing import field, placed, polyline
 from .model import Gap, Model
 from .motion import Terrain
+from .nats import Nats, NatsCluster
+from .nats_proxy import NatsProxy
 from .program import BINARY, ROOT, SHARED_MAPS, Process, free_port, reserved_port, waystone
-from .server import ADMIN_KEY, Server
+from .server import ADMIN_KEY, Server, ServerBehindEdge
 from .waiting import wait_until
 from .web import Http, Json, Response
 
@@ -31,9 +33,13 @@ __all__ = [
     "Http",
     "Json",
     "Model",
+    "Nats",
+    "NatsCluster",
+    "NatsProxy",
     "Process",
     "Response",
     "Server",
+    "ServerBehindEdge",
     "Socket",
     "Terrain",
     "field",

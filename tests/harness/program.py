@@ -20,7 +20,7 @@ SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: "
 
 def environment(extra: dict[str, str] | None = None) -> dict[str, str]:
     """Ours, less whatever could point the program at a developer's own database."""
-    prefixes = ("PG", "DATABASE_URL", "WAYSTONE_ADMIN_KEY")
+    prefixes = ("PG", "DATABASE_URL", "WAYSTONE_ADMIN_KEY", "WAYSTONE_NATS_URL")
     ours = {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
     return LEAK_OPTIONS | ours | (extra or {})
 

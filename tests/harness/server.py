@@ -40,6 +40,8 @@ class Server:
         except BaseException:
             self.process.popen.kill()
             raise
+        if self.settings.get("nats"):
+            wait_until(lambda: " to NATS" in self.process.log, "the first try to connect to NATS")
         self.settings["listen"] = urlsplit(self.url).netloc
         self.http, self.admin = Http(self.url), Http(self.url, self.settings["admin_key"])
 
@@ -93,3 +95,18 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.terminate()
+
+
+class ServerBehindEdge(Server):
+    """An owner and an edge, which pass for one server: clients meet the edge, and the rest is the owner's."""
+
+    def __init__(self, database: Database | str, nats: str, **settings: Any) -> None:
+        self.owner = Server(database, nats=nats, **settings)
+        super().__init__(database, nats=nats, edge=True, **(settings | {"world": None}))
+
+    def wait_ready(self, world: str = "main") -> None:
+        self.owner.wait_ready(world)
+
+    def __exit__(self, *_: object) -> None:
+        with self.owner:
+            self.terminate()

@@ -11,7 +11,8 @@ from harness import ADMIN_KEY, ROOT, Client, Cluster, Http, Process
 from harness.program import environment
 
 INSTALLED = ["bin/waystone-load", "share/man/man1/waystone.1", "share/man/man1/waystone-load.1"] + [
-    f"share/doc/waystone/{name}" for name in ("waystone.conf", "waystone.service", "nginx.conf", "haproxy.cfg")
+    f"share/doc/waystone/{name}"
+    for name in ("waystone.conf", "waystone.service", "nginx.conf", "haproxy.cfg", "haproxy-round-robin.cfg")
 ]
 
 

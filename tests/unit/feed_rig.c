@@ -1,6 +1,7 @@
 #include "unit/feed_rig.h"
 
 #include "base/json.h"
+#include "bus/tick_codec.h"
 #include "sim/committed_tick_new.h"
 
 #include <stdarg.h>
@@ -39,6 +40,7 @@ void feed_rig_free(FeedRig *rig) {
     sim_free(rig->sim);
     navigator_release(rig->navigator);
     buffer_free(&rig->batch.bytes);
+    buffer_free(&rig->encoded);
     free(rig);
 }
 
@@ -68,6 +70,8 @@ void feed_rig_commit(FeedRig *rig, bool is_step) {
     tick->time = rig->now;
     const CommittedTick *committed = committed_tick_new(tick);
     feed_publish(rig->feed, committed, rig->now);
+    rig->encoded.size = 0;
+    tick_encode(&rig->encoded, committed);
     rig->last_was_step = committed->is_step;
     committed_tick_free(committed);
     tick_free(tick);

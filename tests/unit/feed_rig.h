@@ -13,6 +13,7 @@ typedef struct {
     int64_t command_count;
     bool last_was_step;
     Batch batch;
+    Buffer encoded; /* The last commit, as it would cross the bus. */
 } FeedRig;
 
 /* The characters have the numbers 1 to `count`, the ids "c1" and so on, and start on the first tile. */

@@ -1,5 +1,6 @@
 /* The invariants of src/feed/README, on the commits of a real simulation. */
 #include "base/json.h"
+#include "bus/tick_codec.h"
 #include "unit/feed_rig.h"
 
 #include <stdio.h>
@@ -97,6 +98,63 @@ START_TEST(messages_lead_to_what_a_snapshot_shows_with_no_gap_however_seldom_the
     ck_assert(maps_entered > 50 && tile_messages > 50);
     for (size_t i = 0; i < COUNT_OF(clients); i++)
         feed_client_free(&clients[i]);
+    feed_rig_free(rig);
+}
+END_TEST
+
+static void publish_encoded(FeedRig *edge, const Buffer *bytes) {
+    const CommittedTick *tick = tick_decode(bytes->data, bytes->size);
+    ck_assert(tick && feed_publish_checked(edge->feed, tick, edge->now));
+    committed_tick_free(tick);
+}
+
+static FeedRig edge_of(const FeedRig *rig) {
+    FeedRig edge = {.navigator = rig->navigator,
+                    .feed = feed_new(rig->navigator, feed_rules(rig->feed), feed_first_revision(rig->feed)),
+                    .now = rig->now};
+    const CommittedTick *view = feed_restate(rig->feed);
+    Buffer bytes = {0};
+    tick_encode(&bytes, view);
+    publish_encoded(&edge, &bytes);
+    buffer_free(&bytes);
+    committed_tick_free(view);
+    return edge;
+}
+
+/* A feed that began later may name a later revision there, which its clients hold too. */
+static const json_t *without_since_revision(json_t *messages) {
+    size_t index;
+    json_t *message;
+    json_array_foreach (messages, index, message)
+        json_object_del(json_object_get(message, "payload"), "since_revision");
+    return messages;
+}
+
+START_TEST(a_feed_made_from_a_view_and_encoded_ticks_sends_what_the_original_does) {
+    enum { COMMITS_A_VIEW = 25 };
+    Random random = unit_random();
+    FeedRig *rig = busy_rig_new(_i);
+    for (int view = 0; view < COMMITS / COMMITS_A_VIEW; view++) {
+        FeedRig edge = edge_of(rig);
+        int64_t who = 1 + random_below(&random, CHARACTERS);
+        Detail detail = view % 2 ? DETAIL_RECORDS : DETAIL_FULL;
+        FeedClient near = feed_client_new(rig, who, detail), far = feed_client_new(&edge, who, detail);
+        for (int commit = 0; commit < COMMITS_A_VIEW; commit++) {
+            ck_assert(json_equal(near.world, far.world) && json_equal(near.revisions, far.revisions));
+            commit_at_random(rig, &random);
+            edge.now = rig->now;
+            publish_encoded(&edge, &rig->encoded);
+            ck_assert(feed_client_read(&near) == READ_CAUGHT_UP && feed_client_read(&far) == READ_CAUGHT_UP);
+            if (!feed_client_count(&near, "map_entered") &&
+                !json_equal(without_since_revision(near.messages), without_since_revision(far.messages)))
+                ck_abort_msg("the owner sent %s, and the edge %s", json_dumps(near.messages, 0),
+                             json_dumps(far.messages, 0));
+        }
+        feed_client_free(&near);
+        feed_client_free(&far);
+        feed_free(edge.feed);
+        buffer_free(&edge.batch.bytes);
+    }
     feed_rig_free(rig);
 }
 END_TEST
@@ -310,6 +368,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_cursor_gives_the_same_messages_again_and_then_the_newer_ones, 0, 2);
     tcase_add_loop_test(tests, a_commit_between_steps_visits_all_whom_it_owes_and_spares_the_distant, 0, 2);
     tcase_add_loop_test(tests, what_a_hidden_character_does_changes_no_byte_that_another_is_sent, 0, 3);
+    tcase_add_loop_test(tests, a_feed_made_from_a_view_and_encoded_ticks_sends_what_the_original_does, 0, 2);
     tcase_add_test(tests, a_cursor_that_is_foreign_forged_or_too_old_takes_a_snapshot);
     tcase_add_test(tests, a_backlog_over_its_bytes_loses_its_oldest_commits);
     tcase_add_test(tests, a_batch_ends_only_between_commits);
