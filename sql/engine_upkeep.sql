@@ -10,6 +10,16 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     END
 $$;
 
+-- A trigger that returns null refuses a deletion too, but raises no error.
+CREATE OR REPLACE FUNCTION waystone.require_deleted(was_deleted boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT was_deleted THEN
+        RAISE triggered_action_exception USING MESSAGE = 'a trigger skipped the deletion';
+    END IF;
+END
+$$;
+
 -- Deletes the rows of characters that a tick took out of play, and queues each outcome for its world.
 -- Returns whether more may be waiting.
 CREATE OR REPLACE FUNCTION waystone.finish_deletions() RETURNS boolean
@@ -29,6 +39,7 @@ BEGIN
     LOOP
         BEGIN
             DELETE FROM waystone.characters WHERE character_no = deletion.character_no;
+            PERFORM waystone.require_deleted(FOUND);
             SET CONSTRAINTS ALL IMMEDIATE;
             DELETE FROM waystone.gate_access WHERE character_no = deletion.character_no;
             PERFORM waystone.forget_character(deletion.character_no);

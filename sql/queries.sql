@@ -94,6 +94,13 @@ $$;
 COMMENT ON FUNCTION waystone.is_open IS
     'Whether a world tile is neither solid nor in a door or an area that is locked, or closed to that character.';
 
+-- Steps outlive their world, so any from before a world was made belong to another that had its name.
+CREATE OR REPLACE FUNCTION waystone.not_before_creation(world text, "time" timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+    SELECT greatest("time", (waystone.find_world(world)).created_at)
+$$;
+
 -- Works back from now, so a recent time is cheap however long the history is, and whoever has stood still for longer
 -- than the retention time is found too.
 CREATE OR REPLACE FUNCTION waystone.positions_at(world text, "time" timestamptz)
@@ -109,6 +116,7 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = format(
             'time %s is too long ago: steps are kept only since %s', "time", kept_since);
     END IF;
+    "time" := waystone.not_before_creation(world, "time");
     RETURN QUERY
     WITH next_steps AS (
         -- The least array is the earliest step: a hashed aggregate, where DISTINCT ON would sort every step.
@@ -151,7 +159,8 @@ DECLARE
         ORDER BY b.committed_at;
     last_time timestamptz;
 BEGIN
-    PERFORM waystone.find_world(world), waystone.require_given('from', "from"), waystone.require_given('to', "to");
+    "from" := waystone.not_before_creation(world, waystone.require_given('from', "from"));
+    PERFORM waystone.require_given('to', "to");
     FOR batch IN batches LOOP
         last_time := batch.committed_at;
         room := room - batch.step_count;
@@ -174,8 +183,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off
 AS $$
 BEGIN
-    PERFORM waystone.find_world(world), waystone.require_given('from', "from"), waystone.require_given('to', "to"),
-        waystone.require_between('cell_size', cell_size, 1, 16384);
+    "from" := waystone.not_before_creation(world, waystone.require_given('from', "from"));
+    PERFORM waystone.require_given('to', "to"), waystone.require_between('cell_size', cell_size, 1, 16384);
     RETURN QUERY
     SELECT floor(s.x::double precision / cell_size)::integer * cell_size AS west,
         floor(s.y::double precision / cell_size)::integer * cell_size AS north,

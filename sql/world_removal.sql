@@ -219,6 +219,7 @@ BEGIN
         PERFORM waystone.notify_servers(@NOTICE_WORLDS@);
     END IF;
     DELETE FROM waystone.worlds WHERE world = doomed.world;
+    PERFORM waystone.require_deleted(FOUND);
 
     DELETE FROM waystone.world_clocks WHERE world = doomed.world RETURNING * INTO clock;
     IF has_expired AND (

@@ -19,6 +19,9 @@ CREATED = '{world=""}'
 CREATE_WORLDS = "SELECT count(waystone.create_world('w' || n, 'main')) FROM generate_series(%s::int, %s::int) n"
 CREATE_WALKERS = """SELECT count(waystone.create_character('c' || n, 'w' || mod(n, %s) + 1, 0, mod(n, 200)))
                     FROM generate_series(1, %s) n"""
+ADD_EVENTS = """INSERT INTO waystone.events (world, tick, committed_at, type, data, part)
+                SELECT world, 1, now(), 'world_empty', '{}', part FROM waystone.worlds, waystone.open_history_parts
+                WHERE created AND history = 'events'"""
 SET_OFF = f"""SELECT count(waystone.move(character_id, {SIDE - 1}, world_tile_y))
               FROM waystone.characters WHERE world = ANY (%s)"""
 
@@ -130,8 +133,8 @@ def awake(cluster: Cluster, count: int = 2000) -> list[Row]:
 def idle_costs(cluster: Cluster, database: Database) -> dict[str, list[float]]:
     costs: dict[str, list[float]] = {"start, ms": [], "idle CPU, ms a second": [], "statements a second": []}
     database.execute("VACUUM ANALYZE")
-    database.execute("CHECKPOINT")
-    database.execute(f"ALTER DATABASE {database.name} SET log_statement = 'all'")
+    cluster.execute("CHECKPOINT")
+    cluster.execute(f"ALTER DATABASE {database.name} SET log_statement = 'all'")
     for _ in range(WINDOWS):
         began = time.perf_counter()
         with Server(database) as server:
@@ -141,7 +144,7 @@ def idle_costs(cluster: Cluster, database: Database) -> dict[str, list[float]]:
             time.sleep(4)
             costs["idle CPU, ms a second"].append(250 * (both_cpu_seconds(cluster, server) - cpu))
             costs["statements a second"].append((cluster.log.count("LOG: ") - logged) / 4)
-    database.execute(f"ALTER DATABASE {database.name} RESET log_statement")
+    cluster.execute(f"ALTER DATABASE {database.name} RESET log_statement")
     return costs
 
 
@@ -153,11 +156,16 @@ def asleep(cluster: Cluster, count: int = 100_000) -> list[Row]:
         rows = [Row(work, name, costs, "none", none[name]) for name, costs in idle_costs(cluster, database).items()]
         rows.append(Row(work, "creating each, ms", [making_ms / count]))
         with Server(database) as server:
-            database.command("send_to_world('w7', '{}')")
+            database.execute(ADD_EVENTS)
+
+            def take_events() -> None:
+                require(len(database.rows("SELECT FROM waystone.take_events('game')")) == 100, "events were missing")
+
             uses: dict[str, Callable[[], object]] = {
                 "a page of /v1/worlds": lambda: server.admin.get("/v1/worlds", after="w5").ok(),
                 "/metrics": server.metrics,
-                "take_events": lambda: database.rows("SELECT * FROM waystone.take_events('game')"),
+                "/readyz": lambda: server.http.get("/readyz").ok(),
+                "taking 100 events, with one waiting in each": take_events,
             }
             for name, use in uses.items():
                 rows.append(Row(work, f"{name}, ms", [statistics.median(milliseconds(use) for _ in range(50))]))
@@ -194,7 +202,7 @@ def backlog(cluster: Cluster, count: int = 2_000_000) -> list[Row]:
             count,
         )
         database.execute("ANALYZE")
-        database.execute("CHECKPOINT")
+        cluster.execute("CHECKPOINT")
         many = command_times(database)
     work = f"{count:,} commands wait for a world that nobody serves"
     return [

@@ -86,4 +86,6 @@ def test_a_player_whose_deletion_is_refused_plays_on(database, serve):
     )
     assert database.command("delete_character('ada')") == "refused"
     assert database.events("command_done")[-1][1]["reason"] == "she leads a guild"
+    database.execute("CREATE OR REPLACE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'")
+    assert database.command("delete_character('ada')") == "refused"
     assert ada.snapshot()["world"] == "main"

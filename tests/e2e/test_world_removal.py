@@ -48,16 +48,23 @@ def test_everyone_goes_to_the_exit_and_nothing_of_the_world_is_left_but_history(
         call(database, "send_to_world('cave', '{}')")
 
 
-def test_a_foreign_key_keeps_a_world_whole_and_played(database, serve):
+def test_a_foreign_key_or_a_trigger_keeps_a_world_whole_and_played(database, serve):
     server = serve(field(8))
     create_world(database, "home", remove_after_seconds=999)
     database.execute("CREATE TABLE deeds (world text REFERENCES waystone.worlds); INSERT INTO deeds VALUES ('home')")
     ada = server.join("ada", world="home")
     assert database.command("remove_world('home')") == "referenced"
     assert database.value("SELECT remove_after_seconds FROM waystone.worlds WHERE world = 'home'") is None
+    assert "foreign key" in waystone("remove", "--database", database.url, "--world", "home", status=1).stderr
+    for body, reason in [("RAISE 'it is rented'", "it is rented"), ("RETURN NULL", "a trigger skipped the deletion")]:
+        database.execute(
+            f"""CREATE OR REPLACE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body}; END $$;
+                CREATE OR REPLACE TRIGGER keep BEFORE DELETE ON waystone.worlds FOR EACH ROW EXECUTE FUNCTION keep()"""
+        )
+        assert database.command("remove_world('home')") == "refused"
+        assert events(database, "command_done")[-1]["reason"] == reason
     ada.intend(2, 0)
     wait_until(lambda: place_of(database, "ada") == ("home", 2, 0), "her walk")
-    assert "foreign key" in waystone("remove", "--database", database.url, "--world", "home", status=1).stderr
 
 
 def test_a_world_is_removed_once_it_has_been_empty_for_its_time(database, serve):
@@ -94,6 +101,7 @@ def test_a_name_that_is_used_again_shows_nothing_of_the_old_world(database, serv
     ada = server.join("ada", world="cave")
     database.command("grant_access('ada', 'gate', 'cave')")
     call(database, "set_tiles('cave', 5, 0, 'solid')")
+    then = database.value("SELECT now()")
     ada.walk_to(3, 0)
     old = ada.snapshot()
     database.command("remove_world('cave')")
@@ -105,6 +113,9 @@ def test_a_name_that_is_used_again_shows_nothing_of_the_old_world(database, serv
     assert new["tick"] > old["tick"] and new["catalog_version"] > old["catalog_version"]
     assert new["maps"][0]["map_revision"] > old["maps"][0]["map_revision"]
     assert not ada.model.tiles and not ada.model.access and ada.model.tile_of("ada") == (0, 0)
+    assert database.rows("SELECT kind FROM waystone.steps_between('cave', '-infinity')") == [("teleport",)]
+    assert not database.rows("SELECT FROM waystone.heat_map('cave')")
+    assert not database.rows("SELECT FROM waystone.positions_at('cave', %s)", then)
 
 
 def test_the_command_removes_an_imported_world_without_a_server_but_never_the_last(database, serve):
