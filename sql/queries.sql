@@ -120,7 +120,9 @@ BEGIN
     RETURN QUERY
     WITH next_steps AS (
         -- The least array is the earliest step: a hashed aggregate, where DISTINCT ON would sort every step.
-        SELECT s.character_no, min(ARRAY[s.tick, s.step_index, s.kind, s.x - s.dx, s.y - s.dy]) AS step
+        -- Commits between steps share a tick's number, so their times tell them apart.
+        SELECT s.character_no, min(ARRAY[
+            s.tick, (date_part('epoch', s.committed_at) * 1e6)::bigint, s.step_index, s.kind, s.x - s.dx, s.y - s.dy]) AS step
         FROM waystone.step_rows s
         WHERE s.world = positions_at.world AND s.committed_at > "time"
         GROUP BY s.character_no
@@ -133,11 +135,11 @@ BEGIN
         WHERE d.deleted_at > "time"
     )
     SELECT e.character_id, e.display_name,
-        coalesce(n.step[4]::integer, e.world_tile_x), coalesce(n.step[5]::integer, e.world_tile_y)
+        coalesce(n.step[5]::integer, e.world_tile_x), coalesce(n.step[6]::integer, e.world_tile_y)
     FROM everyone e
     LEFT JOIN next_steps n USING (character_no)
     -- Whoever next spawned or arrived was not here yet.
-    WHERE coalesce(n.step[3] NOT IN (@STEP_SPAWNED@, @STEP_ARRIVED@), e.world = positions_at.world);
+    WHERE coalesce(n.step[4] NOT IN (@STEP_SPAWNED@, @STEP_ARRIVED@), e.world = positions_at.world);
 END
 $$;
 COMMENT ON FUNCTION waystone.positions_at IS

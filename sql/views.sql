@@ -65,7 +65,7 @@ WHERE s.kind <> @STEP_DEPARTED@;
 COMMENT ON VIEW waystone.steps IS
     'Every step of the retention time. Filter on world and committed_at, which are indexed.';
 COMMENT ON COLUMN waystone.steps.previous_world_tile_x IS 'Null for a spawn and for an arrival from another world.';
-COMMENT ON COLUMN waystone.steps.step_index IS 'Orders one character''s steps within a tick.';
+COMMENT ON COLUMN waystone.steps.step_index IS 'Orders one character''s steps within a commit.';
 
 CREATE OR REPLACE VIEW waystone.assets AS
 SELECT w.world, a.name, a.content_type, a.content

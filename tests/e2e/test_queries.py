@@ -69,6 +69,16 @@ def test_positions_at_gives_back_every_earlier_moment(town, database):
         assert sorted(database.rows(replay, time)) == everyone
 
 
+def test_positions_at_orders_the_commits_within_one_tick(database, serve):
+    database.import_grid("S.......", tick_ms=60_000)
+    create(database, "ada", 7, 0)
+    serve()
+    before = database.value("SELECT now()")
+    for x in (5, 2):
+        database.command("teleport('ada', %s, 0)", x)
+    assert database.value("SELECT world_tile_x FROM waystone.positions_at('main', %s)", before) == 7
+
+
 def test_positions_at_outlasts_a_characters_steps_but_refuses_a_forgotten_time(database, serve):
     build_town(database)
     create(database, "ada", 3, 2)
