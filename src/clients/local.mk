@@ -26,3 +26,8 @@ EXTRA_DIST += $(CLIENT_FILES) $(PAGE_FILES) \
 	tests/client/package.json \
 	$(call FIND_FILES,tests/client tests/browser,*.js) \
 	$(call FIND_FILES,tests/browser,*.py)
+
+# Without what dotnet leaves beside a project.
+CSHARP_FOLDERS = src/clients/csharp tests/csharp etc/examples/console etc/examples/godot etc/examples/unity
+EXTRA_DIST += $(foreach path,$(call FIND_FILES,$(CSHARP_FOLDERS),*), \
+	$(if $(filter bin obj,$(subst /, ,$(path))),,$(path)))
