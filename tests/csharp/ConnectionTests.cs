@@ -184,6 +184,17 @@ namespace Waystone.Tests
             True(string.Concat(sent).Contains(@"""sequence"":2,""payload"":{""dx"":0,""dy"":0}"), "a release");
         }
 
+        public static void A_stop_cancels_the_walk_to_an_actions_target(Stage stage, Transport _)
+        {
+            stage.Start("S" + new string('.', 250), "{'view_distance': 256, 'tick_ms': 100}");
+            var ada = stage.Join("ada");
+            var action = ada.ActAsync("dig", target: ActionTarget.Tile(250, 0));
+            stage.Until(() => ada.View.Me!.WorldTileX > 0);
+            stage.Wait(ada.StopAsync());
+            Equal("conflict", stage.Fails(action).Code);
+            Same(0, stage.Value(Actions));
+        }
+
         public static void Two_holders_of_one_token_lose_no_message(Stage stage, Transport _)
         {
             stage.Start();

@@ -71,6 +71,30 @@ namespace Waystone.Tests
             stage.Wait(ada.SayAsync("still here"));
         }
 
+        public static void Update_leaves_what_arrives_meanwhile_to_the_next(Stage stage)
+        {
+            stage.Start();
+            var (ada, bob) = (stage.Join("ada"), stage.Join("bob"));
+            var (update, heardIn) = (0, new List<int>());
+            stage.Clients.Remove(ada);
+            // Stands for a listener that is slower than the server.
+            ada.View.ChatReceived += _ =>
+            {
+                heardIn.Add(update);
+                if (heardIn.Count == 4) return;
+                stage.Wait(bob.SayAsync("more"));
+                stage.Wait(bob.ActAsync("commit"));
+            };
+            stage.Wait(bob.SayAsync("first"));
+            stage.Until(() =>
+            {
+                update++;
+                ada.Update();
+                return heardIn.Count == 4;
+            });
+            Equal(4, heardIn.Distinct().Count());
+        }
+
         public static void A_game_that_stops_updating_holds_a_bounded_backlog_and_then_resumes(Stage stage)
         {
             stage.Start(settings: "{'grace_seconds': 0.1}");

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the C# client, runs its tests and checks its format. "./bootstrap csharp" supplies dotnet and $WAYSTONE.
-# With arguments, it only runs the tests whose names contain one of them.
+# With $OnMono set to true, the tests run on Mono. With arguments, only those run whose names contain one of them.
 set -eu
 cd "$(dirname "$0")/../.."
 
@@ -11,7 +11,8 @@ export DOTNET_CLI_HOME="$PWD/.build/csharp" ArtifactsPath="$PWD/.build/csharp" N
 export DOTNET_CLI_USE_MSBUILD_SERVER=0 MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
 export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 # The SDK then needs no ICU.
 
-solution=tests/csharp/Waystone.sln
+solution=tests/csharp/Waystone.sln runtime=dotnet
+[ "${OnMono:-}" != true ] || runtime=mono ArtifactsPath=$ArtifactsPath-mono
 dotnet build "$solution" --configuration Release --verbosity quiet -maxCpuCount:1
-dotnet "$ArtifactsPath/bin/Waystone.Tests/release/Waystone.Tests.dll" "$@"
 [ $# != 0 ] || dotnet format "$solution" --no-restore --verify-no-changes
+"$runtime" "$ArtifactsPath/bin/Waystone.Tests/release/Waystone.Tests.dll" "$@"

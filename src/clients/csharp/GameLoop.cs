@@ -21,6 +21,9 @@ namespace Waystone
         private int? _threadId;
         private bool _isUpdating;
 
+        /// <summary>In local time.</summary>
+        public double UpdateStartedAt { get; private set; }
+
         public override void Post(SendOrPostCallback callback, object? state) => _posted.Enqueue((callback, state));
         public override SynchronizationContext CreateCopy() => this;
 
@@ -36,12 +39,15 @@ namespace Waystone
         {
             CheckThread();
             if (_isUpdating) throw new InvalidOperationException("cannot call Update from within Update");
-            _isUpdating = true;
+            (_isUpdating, UpdateStartedAt) = (true, ServerClock.LocalTime);
             try
             {
                 using (Enter())
                 {
-                    while (_posted.TryDequeue(out var posted)) posted.Callback(posted.State);
+                    for (var due = _posted.Count; due > 0 && _posted.TryDequeue(out var posted); due--)
+                    {
+                        posted.Callback(posted.State);
+                    }
                 }
             }
             finally

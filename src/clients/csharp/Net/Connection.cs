@@ -214,6 +214,8 @@ namespace Waystone
                 if (await socket.NextAsync(OneSecond) is { } frame)
                 {
                     (silentSeconds, deadline) = (0, null);
+                    // Otherwise, listeners that are slower than the server would never let Update return.
+                    if (frame.ReceivedAt > _loop.UpdateStartedAt) await Task.Yield();
                     await ApplyAsync(frame);
                 }
                 else if (++silentSeconds >= deadline) throw new WaystoneException("unreachable", $"could not reach {url}: no answer in time");
