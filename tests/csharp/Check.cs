@@ -23,9 +23,11 @@ namespace Waystone.Tests
         public static void Same(JsonValue expected, JsonValue actual, string what = "") =>
             True(expected.DeepEquals(actual), $"{expected}, got {actual} {what}");
 
-        public static void Listed<T>(string expected, IEnumerable<T> actual) => Equal(expected, string.Join(" ", actual));
+        public static void Listed<T>(string expected, IEnumerable<T> actual) =>
+            Equal(expected, string.Join(" ", actual));
 
-        public static void Near(double expected, double actual) => True(Math.Abs(expected - actual) < 1e-6, $"{expected}, got {actual}");
+        public static void Near(double expected, double actual) =>
+            True(Math.Abs(expected - actual) < 1e-6, $"{expected}, got {actual}");
 
         public static T Throws<T>(Action action) where T : Exception
         {

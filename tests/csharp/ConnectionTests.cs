@@ -21,9 +21,11 @@ namespace Waystone.Tests
             File.WriteAllText(keyFile, Secret);
             stage.Start(settings: $"{{'jwt_key': '{keyFile}'}}");
             File.Delete(keyFile);
-            var ada = stage.Join("", options: new ClientOptions { Login = () => Login.WithJwtAsync(stage.Url, Jwt(Secret) + "\n", "Ada") });
+            var ada = stage.Join("",
+                options: new ClientOptions { Login = () => Login.WithJwtAsync(stage.Url, Jwt(Secret) + "\n", "Ada") });
             Equal(("auth0|7", "Ada"), (ada.View.Me!.Id, ada.View.Me.DisplayName));
-            var forger = stage.NewClient(new ClientOptions { Login = () => Login.WithJwtAsync(stage.Url, Jwt("another")) });
+            var forger =
+                stage.NewClient(new ClientOptions { Login = () => Login.WithJwtAsync(stage.Url, Jwt("another")) });
             Equal(("unauthorized", ConnectionStatus.Closed), (stage.Fails(forger.ConnectAsync()).Code, forger.Status));
         }
 
@@ -54,12 +56,14 @@ namespace Waystone.Tests
             endless["self"] = endless;
             var refused = new[]
             {
-                ada.ActAsync("a", new string('é', 9000)), ada.ActAsync("a", "\0"), ada.ActAsync("a", new JsonObject { ["\ud800"] = 1 }),
-                ada.ActAsync("a", double.NaN), ada.ActAsync("a", endless), ada.ActAsync("a", target: ActionTarget.Npc("nobody")),
+                ada.ActAsync("a", new string('é', 9000)), ada.ActAsync("a", "\0"),
+                ada.ActAsync("a", new JsonObject { ["\ud800"] = 1 }), ada.ActAsync("a", double.NaN),
+                ada.ActAsync("a", endless), ada.ActAsync("a", target: ActionTarget.Npc("nobody")),
             };
             var (unknown, steer) = (ada.SendAsync("dance"), ada.SteerAsync(2, 0));
             stage.Wait(ada.ActAsync("a", new JsonArray { 1e19, long.MinValue, -0.25 }));
-            Listed("too_large invalid_json invalid_json invalid_json invalid_json not_found", refused.Select(task => stage.Fails(task).Code));
+            Listed("too_large invalid_json invalid_json invalid_json invalid_json not_found",
+                refused.Select(task => stage.Fails(task).Code));
             Equal(("unknown_message_type", "invalid_request"), (stage.Fails(unknown).Code, stage.Fails(steer).Code));
             Same(1, stage.Value(Actions));
             Same(true, stage.Value("SELECT data -> 'data' = '[1e19, -9223372036854775808, -0.25]' FROM waystone.events WHERE type = 'action'"));
@@ -69,8 +73,12 @@ namespace Waystone.Tests
         {
             stage.Start(settings: "{'messages_per_second': 20, 'message_burst': 4}");
             var ada = stage.Join("ada");
-            foreach (var action in Enumerable.Range(0, 7).Select(number => ada.ActAsync("count", number)).ToList()) stage.Wait(action);
-            Same(Json("[0, 1, 2, 3, 4, 5, 6]"), stage.Value("SELECT jsonb_agg(data -> 'data' ORDER BY data -> 'data') FROM waystone.events WHERE type = 'action'"));
+            foreach (var action in Enumerable.Range(0, 7).Select(number => ada.ActAsync("count", number)).ToList())
+            {
+                stage.Wait(action);
+            }
+            Same(Json("[0, 1, 2, 3, 4, 5, 6]"), stage.Value(
+                "SELECT jsonb_agg(data -> 'data' ORDER BY data -> 'data') FROM waystone.events WHERE type = 'action'"));
         }
 
         public static void A_cut_connection_resumes_from_its_cursor_and_repeats_no_action(Stage stage, Transport _)
@@ -209,7 +217,8 @@ namespace Waystone.Tests
             stage.Start(settings: "{'guests': true}");
             var dead = stage.StartProxy();
             dead.Break();
-            stage.Wait(stage.NewClient(new ClientOptions { OtherUrls = new[] { stage.Url + "/" } }, dead.Url).ConnectAsync());
+            stage.Wait(
+                stage.NewClient(new ClientOptions { OtherUrls = new[] { stage.Url + "/" } }, dead.Url).ConnectAsync());
             var error = stage.Fails(stage.NewClient(new ClientOptions(), dead.Url).ConnectAsync());
             True(error.Code == "unreachable" && error.Message.Contains(dead.Url), $"the URL in \"{error.Message}\"");
             Throws<ArgumentException>(() => new WaystoneClient("localhost:8080"));
@@ -227,14 +236,18 @@ namespace Waystone.Tests
             var fetch = ada.GetAsync("/v1/character");
             stage.Clients.Clear();
             ada.Dispose();
-            Equal(("closed", "outbox_full", "closed"), (stage.Fails(said[^2]).Code, stage.Fails(said[^1]).Code, stage.Fails(fetch).Code));
+            Equal(("closed", "outbox_full", "closed"),
+                (stage.Fails(said[^2]).Code, stage.Fails(said[^1]).Code, stage.Fails(fetch).Code));
         }
 
         private static string Jwt(string secret)
         {
-            static string Encode(byte[] bytes) => Convert.ToBase64String(bytes).TrimEnd('=').Replace('+', '-').Replace('/', '_');
-            var claims = new JsonObject { ["sub"] = "auth0|7", ["exp"] = DateTimeOffset.UtcNow.ToUnixTimeSeconds() + 600 };
-            var text = string.Join(".", new[] { Json("{'alg': 'HS256'}"), claims }.Select(part => Encode(Encoding.UTF8.GetBytes(part.ToString()))));
+            static string Encode(byte[] bytes) =>
+                Convert.ToBase64String(bytes).TrimEnd('=').Replace('+', '-').Replace('/', '_');
+            var claims =
+                new JsonObject { ["sub"] = "auth0|7", ["exp"] = DateTimeOffset.UtcNow.ToUnixTimeSeconds() + 600 };
+            var text = string.Join(".", new[] { Json("{'alg': 'HS256'}"), claims }.Select(part =>
+                Encode(Encoding.UTF8.GetBytes(part.ToString()))));
             using var hmac = new HMACSHA256(Encoding.UTF8.GetBytes(secret));
             return $"{text}.{Encode(hmac.ComputeHash(Encoding.UTF8.GetBytes(text)))}";
         }

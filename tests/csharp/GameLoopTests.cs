@@ -12,7 +12,8 @@ namespace Waystone.Tests
     /// <summary>The promises that an engine depends on: its own thread, and no garbage for a frame's poses.</summary>
     internal static class GameLoopTests
     {
-        public static void Events_and_awaits_run_within_Update_on_the_games_thread_and_in_its_context(Stage stage, Transport _)
+        public static void Events_and_awaits_run_within_Update_on_the_games_thread_and_in_its_context(Stage stage,
+            Transport _)
         {
             stage.Start();
             var engine = new EngineContext();
@@ -21,7 +22,8 @@ namespace Waystone.Tests
                 var ada = stage.NewClient(new ClientOptions { Login = () => stage.LogIn("ada") });
                 var (thread, isUpdating, seen) = (Thread.CurrentThread, false, new List<string>());
                 void Note(string what) =>
-                    seen.Add(isUpdating && Thread.CurrentThread == thread && SynchronizationContext.Current == context ? what : "elsewhere");
+                    seen.Add(isUpdating && Thread.CurrentThread == thread &&
+                        SynchronizationContext.Current == context ? what : "elsewhere");
                 async Task Play()
                 {
                     await ada.ConnectAsync();
@@ -116,12 +118,18 @@ namespace Waystone.Tests
             var lane = "S" + new string('.', 400) + "\n" + new string('.', 401);
             stage.Start(lane, "{'view_distance': 256}");
             stage.Import(lane, "{'view_distance': 256, 'motion': 'free'}", "free");
-            stage.Sql("SELECT waystone.define_terrain('mud', cost => 2); SELECT waystone.create_character('cy', 'free')");
-            var (ada, bob) = (stage.Join("ada", options: new ClientOptions { Records = true }), stage.Join("bob", 0, 1));
-            var cy = stage.Join("", options: new ClientOptions { Login = () => Login.WithAdminKeyAsync(stage.Url, Stage.AdminKey, new JsonObject { ["character_id"] = "cy" }) });
+            stage.Sql(
+                "SELECT waystone.define_terrain('mud', cost => 2); SELECT waystone.create_character('cy', 'free')");
+            var (ada, bob) =
+                (stage.Join("ada", options: new ClientOptions { Records = true }), stage.Join("bob", 0, 1));
+            var login = Login.WithAdminKeyAsync(stage.Url, Stage.AdminKey, new JsonObject { ["character_id"] = "cy" });
+            var cy = stage.Join("", options: new ClientOptions { Login = () => login });
             foreach (var client in stage.Clients)
             {
-                foreach (var map in client.View.World!.Catalog.Maps) stage.Wait(client.View.World.Catalog.LoadMapAsync(map));
+                foreach (var map in client.View.World!.Catalog.Maps)
+                {
+                    stage.Wait(client.View.World.Catalog.LoadMapAsync(map));
+                }
             }
             foreach (var client in stage.Clients) stage.Wait(client.SteerAsync(1, 0));
 

@@ -11,14 +11,17 @@ namespace Waystone.Tests
 
         public JsonValue Call(JsonValue target, string method, JsonArray arguments, JsonValue? keywords = null)
         {
-            _python ??= Process.Start(new ProcessStartInfo(Environment.GetEnvironmentVariable("PYTHON") ?? "python3", "-B tests/browser/stage.py")
+            var program = Environment.GetEnvironmentVariable("PYTHON") ?? "python3";
+            _python ??= Process.Start(new ProcessStartInfo(program, "-B tests/browser/stage.py")
             {
                 UseShellExecute = false,
                 RedirectStandardInput = true,
                 RedirectStandardOutput = true,
             })!;
-            _python.StandardInput.WriteLine(new JsonArray { target["number"].AsInt(), method, arguments, keywords ?? new JsonObject() });
-            var answer = JsonValue.Parse(_python.StandardOutput.ReadLine() ?? throw new Exception("the harness has ended"));
+            _python.StandardInput.WriteLine(
+                new JsonArray { target["number"].AsInt(), method, arguments, keywords ?? new JsonObject() });
+            var answer =
+                JsonValue.Parse(_python.StandardOutput.ReadLine() ?? throw new Exception("the harness has ended"));
             return answer["error"].IsNull ? answer["result"] : throw new Exception(answer["error"].AsString());
         }
 

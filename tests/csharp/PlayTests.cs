@@ -22,7 +22,8 @@ namespace Waystone.Tests
             var seen = bob.View.Characters["ada"]!;
 
             Equal("started", stage.Wait(ada.WalkToAsync(3, 0)).Payload["movement_status"].AsString());
-            stage.Until(() => steps.Count == 3 && bob.PoseOf(seen) is { X: 3.5, IsMoving: false } && ada.PoseOf(ada.View.Me!).X == 3.5);
+            stage.Until(() => steps.Count == 3 && bob.PoseOf(seen) is { X: 3.5, IsMoving: false } &&
+                ada.PoseOf(ada.View.Me!).X == 3.5);
             Listed("1:stepping 2:stepping 3:reached", steps);
             Equal(("main@1,0", Facing.East, 0), (seen.MapId, seen.Facing, left.Count));
             Equal(3, stage.Wait(ada.GetAsync("/v1/character"))["world_tile_x"].AsInt());
@@ -40,12 +41,15 @@ namespace Waystone.Tests
             stage.Start("S..#\n...#", "{'motion': 'free', 'speed_px': 200}");
             var (ada, bob) = (stage.Join("ada"), stage.Join("bob", 0, 1));
             var binaryRecords = 0;
-            bob.MessageReceived += message => binaryRecords += message.Payload["map_index"].IsNull ? 0 : message.Records.Length;
+            bob.MessageReceived += message =>
+                binaryRecords += message.Payload["map_index"].IsNull ? 0 : message.Records.Length;
             stage.Wait(ada.SteerAsync(1, 0));
             const double AtWall = (3 * 16 - 5) / 16.0;
-            stage.Until(() => stage.Clients.All(client => client.PoseOf(client.View.Characters["ada"]!) is { X: AtWall, IsMoving: false }));
+            stage.Until(() => stage.Clients.All(client =>
+                client.PoseOf(client.View.Characters["ada"]!) is { X: AtWall, IsMoving: false }));
             stage.Wait(ada.StopAsync());
-            stage.Until(() => stage.Value("SELECT pixel_x FROM waystone.characters WHERE character_id = 'ada'").AsDouble() == AtWall * 16);
+            stage.Until(() => stage.Value(
+                "SELECT pixel_x FROM waystone.characters WHERE character_id = 'ada'").AsDouble() == AtWall * 16);
             Equal(bob.Transport == Transport.Socket, binaryRecords > 0);
         }
 
@@ -85,12 +89,14 @@ namespace Waystone.Tests
             stage.Start("S....#\n......", "{'chunk_size': 3}");
             var ada = stage.Join("ada");
             var (world, heard) = (ada.View.World!, new List<string>());
-            ada.View.TilesChanged += tiles => heard.AddRange(tiles.Select(tile => $"{tile.WorldTileX},{tile.WorldTileY}:{tile.Terrain}"));
+            ada.View.TilesChanged += tiles =>
+                heard.AddRange(tiles.Select(tile => $"{tile.WorldTileX},{tile.WorldTileY}:{tile.Terrain}"));
             ada.View.PropChanged += prop => heard.Add($"+{prop.Id}");
             ada.View.PropRemoved += prop => heard.Add($"-{prop.Id}");
             Equal(null, world.IsSolid(5, 0));
             stage.Wait(world.Catalog.LoadMapAsync(world.Catalog.MapAt(5, 0)!));
-            Equal(("solid", "open", "solid", 0), (world.TerrainAt(5, 0), world.TerrainAt(4, 0), world.TerrainAt(-1, 0), world.CostAt(-1, 0)));
+            Equal(("solid", "open", "solid", 0),
+                (world.TerrainAt(5, 0), world.TerrainAt(4, 0), world.TerrainAt(-1, 0), world.CostAt(-1, 0)));
 
             stage.Sql(@"SELECT waystone.define_terrain('mud', cost => 3), waystone.define_movement('boat', '{""mud"": null, ""solid"": 2}');
                 SELECT waystone.set_tiles('main', 4, 0, 'mud'), waystone.place_prop('main', 'ore', 4, 1, 'loot', '{""n"": 2}')");
@@ -114,7 +120,8 @@ namespace Waystone.Tests
             stage.Start();
             stage.Sql(@"SELECT waystone.define_terrain('water', solid => true, symbol => '~');
                 SELECT waystone.create_world('pond', grid => ARRAY['S.~#'])");
-            stage.Import("S...", "{'objects': [{'type': 'Door', 'name': 'gate', 'x': 32, 'y': 0, 'width': 16, 'height': 16}]}", "yard");
+            stage.Import("S...",
+                "{'objects': [{'type': 'Door', 'name': 'gate', 'x': 32, 'y': 0, 'width': 16, 'height': 16}]}", "yard");
             var ada = stage.Join("ada");
             var messages = new List<JsonValue>();
             ada.View.GameMessageReceived += messages.Add;
@@ -122,7 +129,8 @@ namespace Waystone.Tests
             stage.Until(() => ada.View.World!.Name == "yard");
             stage.Sql(@"SELECT waystone.lock_door('yard', 'gate'), waystone.spawn_npc('yard', 'cat', 1, 0, '{""display_name"": ""Tom""}'),
                 waystone.send_to_character('ada', '[1.5]')");
-            stage.Until(() => ada.View.IsClosed("gate") && ada.View.Npcs["cat"] is { IsNpc: true, DisplayName: "Tom" } && messages.Count > 0);
+            stage.Until(() => ada.View.IsClosed("gate") &&
+                ada.View.Npcs["cat"] is { IsNpc: true, DisplayName: "Tom" } && messages.Count > 0);
             Listed("[1.5]", messages);
             stage.Sql("SELECT waystone.grant_access('ada', 'gate'), waystone.remove_npc('yard', 'cat')");
             stage.Until(() => !ada.View.IsClosed("gate") && ada.View.Npcs.Count == 0);
@@ -155,20 +163,23 @@ namespace Waystone.Tests
             stage.Sql("SELECT waystone.place_prop('main', 'p' || n, 1, 1, 'é', jsonb_build_object('t', repeat('🪨', 100))) FROM generate_series(1, 200) n");
             stage.Serve();
             var ada = stage.Join("ada", options: new ClientOptions { Binary = false });
-            Equal((Transport.Socket, 200), (ada.Transport, ada.View.Props.Count(prop => prop.Metadata["t"].AsString().Length == 200)));
+            Equal((Transport.Socket, 200),
+                (ada.Transport, ada.View.Props.Count(prop => prop.Metadata["t"].AsString().Length == 200)));
         }
 
         public static void The_console_example_walks(Stage stage)
         {
             stage.Start(settings: "{'guests': true}");
-            var command = new ProcessStartInfo("dotnet", $"run --no-build -c Release --project etc/examples/console -- {stage.Url}")
+            var arguments = $"run --no-build -c Release --project etc/examples/console -- {stage.Url}";
+            var command = new ProcessStartInfo("dotnet", arguments)
             {
                 UseShellExecute = false,
                 RedirectStandardOutput = true,
             };
             using var example = Process.Start(command)!;
             stage.Until(() => example.HasExited);
-            Equal("Walker is at 0,0\nWalker says: hello\nstepping 1,0\nstepping 2,0\nreached 3,0\n", example.StandardOutput.ReadToEnd());
+            Equal("Walker is at 0,0\nWalker says: hello\nstepping 1,0\nstepping 2,0\nreached 3,0\n",
+                example.StandardOutput.ReadToEnd());
             Equal(0, example.ExitCode);
         }
     }

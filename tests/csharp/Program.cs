@@ -29,7 +29,9 @@ namespace Waystone.Tests
                 from type in typeof(Program).Assembly.GetTypes()
                 where type.Name.EndsWith("Tests", StringComparison.Ordinal)
                 from test in type.GetMethods(BindingFlags.Public | BindingFlags.Static)
-                from transport in test.GetParameters().Length == 2 ? new Transport?[] { Transport.Socket, Transport.Poll } : new Transport?[1]
+                from transport in test.GetParameters().Length == 2
+                    ? new Transport?[] { Transport.Socket, Transport.Poll }
+                    : new Transport?[] { null }
                 let name = $"{type.Name}.{test.Name} {transport}".Trim()
                 where arguments.Length == 0 || arguments.Any(name.Contains)
                 select (name, test, transport)).ToList();

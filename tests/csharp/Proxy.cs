@@ -11,7 +11,9 @@ namespace Waystone.Tests
     /// <summary>Stands between a client and a test's server, to lose and to alter what passes.</summary>
     internal sealed class Proxy : IDisposable
     {
-        /// <summary>Gets what the server sends, one character per byte. An empty text loses it, and null cuts the connection.</summary>
+        /// <summary>
+        /// Gets what the server sends, one character per byte. An empty text loses it, and null cuts the connection.
+        /// </summary>
         public volatile Func<string, string?> Down = text => text;
 
         /// <summary>The same for what the client sends.</summary>
@@ -50,7 +52,8 @@ namespace Waystone.Tests
         private static async Task CopyAsync(NetworkStream from, NetworkStream to, Func<string, string?> alter)
         {
             var buffer = new byte[65536];
-            while (await from.ReadAsync(buffer, 0, buffer.Length) is > 0 and var size && alter(Bytes.GetString(buffer, 0, size)) is { } text)
+            while (await from.ReadAsync(buffer, 0, buffer.Length) is > 0 and var size &&
+                alter(Bytes.GetString(buffer, 0, size)) is { } text)
             {
                 await to.WriteAsync(Bytes.GetBytes(text), 0, text.Length);
             }
@@ -64,7 +67,8 @@ namespace Waystone.Tests
                 _connections.Enqueue(near);
                 await far.ConnectAsync(IPAddress.Loopback, serverPort);
                 var (client, server) = (near.GetStream(), far.GetStream());
-                await Task.WhenAny(CopyAsync(client, server, text => Up(text)), CopyAsync(server, client, text => Down(text)));
+                await Task.WhenAny(CopyAsync(client, server, text => Up(text)),
+                    CopyAsync(server, client, text => Down(text)));
             }
         }
     }

@@ -7,7 +7,9 @@ using static Waystone.Tests.Check;
 
 namespace Waystone.Tests
 {
-    /// <summary>One test's database, servers and clients. Waiting is the game's loop: it updates every client.</summary>
+    /// <summary>
+    /// One test's database, servers and clients. Waiting is the game's loop: it updates every client.
+    /// </summary>
     internal sealed class Stage : IDisposable
     {
         public const string Field = "S...........\n............\n............";

@@ -5,7 +5,9 @@ using static Waystone.Tests.Check;
 
 namespace Waystone.Tests
 {
-    /// <summary>The view and the outbox on a clock of the test's own, for orders of messages that a server seldom makes.</summary>
+    /// <summary>
+    /// The view and the outbox on a clock of the test's own, for orders of messages that a server seldom makes.
+    /// </summary>
     internal static class ViewTests
     {
         private const string Bob = "'character_id': 'bob', 'world_tile_x': 1, 'world_tile_y': 0";
@@ -75,8 +77,10 @@ namespace Waystone.Tests
         public static void An_older_stream_state_is_ignored()
         {
             var scene = new Scene(Bob);
-            static string State(int value, int time) => $"{{'type': 'stream_state', 'payload': {{'stream': 's', 'state': {value}, 'server_time': {time}}}}}";
-            scene.Apply("{'type': 'streams_changed', 'payload': {'streams': [{'name': 's', 'index': 0}]}}", State(1, 5), State(2, 5), State(3, 4));
+            static string State(int value, int time) =>
+                $"{{'type': 'stream_state', 'payload': {{'stream': 's', 'state': {value}, 'server_time': {time}}}}}";
+            scene.Apply("{'type': 'streams_changed', 'payload': {'streams': [{'name': 's', 'index': 0}]}}", State(1, 5),
+                State(2, 5), State(3, 4));
             Same(2, scene.View.Streams["s"]!.Value);
         }
 
@@ -116,8 +120,10 @@ namespace Waystone.Tests
                     $"{{'map_id': 'a', 'map_index': 0, 'map_revision': 1, 'characters': [{{'character_id': 'me'}}, {{{bob}}}]}}",
                     "{'map_id': 'b', 'map_index': 1, 'map_revision': 1}",
                 };
-                var snapshot = Json($"{{'character_id': 'me', 'tick': 10, 'tick_time': 1000, 'maps': [{string.Join(",", maps)}]}}");
-                View.ApplySnapshot(snapshot, new World(description, new Catalog(description, new Api(_loop, "", new ClientOptions()))));
+                var snapshot = Json(
+                    $"{{'character_id': 'me', 'tick': 10, 'tick_time': 1000, 'maps': [{string.Join(",", maps)}]}}");
+                View.ApplySnapshot(snapshot,
+                    new World(description, new Catalog(description, new Api(_loop, "", new ClientOptions()))));
             }
 
             public Body Bob => View.Characters["bob"]!;

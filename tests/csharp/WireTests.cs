@@ -15,7 +15,8 @@ namespace Waystone.Tests
             foreach (var one in vectors["cases"].Items.Concat(vectors["terrain_cases"].Items))
             {
                 var motion = FreeMotion.FromJson(one["free_motion"]);
-                var rule = new MotionRule(MovementRecord.FromJson(one["record"]), motion, new Grid(one), "walk", one["speed"].AsDouble(1));
+                var rule = new MotionRule(MovementRecord.FromJson(one["record"]), motion, new Grid(one), "walk",
+                    one["speed"].AsDouble(1));
                 foreach (var position in one["positions"].Items)
                 {
                     rule.Tick();
@@ -30,7 +31,8 @@ namespace Waystone.Tests
             True(packets.Count > 5, "packets");
             foreach (var one in packets)
             {
-                var (state, time) = StreamPacket.Decode(Hex(one["bytes"].AsString()), one["schema"], one["server_time"].AsDouble() + 3);
+                var (state, time) =
+                    StreamPacket.Decode(Hex(one["bytes"].AsString()), one["schema"], one["server_time"].AsDouble() + 3);
                 Equal(one["server_time"].AsDouble(), time);
                 Same(one["decoded"], state, one["name"].AsString());
             }
@@ -43,7 +45,8 @@ namespace Waystone.Tests
             foreach (var one in stamps)
             {
                 var packet = new byte[] { 0, 0, (byte)one["stamp"].AsInt(), (byte)(one["stamp"].AsInt() >> 8) };
-                Equal(one["server_time"].AsDouble(), StreamPacket.Decode(packet, "u8", one["estimate"].AsDouble()).ServerTime);
+                Equal(one["server_time"].AsDouble(),
+                    StreamPacket.Decode(packet, "u8", one["estimate"].AsDouble()).ServerTime);
             }
         }
 
@@ -78,7 +81,8 @@ namespace Waystone.Tests
 
         public static void Json_is_written_as_it_was_read()
         {
-            const string Text = @"{""a"":[-1.5,9007199254740993,-9223372036854775808,1E+300,true,null,{}],""é\""\\"":""🪨\n\u0001""}";
+            const string Text =
+                @"{""a"":[-1.5,9007199254740993,-9223372036854775808,1E+300,true,null,{}],""é\""\\"":""🪨\n\u0001""}";
             Equal(Text, JsonValue.Parse(Text).ToString());
             Equal("🪨/\t", JsonValue.Parse("\uFEFF \"\\ud83e\\uDEA8\\/\\t\"\r\n").AsString());
             Equal("none", Json("{'a': 1}")["b"][3]["c"].AsString("none"));
@@ -93,7 +97,8 @@ namespace Waystone.Tests
         {
             var bad = new[] { "", "{", "[1,]", "{'a' 1}", "{a:1}", "01", "1.", "-", "1e999", "tru", "'\n'", @"'\x'", @"'\u12'", "1 2" };
             foreach (var text in bad.Append(new string('[', 100000))) Throws<FormatException>(() => Json(text));
-            Equal("cannot read JSON: expected a comma or ] at character 4", Throws<FormatException>(() => Json("[1 2]")).Message);
+            Equal("cannot read JSON: expected a comma or ] at character 4",
+                Throws<FormatException>(() => Json("[1 2]")).Message);
         }
 
         private static byte[] Hex(string hex) =>
@@ -116,7 +121,8 @@ namespace Waystone.Tests
 
             public int Cost(int x, int y, string movement)
             {
-                var symbol = _case["grid"][y - _case["origin_y"].AsInt()].AsString().ElementAtOrDefault(x - _case["origin_x"].AsInt());
+                var symbol = _case["grid"][y - _case["origin_y"].AsInt()].AsString().ElementAtOrDefault(
+                    x - _case["origin_x"].AsInt());
                 return _case["costs"].IsNull ? (symbol == '.' ? 1 : 0) : _case["costs"][symbol.ToString()].AsInt(0);
             }
         }

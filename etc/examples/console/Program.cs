@@ -8,7 +8,8 @@ var url = args.Length > 0 ? args[0] : "http://127.0.0.1:8080";
 try
 {
     using var client = new WaystoneClient(url, new ClientOptions { Login = () => Login.AsGuestAsync(url, "Walker") });
-    client.View.BodyEntered += body => Console.WriteLine($"{body.DisplayName} is at {body.WorldTileX},{body.WorldTileY}");
+    client.View.BodyEntered += body =>
+        Console.WriteLine($"{body.DisplayName} is at {body.WorldTileX},{body.WorldTileY}");
     client.View.ChatReceived += line => Console.WriteLine($"{line.DisplayName} says: {line.Text}");
 
     // An engine has this loop already. Play resumes within Update, so all of the game is on this thread.

@@ -49,14 +49,18 @@ public partial class WaystoneGame : Node2D
         {
             for (var x = me.WorldTileX - 20; x <= me.WorldTileX + 20; x++)
             {
-                if (world.IsSolid(x, y) == true) DrawRect(new Rect2(x * TilePx, y * TilePx, TilePx, TilePx), Colors.Black);
+                if (world.IsSolid(x, y) == true)
+                {
+                    DrawRect(new Rect2(x * TilePx, y * TilePx, TilePx, TilePx), Colors.Black);
+                }
             }
         }
         foreach (var npc in _client.View.Npcs) DrawCircle(PixelOf(npc), TilePx / 2, Colors.Orange);
         foreach (var character in _client.View.Characters) DrawCircle(PixelOf(character), TilePx / 2, Colors.White);
     }
 
-    private static int Axis(Key less, Key more) => (Input.IsKeyPressed(more) ? 1 : 0) - (Input.IsKeyPressed(less) ? 1 : 0);
+    private static int Axis(Key less, Key more) =>
+        (Input.IsKeyPressed(more) ? 1 : 0) - (Input.IsKeyPressed(less) ? 1 : 0);
 
     private Vector2 PixelOf(Body body)
     {

@@ -1,4 +1,4 @@
-// For Unity 2021.2 or later. Attach it to the camera of a 2D scene, give it a sprite's prefab, and walk with the arrow keys.
+// For Unity 2021.2 or later. Attach it to a 2D scene's camera, give it a sprite's prefab, and press the arrow keys.
 #nullable enable
 using System.Collections.Generic;
 using UnityEngine;

@@ -16,6 +16,7 @@ namespace Waystone
         public static ActionTarget Npc(string id) => new(new JsonObject { ["npc_id"] = id });
         public static ActionTarget Prop(string id) => new(new JsonObject { ["prop_id"] = id });
         public static ActionTarget MapObject(string name) => new(new JsonObject { ["object"] = name });
-        public static ActionTarget Tile(int x, int y) => new(new JsonObject { ["world_tile_x"] = x, ["world_tile_y"] = y });
+        public static ActionTarget Tile(int x, int y) =>
+            new(new JsonObject { ["world_tile_x"] = x, ["world_tile_y"] = y });
     }
 }

@@ -11,7 +11,9 @@ namespace Waystone
         /// <summary>A token to start with.</summary>
         public string? Token { get; set; }
 
-        /// <summary>Called when there is no token, and when one has expired. With neither this nor a token, it is a guest.</summary>
+        /// <summary>
+        /// Called when there is no token, and when one has expired. With neither this nor a token, it is a guest.
+        /// </summary>
         public Func<Task<Login>>? Login { get; set; }
 
         /// <summary>More servers of the same database, which are tried in turn.</summary>
@@ -26,19 +28,27 @@ namespace Waystone
         /// <summary>In a tile world, the movement of others arrives as records.</summary>
         public bool Records { get; set; }
 
-        /// <summary>A silent server is tested after this long, and given up after twice as long. From 1 to 25.</summary>
+        /// <summary>
+        /// A silent server is tested after this long, and given up after twice as long. From 1 to 25.
+        /// </summary>
         public int HeartbeatSeconds { get; set; } = 4;
 
-        /// <summary>How far behind the server free motion is drawn, from 0 to 10,000. It is one tick unless set.</summary>
+        /// <summary>
+        /// How far behind the server free motion is drawn, from 0 to 10,000. It is one tick unless set.
+        /// </summary>
         public double? DelayMs { get; set; }
 
         internal ClientOptions CheckedCopy()
         {
             if (HeartbeatSeconds is < 1 or > Connection.LongestPollSeconds)
             {
-                throw new ArgumentException($"HeartbeatSeconds must be from 1 to {Connection.LongestPollSeconds}, got {HeartbeatSeconds}");
+                throw new ArgumentException(
+                    $"HeartbeatSeconds must be from 1 to {Connection.LongestPollSeconds}, got {HeartbeatSeconds}");
             }
-            if (DelayMs is not (null or >= 0 and <= 10000)) throw new ArgumentException($"DelayMs must be from 0 to 10000, got {DelayMs}");
+            if (DelayMs is not (null or >= 0 and <= 10000))
+            {
+                throw new ArgumentException($"DelayMs must be from 0 to 10000, got {DelayMs}");
+            }
             return (ClientOptions)MemberwiseClone();
         }
     }

@@ -31,10 +31,13 @@ namespace Waystone
         public void CheckThread()
         {
             if ((_threadId ??= Environment.CurrentManagedThreadId) == Environment.CurrentManagedThreadId) return;
-            throw new InvalidOperationException("cannot use a Waystone client from two threads: use the one that calls Update");
+            throw new InvalidOperationException(
+                "cannot use a Waystone client from two threads: use the one that calls Update");
         }
 
-        /// <summary>Runs what is due, then completes the game's tasks, and then throws what its listeners threw.</summary>
+        /// <summary>
+        /// Runs what is due, then completes the game's tasks, and then throws what its listeners threw.
+        /// </summary>
         public void Update()
         {
             CheckThread();
@@ -90,8 +93,11 @@ namespace Waystone
             }
         }
 
-        /// <summary>Completes a task at the end of Update, so that whoever awaits it never sees half of a batch.</summary>
-        public void Complete<T>(TaskCompletionSource<T> source, T value) => _completions.Enqueue(() => source.TrySetResult(value));
+        /// <summary>
+        /// Completes a task at the end of Update, so that whoever awaits it never sees half of a batch.
+        /// </summary>
+        public void Complete<T>(TaskCompletionSource<T> source, T value) =>
+            _completions.Enqueue(() => source.TrySetResult(value));
 
         public void Fail<T>(TaskCompletionSource<T> source, Exception error) => _completions.Enqueue(() =>
         {

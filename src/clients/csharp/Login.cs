@@ -22,9 +22,12 @@ namespace Waystone
 
         /// <summary>Signs in with another service's JWT. The name is used only if the character is new.</summary>
         public static Task<Login> WithJwtAsync(string url, string jwt, string? displayName = null) =>
-            PostAsync(url, jwt ?? throw new ArgumentNullException(nameof(jwt)), new JsonObject().With("display_name", displayName));
+            PostAsync(url, jwt ?? throw new ArgumentNullException(nameof(jwt)),
+                new JsonObject().With("display_name", displayName));
 
-        /// <summary>For tools on a trusted machine. Never put the key in a game. The fields are those of POST /v1/login.</summary>
+        /// <summary>
+        /// For tools on a trusted machine. Never put the key in a game. The fields are those of POST /v1/login.
+        /// </summary>
         public static Task<Login> WithAdminKeyAsync(string url, string adminKey, JsonObject fields) =>
             PostAsync(url, adminKey ?? throw new ArgumentNullException(nameof(adminKey)), fields);
 

@@ -11,7 +11,7 @@ namespace Waystone
 
     /// <summary>
     /// One player's connection to Waystone. Use it from one thread, and call <see cref="Update"/> there in every frame:
-    /// the view changes, events are raised and tasks complete only within that call. So never block on one of its tasks.
+    /// the view changes, events are raised and tasks complete only within that call. So never block on its tasks.
     /// </summary>
     public sealed class WaystoneClient : IDisposable
     {
@@ -68,7 +68,9 @@ namespace Waystone
             return _connected.Task;
         }
 
-        /// <summary>Applies what has arrived, and never waits. If a listener throws, so does this, after all is applied.</summary>
+        /// <summary>
+        /// Applies what has arrived, and never waits. If a listener throws, so does this, after all is applied.
+        /// </summary>
         public void Update()
         {
             _loop.Update();
@@ -83,8 +85,8 @@ namespace Waystone
 
         public Task<ServerMessage> WalkToAsync(int worldTileX, int worldTileY, bool nearest = false)
         {
-            var intent = new JsonObject { ["target_tile_x"] = worldTileX, ["target_tile_y"] = worldTileY, ["nearest"] = nearest };
-            return SendAsync("movement_intent", intent.With("world", View.World?.Name));
+            var intent = new JsonObject { ["target_tile_x"] = worldTileX, ["target_tile_y"] = worldTileY };
+            return SendAsync("movement_intent", intent.With("nearest", nearest).With("world", View.World?.Name));
         }
 
         /// <summary>Holds a direction until the next one. Each of dx and dy is -1, 0 or 1.</summary>
@@ -96,23 +98,33 @@ namespace Waystone
         public Task<ServerMessage> SayAsync(string text) => SendAsync("chat", new JsonObject { ["text"] = text });
 
         /// <summary>
-        /// Gives what the action's handler returned, whose effects are in the view by then, or JSON's null if it has none.
+        /// Gives what the action's handler returned, whose effects are in the view by then, or JSON's null if it has
+        /// no handler.
         /// </summary>
         public Task<JsonValue> ActAsync(string name, JsonValue? data = null, ActionTarget? target = null)
         {
             var action = new JsonObject { ["name"] = name }.With("data", data).With("target", target?.Json);
             return Send<JsonValue>("action", action, (answer, outcome) =>
             {
-                if (answer.Payload["result_follows"].AsBool() && answer.ReplyTo is { } sequence) _results.WaitFor(sequence, outcome);
+                if (answer.Payload["result_follows"].AsBool() && answer.ReplyTo is { } sequence)
+                {
+                    _results.WaitFor(sequence, outcome);
+                }
                 else _loop.Complete(outcome, JsonValue.Null);
             });
         }
 
-        /// <summary>Sends a message until it is answered. The answer is duplicate if an earlier try had got through.</summary>
+        /// <summary>
+        /// Sends a message until it is answered. The answer is duplicate if an earlier try had got through.
+        /// </summary>
         public Task<ServerMessage> SendAsync(string type, JsonValue? payload = null)
         {
-            if (type is "sync" or "world_resync_request") throw new ArgumentException($"cannot send {type}: call Resync");
-            return Send<ServerMessage>(type, payload ?? new JsonObject(), (answer, outcome) => _loop.Complete(outcome, answer));
+            if (type is "sync" or "world_resync_request")
+            {
+                throw new ArgumentException($"cannot send {type}: call Resync");
+            }
+            return Send<ServerMessage>(type, payload ?? new JsonObject(), (answer, outcome) =>
+                _loop.Complete(outcome, answer));
         }
 
         /// <summary>Asks for a snapshot.</summary>

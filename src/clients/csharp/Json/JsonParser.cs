@@ -67,7 +67,10 @@ namespace Waystone
                 var start = _at;
                 while (Next is >= ' ' and not ('"' or '\\')) _at++;
                 var length = _at - start;
-                if (Take('"')) return unescaped?.Append(_text, start, length).ToString() ?? _text.Substring(start, length);
+                if (Take('"'))
+                {
+                    return unescaped?.Append(_text, start, length).ToString() ?? _text.Substring(start, length);
+                }
                 if (!Take('\\')) throw Expected("a closing quote");
                 (unescaped ??= new StringBuilder()).Append(_text, start, length).Append(ReadEscape());
             }
@@ -105,7 +108,10 @@ namespace Waystone
             var digits = _text.AsSpan(start, _at - start);
             var culture = CultureInfo.InvariantCulture;
             if (long.TryParse(digits, NumberStyles.AllowLeadingSign, culture, out var whole)) return whole;
-            if (double.TryParse(digits, NumberStyles.Float, culture, out var real) && double.IsFinite(real)) return real;
+            if (double.TryParse(digits, NumberStyles.Float, culture, out var real) && double.IsFinite(real))
+            {
+                return real;
+            }
             throw Expected("a number that fits a double");
         }
 
@@ -140,6 +146,7 @@ namespace Waystone
             return true;
         }
 
-        private FormatException Expected(string what) => new($"cannot read JSON: expected {what} at character {_at + 1}");
+        private FormatException Expected(string what) =>
+            new($"cannot read JSON: expected {what} at character {_at + 1}");
     }
 }

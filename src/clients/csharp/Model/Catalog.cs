@@ -32,7 +32,10 @@ namespace Waystone
                 {
                     for (var column = CellOf(map.OriginX); column <= CellOf(map.OriginX + map.Width - 1); column++)
                     {
-                        if (!_cells.TryGetValue(CellKey(column, row), out var maps)) _cells[CellKey(column, row)] = maps = new();
+                        if (!_cells.TryGetValue(CellKey(column, row), out var maps))
+                        {
+                            _cells[CellKey(column, row)] = maps = new();
+                        }
                         maps.Insert(0, map); // A later map wins where two overlap.
                     }
                 }
@@ -41,7 +44,9 @@ namespace Waystone
 
         public ById<MapExtent> Maps { get; } = new();
 
-        /// <summary>The route of the world that was entered last, since an earlier one may be private or gone.</summary>
+        /// <summary>
+        /// The route of the world that was entered last, since an earlier one may be private or gone.
+        /// </summary>
         internal string WorldPath { get; set; } = "";
 
         internal int LoadedMapCount => _tiles.Count;
@@ -92,7 +97,10 @@ namespace Waystone
             for (var y = 0; y < map.Height; y++)
             {
                 var (solid, numbers) = (answer["solid"][y].AsString(), answer["terrain"]["rows"][y]);
-                if (solid.Length != map.Width) throw new FormatException($"map \"{map.Id}\" has another size than described");
+                if (solid.Length != map.Width)
+                {
+                    throw new FormatException($"map \"{map.Id}\" has another size than described");
+                }
                 for (var x = 0; x < map.Width; x++)
                 {
                     var number = numbers[x].AsInt();

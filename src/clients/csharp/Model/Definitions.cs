@@ -20,7 +20,8 @@ namespace Waystone
         public int Width { get; }
         public int Height { get; }
 
-        public bool Contains(int x, int y) => x >= OriginX && y >= OriginY && x < OriginX + Width && y < OriginY + Height;
+        public bool Contains(int x, int y) =>
+            x >= OriginX && y >= OriginY && x < OriginX + Width && y < OriginY + Height;
 
         internal int IndexOf(int x, int y) => (y - OriginY) * Width + x - OriginX;
     }
@@ -29,7 +30,8 @@ namespace Waystone
     {
         internal TerrainDefinition(JsonValue terrain)
         {
-            (Name, IsSolid, Cost) = (terrain["terrain"].AsString(), terrain["solid"].AsBool(), terrain["cost"].AsInt(1));
+            (Name, IsSolid, Cost) =
+                (terrain["terrain"].AsString(), terrain["solid"].AsBool(), terrain["cost"].AsInt(1));
             (BlocksSight, Symbol) = (terrain["blocks_sight"].AsBool(), terrain["symbol"].AsStringOrNull());
             Metadata = terrain["metadata"];
         }

@@ -2,7 +2,9 @@
 
 namespace Waystone
 {
-    /// <summary>A thing that the game has put on a tile. It remains the same object for as long as it is in view.</summary>
+    /// <summary>
+    /// A thing that the game has put on a tile. It remains the same object for as long as it is in view.
+    /// </summary>
     public sealed class Prop
     {
         internal Prop(string id) => Id = id;

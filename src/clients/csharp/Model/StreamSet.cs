@@ -31,7 +31,8 @@ namespace Waystone
         private readonly Action<StreamState> _changed;
         private readonly Func<double> _serverTime;
 
-        public StreamSet(Action<StreamState> changed, Func<double> serverTime) => (_changed, _serverTime) = (changed, serverTime);
+        public StreamSet(Action<StreamState> changed, Func<double> serverTime) =>
+            (_changed, _serverTime) = (changed, serverTime);
 
         public ById<StreamState> ByName { get; } = new();
 
@@ -41,7 +42,8 @@ namespace Waystone
             foreach (var fields in streams.Items)
             {
                 var name = fields["name"].AsString();
-                var stream = _byIndex[fields["index"].AsInt()] = ByName.Items[name] = ByName[name] ?? new StreamState(name);
+                var stream = ByName.Items[name] = ByName[name] ?? new StreamState(name);
+                _byIndex[fields["index"].AsInt()] = stream;
                 stream.Schema = fields["schema"];
                 stream.IsUnconfirmed |= statesFollow;
             }

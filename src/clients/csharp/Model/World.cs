@@ -4,7 +4,9 @@ using System.Linq;
 
 namespace Waystone
 {
-    /// <summary>A world: its description, its catalog, and the tiles that the game has changed on the watched maps.</summary>
+    /// <summary>
+    /// A world: its description, its catalog, and the tiles that the game has changed on the watched maps.
+    /// </summary>
     public sealed class World : ITileCosts
     {
         internal const string Open = "open", Solid = "solid", Walk = "walk";
@@ -28,7 +30,9 @@ namespace Waystone
         public double TickMs { get; }
         public bool IsFreeMotion => FreeMotion != null;
 
-        /// <summary>The answer of GET /v1/worlds/{world} when the world was entered, with its bounds and objects.</summary>
+        /// <summary>
+        /// The answer of GET /v1/worlds/{world} when the world was entered, with its bounds and objects.
+        /// </summary>
         public JsonValue Description { get; }
         public Catalog Catalog { get; }
         public ById<TerrainDefinition> Terrains { get; } = new();
@@ -40,10 +44,14 @@ namespace Waystone
         internal FreeMotion? FreeMotion { get; }
         internal bool HasOwnTerrains => Terrains.Count > BuiltInTerrains.Items.Count;
 
-        /// <summary>The name of a tile's terrain. Null until its map has arrived, which the call then fetches.</summary>
+        /// <summary>
+        /// The name of a tile's terrain. Null until its map has arrived, which the call then fetches.
+        /// </summary>
         public string? TerrainAt(int x, int y) => Catalog.MapAt(x, y) is { } map ? TerrainIn(map, x, y) : Solid;
 
-        /// <summary>What it costs to enter a tile, and 0 if that is impossible. Null until its map has arrived.</summary>
+        /// <summary>
+        /// What it costs to enter a tile, and 0 if that is impossible. Null until its map has arrived.
+        /// </summary>
         public int? CostAt(int x, int y, string movement = Walk)
         {
             if (Catalog.MapAt(x, y) is not { } map) return 0;
@@ -53,12 +61,16 @@ namespace Waystone
         }
 
         /// <summary>Whether a tile cannot be entered. Null until its map has arrived.</summary>
-        public bool? IsSolid(int x, int y, string movement = Walk) => CostAt(x, y, movement) is { } cost ? cost == 0 : null;
+        public bool? IsSolid(int x, int y, string movement = Walk) =>
+            CostAt(x, y, movement) is { } cost ? cost == 0 : null;
 
         int ITileCosts.Cost(int x, int y, string movement) => CostAt(x, y, movement) ?? 1;
 
-        /// <summary>The cost of a step that was taken. Only a world with terrains is worth fetching a map for.</summary>
-        internal int StepCost(int x, int y, string movement) => HasOwnTerrains && CostAt(x, y, movement) is > 1 and int cost ? cost : 1;
+        /// <summary>
+        /// The cost of a step that was taken. Only a world with terrains is worth fetching a map for.
+        /// </summary>
+        internal int StepCost(int x, int y, string movement) =>
+            HasOwnTerrains && CostAt(x, y, movement) is > 1 and int cost ? cost : 1;
 
         internal void Define(JsonValue description)
         {
@@ -88,7 +100,8 @@ namespace Waystone
         }
 
         private string? TerrainIn(MapExtent map, int x, int y) =>
-            _changedTiles.TryGetValue(map.Id, out var changed) && changed.TryGetValue(map.IndexOf(x, y), out var terrain)
+            _changedTiles.TryGetValue(map.Id, out var changed) &&
+                changed.TryGetValue(map.IndexOf(x, y), out var terrain)
                 ? terrain
                 : Catalog.TerrainAt(map, x, y);
     }

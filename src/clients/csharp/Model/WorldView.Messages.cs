@@ -40,7 +40,10 @@ namespace Waystone
             var state = snapshot["private_state"];
             foreach (var key in _privateState.Keys.Union(state.Fields.Keys).ToList())
             {
-                if (!_privateState.TryGetValue(key, out var held) || !held.DeepEquals(state[key])) SetPrivateState(key, state[key]);
+                if (!_privateState.TryGetValue(key, out var held) || !held.DeepEquals(state[key]))
+                {
+                    SetPrivateState(key, state[key]);
+                }
             }
             if (isNewWorld) _loop.Raise(WorldChanged, world);
             _loop.Raise(SnapshotApplied, this);
@@ -56,7 +59,8 @@ namespace Waystone
                 EnterMap(world, payload);
                 return;
             }
-            var mapId = payload["map_id"].AsStringOrNull() ?? _mapIds.GetValueOrDefault(payload["map_index"].AsInt(-1), "");
+            var mapId = payload["map_id"].AsStringOrNull() ??
+                _mapIds.GetValueOrDefault(payload["map_index"].AsInt(-1), "");
             var isMyStep = message.Type == "movement_applied" && payload["character_id"].AsString() == CharacterId;
             if (!AcceptRevision(mapId, payload) && !isMyStep && !payload["hidden"].AsBool()) return;
             switch (message.Type)
@@ -87,7 +91,10 @@ namespace Waystone
                     AddOrUpdateProp(payload, mapId);
                     break;
                 case "prop_removed":
-                    if (Props[payload["prop_id"].AsString()] is { } prop && prop.MapId == mapId) _departedProps.Add(prop);
+                    if (Props[payload["prop_id"].AsString()] is { } prop && prop.MapId == mapId)
+                    {
+                        _departedProps.Add(prop);
+                    }
                     break;
                 case "private_state":
                     SetPrivateState(payload["key"].AsString(), payload["value"]);
@@ -116,7 +123,9 @@ namespace Waystone
             }
         }
 
-        /// <summary>Drops what the batch took away and did not bring back: a crossing is a leaving and an entering.</summary>
+        /// <summary>
+        /// Drops what the batch took away and did not bring back: a crossing is a leaving and an entering.
+        /// </summary>
         internal void EndBatch()
         {
             RemoveDeparted();
@@ -160,7 +169,10 @@ namespace Waystone
             if (world.IsFreeMotion) world.Catalog.LoadMapAsync(map);
             ChangeTiles(world, map.Id, fields["tiles"]);
             foreach (var prop in fields["props"].Items) AddOrUpdateProp(prop, map.Id);
-            foreach (var body in fields["characters"].Items.Concat(fields["npcs"].Items)) AddOrUpdateBody(world, body, map.Id);
+            foreach (var body in fields["characters"].Items.Concat(fields["npcs"].Items))
+            {
+                AddOrUpdateBody(world, body, map.Id);
+            }
         }
 
         private void LeaveMap(World world, string mapId)
@@ -212,18 +224,21 @@ namespace Waystone
         private void AddOrUpdateBody(World world, JsonValue fields, string mapId)
         {
             var isNpc = !fields["npc_id"].IsNull;
-            var (bodies, id) = isNpc ? (Npcs, fields["npc_id"].AsString()) : (Characters, fields["character_id"].AsString());
+            var (bodies, id) =
+                isNpc ? (Npcs, fields["npc_id"].AsString()) : (Characters, fields["character_id"].AsString());
             var known = bodies[id];
             var body = bodies.Items[id] = known ?? new Body(id, isNpc);
             body.Describe(fields);
             body.MapId = mapId;
-            Animator.Place(world, body, fields["world_tile_x"].AsInt(), fields["world_tile_y"].AsInt(), snap: known == null);
+            Animator.Place(world, body, fields["world_tile_x"].AsInt(), fields["world_tile_y"].AsInt(),
+                snap: known == null);
             if (!fields["record"].IsNull && (body != Me || world.IsFreeMotion))
             {
                 ReleaseRecordId(body);
                 body.RecordId = fields["record_id"].AsLong();
                 _recordOwners[body.RecordId.Value] = body;
-                Animator.AddRecord(world, body, MovementRecord.FromJson(fields["record"]), fields["record_tick"].AsLong());
+                Animator.AddRecord(world, body, MovementRecord.FromJson(fields["record"]),
+                    fields["record_tick"].AsLong());
             }
             _loop.Raise(known == null ? BodyEntered : BodyChanged, body);
         }
@@ -233,7 +248,8 @@ namespace Waystone
             if (Characters[step["character_id"].AsString()] is not { } body) return;
             body.MapId = mapId;
             body.Face(step["facing"]);
-            Animator.Place(world, body, step["world_tile_x"].AsInt(), step["world_tile_y"].AsInt(), step["teleported"].AsBool());
+            Animator.Place(world, body, step["world_tile_x"].AsInt(), step["world_tile_y"].AsInt(),
+                step["teleported"].AsBool());
             _loop.Raise(BodyChanged, body);
         }
 
@@ -259,7 +275,8 @@ namespace Waystone
         {
             if (Maps[mapId] is not { } map || tiles.Items.Count == 0) return;
             var changes = tiles.Items
-                .Select(tile => new TileChange(map.OriginX + tile[0].AsInt(), map.OriginY + tile[1].AsInt(), tile[2].AsString()))
+                .Select(tile =>
+                    new TileChange(map.OriginX + tile[0].AsInt(), map.OriginY + tile[1].AsInt(), tile[2].AsString()))
                 .ToArray();
             world.ChangeTiles(map, changes);
             _loop.Raise(TilesChanged, changes);

@@ -65,6 +65,8 @@ namespace Waystone
 
         /// <summary>Whether a door or an area is closed to this character.</summary>
         public bool IsClosed(string gate) =>
-            !(_access.TryGetValue(gate, out var allowed) ? allowed : JsonValue.Null).AsBool(!_lockedGates.Contains(gate));
+            _access.TryGetValue(gate, out var allowed) && !allowed.IsNull
+                ? !allowed.AsBool()
+                : _lockedGates.Contains(gate);
     }
 }

@@ -17,7 +17,8 @@ namespace Waystone
 
         private double TickSeconds => (_world?.TickMs ?? 1000) / 1000;
 
-        public void SetClock(World world, long tick, double tickTime) => (_world, _tick, _tickTime) = (world, tick, tickTime);
+        public void SetClock(World world, long tick, double tickTime) =>
+            (_world, _tick, _tickTime) = (world, tick, tickTime);
 
         /// <summary>While frozen, nobody is extrapolated.</summary>
         public void SetFrozen(bool frozen) => _frozenTick = frozen ? DrawnTick(_serverTime()) : null;
@@ -29,7 +30,8 @@ namespace Waystone
                 return new BodyPose(pose.At, pose.Facing, pose.IsMoving && _frozenTick == null);
             }
             var gliding = body.Glide?.At(time);
-            return new BodyPose(gliding ?? Point.CentreOf(body.WorldTileX, body.WorldTileY), body.Facing, gliding != null);
+            var at = gliding ?? Point.CentreOf(body.WorldTileX, body.WorldTileY);
+            return new BodyPose(at, body.Facing, gliding != null);
         }
 
         public void AddRecord(World world, Body body, MovementRecord record, long tick)
@@ -50,13 +52,16 @@ namespace Waystone
             else if (distance > 0)
             {
                 var tilesPerTick = body.Speed / world.StepCost(x, y, body.Movement);
-                var length = (body.Glide ??= new StepGlide()).AddStep(from, to, _serverTime(), tilesPerTick, TickSeconds);
+                var length =
+                    (body.Glide ??= new StepGlide()).AddStep(from, to, _serverTime(), tilesPerTick, TickSeconds);
                 // Steps that were held up and come in a bunch are too many to animate.
                 if (length > 1.5 * stepsPerTick + 1) body.Glide.Clear();
             }
         }
 
-        /// <summary>A whole tick late, unless set: a turn or a stop within a tick is heard of only at its end.</summary>
+        /// <summary>
+        /// A whole tick late, unless set: a turn or a stop within a tick is heard of only at its end.
+        /// </summary>
         private double DrawnTick(double time)
         {
             var delay = _world is { IsFreeMotion: true } && _delayMs is { } ms ? ms / 1000 : TickSeconds;

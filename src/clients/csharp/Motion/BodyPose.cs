@@ -8,7 +8,8 @@ namespace Waystone
     /// <summary>Where to draw a body, in world tiles. A tile's centre is at .5, and Y grows southwards.</summary>
     public readonly struct BodyPose
     {
-        internal BodyPose(Point at, Facing facing, bool isMoving) => (X, Y, Facing, IsMoving) = (at.X, at.Y, facing, isMoving);
+        internal BodyPose(Point at, Facing facing, bool isMoving) =>
+            (X, Y, Facing, IsMoving) = (at.X, at.Y, facing, isMoving);
 
         public double X { get; }
         public double Y { get; }

@@ -37,7 +37,10 @@ namespace Waystone
             }
             var way = _span.To - _span.From;
             var at = _span.From + way * (tick - whole);
-            foreach (var (offset, since) in _corrections) at += offset * Math.Clamp(1 - (time - since) / BlendSeconds, 0, 1);
+            foreach (var (offset, since) in _corrections)
+            {
+                at += offset * Math.Clamp(1 - (time - since) / BlendSeconds, 0, 1);
+            }
             return new BodyPose(at, current.Record.Facing, way.X != 0 || way.Y != 0);
         }
 
@@ -46,14 +49,18 @@ namespace Waystone
         {
             var (last, world) = (_trajectories[_trajectories.Count - 1], trajectory.World);
             trajectory.ContinueFrom(last);
-            // Blending runs both trajectories up to now, which would slow a client that has fallen behind still further.
-            if ((drawnTick - trajectory.Tick) * world.TickMs > StaleMs || trajectory.Tick < _trajectories[0].Tick) return false;
+            // Blending runs both trajectories up to now, which would further slow a client that is behind.
+            if ((drawnTick - trajectory.Tick) * world.TickMs > StaleMs || trajectory.Tick < _trajectories[0].Tick)
+            {
+                return false;
+            }
             var snapDistance = SnapPx * Math.Max(1, trajectory.Speed) / (world.FreeMotion?.TilePx ?? TileWorldPx);
             if ((last.At(trajectory.Tick) - trajectory.At(trajectory.Tick)).Length > snapDistance) return false;
 
             var shown = Pose(drawnTick, double.PositiveInfinity).At;
             _trajectories.Add(trajectory);
-            while (_trajectories.Count > 1 && (_trajectories[1].Tick <= drawnTick || _trajectories.Count > KeptTrajectories))
+            while (_trajectories.Count > 1 &&
+                (_trajectories[1].Tick <= drawnTick || _trajectories.Count > KeptTrajectories))
             {
                 _trajectories.RemoveAt(0);
             }

@@ -27,7 +27,9 @@ namespace Waystone
         public static FreeMotion? FromJson(JsonValue settings) => settings.IsNull ? null : new FreeMotion(settings);
     }
 
-    /// <summary>Runs one record by the rules of docs/motion.md, which must give the same positions as the server's.</summary>
+    /// <summary>
+    /// Runs one record by the rules of docs/motion.md, which must give the same positions as the server's.
+    /// </summary>
     internal struct MotionRule
     {
         private const long LongestSlide = 4000;
@@ -50,7 +52,8 @@ namespace Waystone
             _gained = 0;
         }
 
-        public static int FloorDivide(long value, long divisor) => (int)(value / divisor - (value % divisor < 0 ? 1 : 0));
+        public static int FloorDivide(long value, long divisor) =>
+            (int)(value / divisor - (value % divisor < 0 ? 1 : 0));
 
         public void Tick()
         {
@@ -92,7 +95,8 @@ namespace Waystone
             if (line == FloorDivide(edge, tile)) return along + by;
 
             var (beforeAcross, afterAcross) = Halves(alongX ? motion.HitboxHeight : motion.HitboxWidth);
-            for (var at = FloorDivide(across - beforeAcross, tile); at <= FloorDivide(across + afterAcross - 1, tile); at++)
+            var last = FloorDivide(across + afterAcross - 1, tile);
+            for (var at = FloorDivide(across - beforeAcross, tile); at <= last; at++)
             {
                 var cost = alongX ? _tiles.Cost(line, at, _movement) : _tiles.Cost(at, line, _movement);
                 if (cost == 0) return by > 0 ? line * tile - after : (line + 1) * tile + before;

@@ -4,10 +4,14 @@ using System.Collections.Generic;
 
 namespace Waystone
 {
-    /// <summary>Where to draw a body that is heard of step by step: on its way along the tiles that it really entered.</summary>
+    /// <summary>
+    /// Where to draw a body that is heard of step by step: on its way along the tiles that it really entered.
+    /// </summary>
     internal sealed class StepGlide
     {
-        /// <summary>A little longer than the steps take, so that a walk does not stutter when its next step is late.</summary>
+        /// <summary>
+        /// A little longer than the steps take, so that a walk does not stutter when its next step is late.
+        /// </summary>
         private const double Slack = 1.05;
 
         // Each with the length of the way from it to the end.

@@ -23,7 +23,9 @@ namespace Waystone
         public World World { get; }
         public double Speed { get; }
 
-        /// <summary>In a tile world, a body that needs several ticks for a step has a still record after each.</summary>
+        /// <summary>
+        /// In a tile world, a body that needs several ticks for a step has a still record after each.
+        /// </summary>
         public void ContinueFrom(Trajectory earlier)
         {
             if (World.IsFreeMotion || !Record.IsStill) return;
@@ -48,7 +50,9 @@ namespace Waystone
             return Point.CentreOf(_rule.X, _rule.Y);
         }
 
-        /// <summary>Keeps only the newest position, so that drawing allocates nothing. Going back starts again.</summary>
+        /// <summary>
+        /// Keeps only the newest position, so that drawing allocates nothing. Going back starts again.
+        /// </summary>
         private void RunRule(long age)
         {
             if (age < _ruleAge || _tilesVersion != World.TilesVersion)

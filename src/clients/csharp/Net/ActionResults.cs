@@ -5,7 +5,9 @@ using System.Threading.Tasks;
 
 namespace Waystone
 {
-    /// <summary>Matches results to those who wait for them. A result may come before its action's answer, or twice.</summary>
+    /// <summary>
+    /// Matches results to those who wait for them. A result may come before its action's answer, or twice.
+    /// </summary>
     internal sealed class ActionResults
     {
         private const int Remembered = 4096;
@@ -16,7 +18,8 @@ namespace Waystone
         private readonly GameLoop _loop;
         private readonly Dictionary<long, ActionResult> _received = new();
         private readonly Queue<long> _oldestFirst = new();
-        private readonly List<(long Sequence, double Deadline, TaskCompletionSource<JsonValue> Outcome)> _waiting = new();
+        private readonly List<(long Sequence, double Deadline, TaskCompletionSource<JsonValue> Outcome)> _waiting =
+            new();
 
         public ActionResults(GameLoop loop) => _loop = loop;
 
@@ -27,7 +30,10 @@ namespace Waystone
             if (!_received.TryAdd(sequence, result)) return false;
             _oldestFirst.Enqueue(sequence);
             if (_oldestFirst.Count > Remembered) _received.Remove(_oldestFirst.Dequeue());
-            foreach (var waiter in _waiting.Where(waiter => waiter.Sequence == sequence)) Settle(waiter.Outcome, result);
+            foreach (var waiter in _waiting.Where(waiter => waiter.Sequence == sequence))
+            {
+                Settle(waiter.Outcome, result);
+            }
             _waiting.RemoveAll(waiter => waiter.Sequence == sequence);
             return true;
         }

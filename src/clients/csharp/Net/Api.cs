@@ -49,7 +49,8 @@ namespace Waystone
                 {
                     return await Http.SendAsync(Url, Token, request, read, cancel ?? Closing);
                 }
-                catch (WaystoneException error) when (error is { Status: 421, Url: { } url } && redirects < MostRedirects)
+                catch (WaystoneException error)
+                    when (error is { Status: 421, Url: { } url } && redirects < MostRedirects)
                 {
                     MoveTo(url);
                 }

@@ -4,7 +4,9 @@ using System.Threading.Tasks;
 
 namespace Waystone
 {
-    /// <summary>Waits longer after each failure, with jitter, so that a restarted server's clients do not return at once.</summary>
+    /// <summary>
+    /// Waits longer after each failure, with jitter, so that a restarted server's clients do not return at once.
+    /// </summary>
     internal sealed class Backoff
     {
         private const double LongestSeconds = 5;
@@ -20,7 +22,8 @@ namespace Waystone
         public Task WaitAsync(WaystoneException error)
         {
             var seconds = Math.Min(LongestSeconds, 0.1 * Math.Pow(2, Failures++)) * (0.5 + _random.NextDouble() / 2);
-            return Task.Delay(TimeSpan.FromSeconds(seconds + Math.Clamp(error.RetryAfterSeconds, 0, LongestRetryAfterSeconds)));
+            return Task.Delay(
+                TimeSpan.FromSeconds(seconds + Math.Clamp(error.RetryAfterSeconds, 0, LongestRetryAfterSeconds)));
         }
     }
 }

@@ -28,7 +28,8 @@ namespace Waystone
         private string _cursor = "";
         private bool _wantsSnapshot;
 
-        public Connection(GameLoop loop, Api api, ServerClock clock, WorldView view, string[] urls, ClientOptions options)
+        public Connection(GameLoop loop, Api api, ServerClock clock, WorldView view, string[] urls,
+            ClientOptions options)
         {
             (_loop, _api, _clock, _view, _urls, _options) = (loop, api, clock, view, urls, options);
             _worlds = new WorldLoader(api);
@@ -46,7 +47,8 @@ namespace Waystone
         /// <summary>Null unless one is open.</summary>
         public FrameSocket? Socket { get; private set; }
 
-        public bool CanSend => !IsClosed && _cursor != "" && (Socket != null || (IsConnected && Transport == Waystone.Transport.Poll));
+        public bool CanSend =>
+            !IsClosed && _cursor != "" && (Socket != null || (IsConnected && Transport == Waystone.Transport.Poll));
 
         private bool IsConnected => Status == ConnectionStatus.Connected;
         private bool IsClosed => _api.ClosedBy != null;
@@ -62,7 +64,8 @@ namespace Waystone
                 }
                 catch (Exception error)
                 {
-                    await RecoverAsync(error as WaystoneException ?? new WaystoneException("bad_answer", error.Message, error));
+                    await RecoverAsync(error as WaystoneException ??
+                        new WaystoneException("bad_answer", error.Message, error));
                 }
             }
         }
@@ -95,7 +98,8 @@ namespace Waystone
         {
             if (IsClosed) return;
             var isFirst = Status == ConnectionStatus.Connecting;
-            var neverReached = isFirst && error.Code is "unreachable" or "bad_answer" && _backoff.Failures > _urls.Length;
+            var neverReached = isFirst && error.Code is "unreachable" or "bad_answer" &&
+                _backoff.Failures > _urls.Length;
             if (error.Code == "token_expired" && (_options.Login != null || _options.Token == null)) _api.Token = null;
             else if (!error.IsTransient || neverReached)
             {
@@ -134,7 +138,8 @@ namespace Waystone
         private async Task PollAsync(int waitSeconds)
         {
             if (_api.ClosedBy != null) throw _api.ClosedBy;
-            if (await (_wantsSnapshot && _cursor != "" ? PostForSnapshotAsync() : GetBatchAsync(waitSeconds)) is not { } frame) return;
+            var frame = await (_wantsSnapshot && _cursor != "" ? PostForSnapshotAsync() : GetBatchAsync(waitSeconds));
+            if (frame == null) return;
             Transport = Waystone.Transport.Poll;
             _clock.AddSample(frame.Batch!.ServerTime, frame.ReceivedAt);
             await ApplyAsync(frame.Batch);
@@ -152,15 +157,18 @@ namespace Waystone
         private async Task<Frame?> GetBatchAsync(int waitSeconds)
         {
             // The first poll of a connection may have to wait for a tick, and any batch may be long in arriving.
-            var request = new Request("/v1/messages" + _api.Query(("cursor", _cursor), ("wait", waitSeconds.ToString())))
+            var query = _api.Query(("cursor", _cursor), ("wait", waitSeconds.ToString()));
+            var request = new Request("/v1/messages" + query) { Seconds = LongestPollSeconds + Http.AnswerSeconds };
+            if (_cursor != "")
             {
-                Seconds = LongestPollSeconds + Http.AnswerSeconds,
-            };
-            if (_cursor != "") request.FirstByteSeconds = waitSeconds > 0 ? waitSeconds + _options.HeartbeatSeconds : Http.AnswerSeconds;
+                request.FirstByteSeconds =
+                    waitSeconds > 0 ? waitSeconds + _options.HeartbeatSeconds : Http.AnswerSeconds;
+            }
             using var polling = _polling = CancellationTokenSource.CreateLinkedTokenSource(_api.Closing);
             try
             {
-                return await _api.SendAsync(request, bytes => new Frame { Batch = Batch.FromJson(Http.Json(bytes)) }, polling.Token);
+                return await _api.SendAsync(
+                    request, bytes => new Frame { Batch = Batch.FromJson(Http.Json(bytes)) }, polling.Token);
             }
             catch (WaystoneException) when (polling.IsCancellationRequested)
             {
@@ -178,7 +186,8 @@ namespace Waystone
             if (_api.ClosedBy != null) throw _api.ClosedBy;
             if (_wantsSnapshot) _cursor = "";
             var url = _api.Url;
-            var query = _api.Query(("token", _api.Token), ("cursor", _cursor), ("encoding", _options.Binary ? "binary" : null));
+            var query =
+                _api.Query(("token", _api.Token), ("cursor", _cursor), ("encoding", _options.Binary ? "binary" : null));
             using var socket = new FrameSocket();
             if (!await socket.OpenAsync($"{url}/v1/socket{query}", _api.Closing)) return false;
             try
@@ -204,7 +213,7 @@ namespace Waystone
         /// <summary>ClientWebSocket does not show the server's pings, so the client sends its own.</summary>
         private async Task ReadFramesAsync(FrameSocket socket, string url)
         {
-            // Silence is counted in waits rather than by the clock, so a game that was paused does not blame the server.
+            // Silence is counted in waits, not by the clock, so a game that was paused does not blame the server.
             var silentSeconds = 0;
             double? deadline = null;
             // An open socket proves nothing behind a proxy. Only an answer shows that it has resumed in a quiet world.
@@ -218,7 +227,10 @@ namespace Waystone
                     if (frame.ReceivedAt > _loop.UpdateStartedAt) await Task.Yield();
                     await ApplyAsync(frame);
                 }
-                else if (++silentSeconds >= deadline) throw new WaystoneException("unreachable", $"could not reach {url}: no answer in time");
+                else if (++silentSeconds >= deadline)
+                {
+                    throw new WaystoneException("unreachable", $"could not reach {url}: no answer in time");
+                }
                 else if (deadline == null && silentSeconds >= _options.HeartbeatSeconds) SendPing();
             }
 
@@ -248,7 +260,9 @@ namespace Waystone
         private async Task ApplyAsync(Batch batch)
         {
             // Whatever can fail comes first, so that a batch is applied whole or not at all.
-            var worlds = batch.Messages.Exists(WorldLoader.MayNeedFetch) ? await _worlds.FetchForAsync(batch, _view.World) : null;
+            var worlds = batch.Messages.Exists(WorldLoader.MayNeedFetch)
+                ? await _worlds.FetchForAsync(batch, _view.World)
+                : null;
             _cursor = batch.Cursor;
             foreach (var message in batch.Messages)
             {
@@ -257,7 +271,10 @@ namespace Waystone
                 else if (message.Type == "world_changed") FollowWorld(message.Payload["url"].AsStringOrNull());
                 else if (!message.IsAnswer) _view.Apply(message);
                 var isOursToHandle = message.IsAnswer && !Sender.TakeSocketAnswer(message);
-                if (isOursToHandle && message.Type == "error" && _wantsSnapshot) _loop.Start(RepeatSnapshotRequestAsync);
+                if (isOursToHandle && message.Type == "error" && _wantsSnapshot)
+                {
+                    _loop.Start(RepeatSnapshotRequestAsync);
+                }
                 MessageApplied?.Invoke(message);
             }
             _view.EndBatch();

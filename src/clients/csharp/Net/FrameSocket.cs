@@ -19,10 +19,14 @@ namespace Waystone
         public long Weight;
     }
 
-    /// <summary>A WebSocket that is read and decoded on the thread pool, and taken frame by frame on the game's thread.</summary>
+    /// <summary>
+    /// A WebSocket that is read and decoded on the thread pool, and taken frame by frame on the game's thread.
+    /// </summary>
     internal sealed class FrameSocket : IDisposable
     {
-        /// <summary>A game that stops calling Update loses its socket at this, and later resumes from its cursor.</summary>
+        /// <summary>
+        /// A game that stops calling Update loses its socket at this, and later resumes from its cursor.
+        /// </summary>
         public const int MaxWaitingBytes = 4 << 20;
         private const int BytesPerFrame = 64;
         private const double OpenSeconds = 5;
@@ -49,7 +53,8 @@ namespace Waystone
             }
             catch (Exception)
             {
-                return false; // Each runtime has its own exceptions for this, and the poll that follows names the cause.
+                // Each runtime has its own exceptions for this, and the poll that follows names the cause.
+                return false;
             }
             _ = ReceiveAsync(closing);
             return true;
@@ -71,7 +76,8 @@ namespace Waystone
                 await earlier;
                 try
                 {
-                    await _socket.SendAsync(Encoding.UTF8.GetBytes(text), WebSocketMessageType.Text, true, CancellationToken.None);
+                    await _socket.SendAsync(Encoding.UTF8.GetBytes(text), WebSocketMessageType.Text, true,
+                        CancellationToken.None);
                 }
                 catch (Exception)
                 {
@@ -116,7 +122,8 @@ namespace Waystone
                 if (received.MessageType == WebSocketMessageType.Close) return ErrorFromClose(received);
                 if (Interlocked.Read(ref _waitingBytes) > MaxWaitingBytes)
                 {
-                    return new WaystoneException("unreachable", "the socket was dropped because Update was not called for too long");
+                    return new WaystoneException("unreachable",
+                        "the socket was dropped because Update was not called for too long");
                 }
                 message.Write(chunk.Array!, 0, received.Count);
                 if (!received.EndOfMessage) continue;

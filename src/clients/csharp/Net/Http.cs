@@ -22,7 +22,9 @@ namespace Waystone
         public double? FirstByteSeconds { get; set; }
     }
 
-    /// <summary>Single HTTP requests. They are sent and read on the thread pool, and fail as a WaystoneException.</summary>
+    /// <summary>
+    /// Single HTTP requests. They are sent and read on the thread pool, and fail as a WaystoneException.
+    /// </summary>
     internal static class Http
     {
         public const double AnswerSeconds = 10;
@@ -34,10 +36,11 @@ namespace Waystone
         public static string CheckUrl(string url) =>
             Uri.TryCreate(url, UriKind.Absolute, out var parsed) && parsed.Scheme is "http" or "https"
                 ? url.Trim().TrimEnd('/')
-                : throw new ArgumentException($"url must start with http:// or https:// and name a host, got \"{url}\"");
+                : throw new ArgumentException(
+                    $"url must start with http:// or https:// and name a host, got \"{url}\"");
 
-        public static Task<T> SendAsync<T>(
-            string url, string? secret, Request request, Func<byte[], T> read, CancellationToken cancel = default) => Task.Run(async () =>
+        public static Task<T> SendAsync<T>(string url, string? secret, Request request, Func<byte[], T> read,
+            CancellationToken cancel = default) => Task.Run(async () =>
         {
             using var deadline = CancellationTokenSource.CreateLinkedTokenSource(cancel);
             byte[] body;
@@ -56,17 +59,24 @@ namespace Waystone
             }
             catch (FormatException error)
             {
-                throw new WaystoneException("bad_answer", $"could not read the answer of {url}: {error.Message}", error);
+                throw new WaystoneException("bad_answer", $"could not read the answer of {url}: {error.Message}",
+                    error);
             }
         });
 
-        private static async Task<byte[]> ExchangeAsync(string url, string? secret, Request request, CancellationTokenSource deadline)
+        private static async Task<byte[]> ExchangeAsync(string url, string? secret, Request request,
+            CancellationTokenSource deadline)
         {
-            using var message = new HttpRequestMessage(request.Body == null ? HttpMethod.Get : HttpMethod.Post, url + request.Path);
+            using var message =
+                new HttpRequestMessage(request.Body == null ? HttpMethod.Get : HttpMethod.Post, url + request.Path);
             if (secret != null) message.Headers.Authorization = Bearer(secret);
-            if (request.Body != null) message.Content = new StringContent(request.Body, Encoding.UTF8, "application/json");
+            if (request.Body != null)
+            {
+                message.Content = new StringContent(request.Body, Encoding.UTF8, "application/json");
+            }
             deadline.CancelAfter(TimeSpan.FromSeconds(request.FirstByteSeconds ?? request.Seconds));
-            using var response = await Client.SendAsync(message, HttpCompletionOption.ResponseHeadersRead, deadline.Token);
+            using var response =
+                await Client.SendAsync(message, HttpCompletionOption.ResponseHeadersRead, deadline.Token);
             deadline.CancelAfter(TimeSpan.FromSeconds(request.Seconds));
             using var body = new MemoryStream();
             // .NET Standard's way to read a body takes no token.
@@ -74,7 +84,9 @@ namespace Waystone
             return response.IsSuccessStatusCode ? body.ToArray() : throw ErrorFrom(response, body.ToArray());
         }
 
-        /// <summary>Forgives the line ending of a secret that was read from a file, and never repeats a bad one.</summary>
+        /// <summary>
+        /// Forgives the line ending of a secret that was read from a file, and never repeats a bad one.
+        /// </summary>
         private static AuthenticationHeaderValue Bearer(string secret)
         {
             foreach (var character in secret.Trim())
@@ -92,7 +104,10 @@ namespace Waystone
                 ? new WaystoneException("too_large", "a proxy refused the request as too large")
                 : new WaystoneException("bad_answer", $"something other than Waystone answered {status}"));
             error.Status = status;
-            if (error.RetryAfterSeconds == 0) error.RetryAfterSeconds = response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0;
+            if (error.RetryAfterSeconds == 0)
+            {
+                error.RetryAfterSeconds = response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0;
+            }
             return error;
         }
 

@@ -26,10 +26,13 @@ namespace Waystone
         public bool IsMovement => Type is "movement_intent" or "movement_input" or "stop" or "follow";
         public bool WalksToTarget => Type == "action" && !Payload["target"].IsNull;
 
-        public JsonValue ToJson(long sequence) => new JsonObject { ["type"] = Type, ["sequence"] = sequence, ["payload"] = Payload };
+        public JsonValue ToJson(long sequence) =>
+            new JsonObject { ["type"] = Type, ["sequence"] = sequence, ["payload"] = Payload };
     }
 
-    /// <summary>Messages that have no answer yet. Each keeps its sequence through retries, so none is applied twice.</summary>
+    /// <summary>
+    /// Messages that have no answer yet. Each keeps its sequence through retries, so none is applied twice.
+    /// </summary>
     internal sealed class Outbox
     {
         public const int Limit = 256;
@@ -46,14 +49,16 @@ namespace Waystone
             if (MessageLimits.Check(pending.ToJson(LastSequence + Unanswered.Count + 1)) is { } error) return error;
             pending.Payload = JsonValue.Parse(pending.Payload.ToString()); // The game may reuse its object.
             // Only the newest of the movement messages that are still waiting matters.
-            if (pending.IsMovement && Unanswered.Count > 0 && Unanswered[^1] is { IsMovement: true, InFlightOn: null } stale)
+            if (pending.IsMovement && Unanswered.Count > 0 &&
+                Unanswered[^1] is { IsMovement: true, InFlightOn: null } stale)
             {
                 pending.Settled = stale.Settled + pending.Settled;
                 Unanswered.Remove(stale);
             }
             if (Unanswered.Count >= Limit)
             {
-                return new WaystoneException("outbox_full", $"cannot send {pending.Type}: {Limit} messages are unanswered");
+                return new WaystoneException("outbox_full",
+                    $"cannot send {pending.Type}: {Limit} messages are unanswered");
             }
             Unanswered.Add(pending);
             if (pending.IsMovement) _newestMovement = pending;
@@ -70,7 +75,8 @@ namespace Waystone
         public void Answer(PendingMessage pending, ServerMessage answer)
         {
             pending.InFlightOn = null;
-            if (answer.Type == "duplicate" && !pending.MayBeApplied && (!pending.IsMovement || pending == _newestMovement))
+            if (answer.Type == "duplicate" && !pending.MayBeApplied &&
+                (!pending.IsMovement || pending == _newestMovement))
             {
                 // Another holder of the token, or a later message of ours, used the number.
                 LastSequence = Math.Max(LastSequence, answer.Payload["last_sequence"].AsLong());

@@ -19,7 +19,8 @@ namespace Waystone
         private int _pauses;
         private bool _isBackingOff;
 
-        public Sender(GameLoop loop, Api api, Connection connection) => (_loop, _api, _connection) = (loop, api, connection);
+        public Sender(GameLoop loop, Api api, Connection connection) =>
+            (_loop, _api, _connection) = (loop, api, connection);
 
         public void Send(string type, JsonValue payload, Settled? settled)
         {
@@ -36,7 +37,10 @@ namespace Waystone
                 _heldInput = holds ? pending.Payload : null;
                 pending.Settled += (_, error) =>
                 {
-                    if (error != null && _heldInput == pending.Payload) _heldInput = heldBefore?.DeepEquals(_heldInput) == true ? null : heldBefore;
+                    if (error != null && _heldInput == pending.Payload)
+                    {
+                        _heldInput = heldBefore?.DeepEquals(_heldInput) == true ? null : heldBefore;
+                    }
                 };
             }
             Flush();
@@ -51,16 +55,20 @@ namespace Waystone
             Send("movement_input", _heldInput, null);
         }
 
-        /// <summary>Over polls the server cannot tell that the client has gone, so it would keep the character walking.</summary>
+        /// <summary>
+        /// Over polls the server cannot tell that the client has gone, so it would keep the character walking.
+        /// </summary>
         public Task ReleaseHeldInputAsync()
         {
-            var isSteering = _heldInput != null || _outbox.Unanswered.Exists(pending => pending.Type == "movement_input");
+            var isSteering = _heldInput != null ||
+                _outbox.Unanswered.Exists(pending => pending.Type == "movement_input");
             if (!isSteering || _connection.Transport != Transport.Poll) return Task.CompletedTask;
             // Its number makes a duplicate of any direction that is still on its way.
             var release = new PendingMessage("movement_input", new JsonObject { ["dx"] = 0, ["dy"] = 0 });
             var request = new Request("/v1/messages", _outbox.Take(release, Transport.Poll));
             // If it fails, the character stops when it is no longer present.
-            return Http.SendAsync(_api.Url, _api.Token, request, Http.Json).ContinueWith(sent => sent.Exception, TaskScheduler.Default);
+            return Http.SendAsync(_api.Url, _api.Token, request, Http.Json)
+                .ContinueWith(sent => sent.Exception, TaskScheduler.Default);
         }
 
         public void FailAll(WaystoneException error) => _outbox.FailAll(error);
@@ -69,7 +77,10 @@ namespace Waystone
         {
             while (_pauses == 0 && _connection.CanSend && _outbox.Next is { } pending)
             {
-                if (_connection.Socket is { } socket && !pending.NeedsHttp) socket.Send(_outbox.Take(pending, Transport.Socket));
+                if (_connection.Socket is { } socket && !pending.NeedsHttp)
+                {
+                    socket.Send(_outbox.Take(pending, Transport.Socket));
+                }
                 else PauseFor(() => PostAsync(pending));
             }
         }

@@ -4,7 +4,9 @@ using System.Diagnostics;
 
 namespace Waystone
 {
-    /// <summary>Estimates the server's time. The least delayed batch tells it best, so the highest recent offset is kept.</summary>
+    /// <summary>
+    /// Estimates the server's time. The least delayed batch tells it best, so the highest recent offset is kept.
+    /// </summary>
     internal sealed class ServerClock
     {
         private const double WindowSeconds = 15;

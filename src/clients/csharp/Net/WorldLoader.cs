@@ -20,7 +20,8 @@ namespace Waystone
 
         public WorldLoader(Api api) => _api = api;
 
-        public static bool MayNeedFetch(ServerMessage message) => message.Type is "world_snapshot" or "definitions_changed";
+        public static bool MayNeedFetch(ServerMessage message) =>
+            message.Type is "world_snapshot" or "definitions_changed";
 
         /// <summary>Returns the world of each snapshot in the batch, with its definitions up to date.</summary>
         public async Task<Dictionary<ServerMessage, World>> FetchForAsync(Batch batch, World? world)
@@ -30,9 +31,15 @@ namespace Waystone
             foreach (var message in batch.Messages.Where(MayNeedFetch))
             {
                 var payload = message.Payload;
-                if (message.Type == "world_snapshot" && !Describes(payload, world)) world = await LoadAsync(payload["world"].AsString());
+                if (message.Type == "world_snapshot" && !Describes(payload, world))
+                {
+                    world = await LoadAsync(payload["world"].AsString());
+                }
                 else if (world == null) continue;
-                else if (payload["definitions_version"].AsLong() != version) world.Define(await DescribeAsync(world.Name));
+                else if (payload["definitions_version"].AsLong() != version)
+                {
+                    world.Define(await DescribeAsync(world.Name));
+                }
                 version = payload["definitions_version"].AsLong();
                 worlds[message] = world;
             }
@@ -65,7 +72,7 @@ namespace Waystone
             }
             catch (WaystoneException error) when (error.Status is 403 or 404)
             {
-                // The character has already moved on from a world that is private or gone. A new snapshot says where to.
+                // The character has already left a world that is private or gone. A new snapshot says where to.
                 throw new WaystoneException("bad_answer", error.Message, error);
             }
         }

@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Waystone
 {
-    /// <summary>A batch of messages, read from JSON or from a binary frame. A bad one throws a FormatException.</summary>
+    /// <summary>
+    /// A batch of messages, read from JSON or from a binary frame. A bad one throws a FormatException.
+    /// </summary>
     internal sealed class Batch
     {
         public const byte BinaryMark = 255;
@@ -41,7 +43,8 @@ namespace Waystone
                         tickTime = batch.ServerTime - reader.SignedVarint() / 1000.0;
                         break;
                     case 2:
-                        var header = new JsonObject { ["map_index"] = reader.Varint(), ["map_revision"] = reader.Varint() };
+                        var header =
+                            new JsonObject { ["map_index"] = reader.Varint(), ["map_revision"] = reader.Varint() };
                         header["since_revision"] = header["map_revision"].AsLong() - reader.Varint();
                         header.With("tick", tick).With("tick_time", tickTime);
                         batch.Messages.Add(new ServerMessage(header, ReadRecords(reader)));
@@ -57,14 +60,17 @@ namespace Waystone
         {
             var count = reader.Varint();
             if (count == 0) return Array.Empty<MovementRecord>();
-            if (count > reader.BytesLeft * 8L / DirectionBits) throw new FormatException($"no room for {count} records");
+            if (count > reader.BytesLeft * 8L / DirectionBits)
+            {
+                throw new FormatException($"no room for {count} records");
+            }
             var (leastX, leastY) = (reader.SignedVarint(), reader.SignedVarint());
             var (idBits, xBits, yBits) = (reader.Byte(), reader.Byte(), reader.Byte());
             var records = new MovementRecord[count];
             for (var i = 0; i < records.Length; i++)
             {
-                records[i] = new MovementRecord(
-                    reader.Bits(idBits), leastX + reader.Bits(xBits), leastY + reader.Bits(yBits), (int)reader.Bits(DirectionBits));
+                var (id, x, y) = (reader.Bits(idBits), leastX + reader.Bits(xBits), leastY + reader.Bits(yBits));
+                records[i] = new MovementRecord(id, x, y, (int)reader.Bits(DirectionBits));
             }
             reader.SkipToWholeByte();
             return records;

@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Waystone
 {
-    /// <summary>Reads a binary frame's little-endian numbers, bits and text. Its end throws a FormatException.</summary>
+    /// <summary>
+    /// Reads a binary frame's little-endian numbers, bits and text. Its end throws a FormatException.
+    /// </summary>
     internal sealed class ByteReader
     {
         private readonly byte[] _bytes;

@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Waystone
 {
-    /// <summary>What no server can read. It is never sent: on a socket, the server could not say which message it was.</summary>
+    /// <summary>
+    /// What no server can read. It is never sent: on a socket, the server could not say which message it was.
+    /// </summary>
     internal static class MessageLimits
     {
         private const int MaxBytes = 16384;
