@@ -1,7 +1,7 @@
 """Time and peak memory of importing a 4,096² map in each format, beside a 1,024² one with a sixteenth of the tiles.
 
 A Tiled map has a ground layer of random tiles, some of them solid, and a collision layer. The time includes storing
-the world in PostgreSQL.
+the world in PostgreSQL. The first release takes turns with today's program.
 """
 
 import base64
@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Callable
 
 from harness import BINARY, Cluster
+from harness.first_release import find_or_build
 from measure import Row, print_rows
 
 SIDES = (1024, 4096)
@@ -96,38 +97,40 @@ def write_map(path: Path, side: int) -> None:
     path.write_text(FORMATS[path.name](side))
 
 
-def measure(arguments: list[str]) -> tuple[list[float], float]:
-    """The seconds of each run, and the peak memory in MB."""
-    seconds, peak = [], 0.0
-    for _ in range(REPEATS):
+def import_once(cluster: Cluster, program: Path, path: Path) -> tuple[float, float]:
+    """The seconds and the peak memory in MB of an import into a new database."""
+    with cluster.create_database() as database:
+        flag = f"--database={database.url}"
+        subprocess.run([program, "migrate", flag], capture_output=True, check=True)
         start = time.perf_counter()
-        process = subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [program, "import", path, "--world=bench", flag], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
-        seconds.append(time.perf_counter() - start)
-        peak = max(peak, usage.ru_maxrss * 1024 / 1e6)
-    return seconds, peak
+        return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
 def run(build_dir: Path) -> list[Row]:
-    results = []
+    results, first_release = [], find_or_build("-O2")
     # A child's peak memory starts from its parent's, so the large texts are made in another process.
     with ProcessPoolExecutor(1) as writer, tempfile.TemporaryDirectory() as folder, Cluster() as cluster:
         for name in FORMATS:
-            path, runs = Path(folder, name), []
-            for side in SIDES:
+            small_map, large_map = (Path(folder, str(side), name) for side in SIDES)
+            for path, side in zip((small_map, large_map), SIDES):
+                path.parent.mkdir(exist_ok=True)
                 writer.submit(write_map, path, side).result()
-                with cluster.create_database() as database:
-                    database.migrate()
-                    runs.append(measure(["import", str(path), "--world=bench", f"--database={database.url}"]))
-            (small, _), (large, peak) = runs
+            turns = [(BINARY, small_map), (BINARY, large_map), (first_release, large_map)]
+            rounds = [[import_once(cluster, *turn) for turn in turns] for _ in range(REPEATS)]
+            small, large, old = ([seconds for seconds, _ in runs] for runs in zip(*rounds))
             work = f"Importing 4,096² tiles as {name}"
             results += [
                 Row(work, "s", large, at_most=3),
                 Row(work, "s", large, "1,024² tiles", small, at_most=16),
-                Row(work, "peak memory, MB", [peak], at_most=500),
+                Row(work, "s", large, "the first release", old, at_most=1),
+                Row(work, "peak memory, MB", [max(peak for _, (_, peak), _ in rounds)], at_most=500),
             ]
     return results
 

@@ -62,7 +62,7 @@ def take_turn(program: Path, work: str) -> Figures:
 
 
 def compare(work: str) -> list[Row]:
-    rounds = [(take_turn(BINARY, work), take_turn(find_or_build(), work)) for _ in range(ROUNDS)]
+    rounds = [(take_turn(BINARY, work), take_turn(find_or_build("-O2"), work)) for _ in range(ROUNDS)]
     return [
         Row(work, name, [ours[name] for ours, _ in rounds], "the first release", [old[name] for _, old in rounds], 1)
         for name in rounds[0][0]

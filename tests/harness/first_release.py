@@ -34,27 +34,31 @@ def _has_history() -> bool:
     return True
 
 
-def _build(folder: Path) -> None:
+def _build(folder: Path, optimization: str) -> None:
     env = {name: value for name, value in environment().items() if not name.startswith(("MAKE", "MFLAGS"))}
     subprocess.run(["tar", "-x"], input=git("archive", COMMIT), cwd=folder, check=True)
-    for command in (["autoreconf", "--install"], ["./configure", "CFLAGS=-O0"], ["make", f"-j{os.cpu_count()}"]):
+    configure = ["./configure", f"CFLAGS={optimization}"]
+    for command in (["autoreconf", "--install"], configure, ["make", f"-j{os.cpu_count()}"]):
         result = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         assert result.returncode == 0, f"could not build the first release: {command[0]} failed\n{result.stderr}"
 
 
-def find_or_build() -> Path:
-    """The path of the first release's `waystone`. Processes that ask at the same time share one build."""
+def find_or_build(optimization: str = "-O0") -> Path:
+    """The path of the first release's `waystone`. Processes that ask at the same time share one build.
+
+    The default is the quickest to build. A benchmark must ask for -O2, which today's program is built with.
+    """
     if named := os.environ.get(BINARY_VARIABLE):
         return Path(named).resolve(strict=True)
     if not _has_history():
         raise NoHistory(f"commit {COMMIT} is not in git history here, and ${BINARY_VARIABLE} names no binary of it")
-    cache = ROOT / ".build" / f"release-{COMMIT}"
+    cache = ROOT / ".build" / f"release-{COMMIT}{optimization}"
     cache.mkdir(parents=True, exist_ok=True)
     with open(cache / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (cache / "waystone").exists():
             with tempfile.TemporaryDirectory(dir=cache) as folder:
-                _build(Path(folder))
+                _build(Path(folder), optimization)
                 for program in ("waystone-load", "waystone"):  # The last one marks the build as complete.
                     Path(folder, program).rename(cache / program)
     return cache / "waystone"
