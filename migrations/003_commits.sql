@@ -21,4 +21,10 @@ CREATE TABLE waystone.definitions_version (
 INSERT INTO waystone.definitions_version (version) VALUES (1);
 COMMENT ON TABLE waystone.definitions_version IS 'Internal: rises when an action, a terrain or a movement is defined.';
 
+-- See sql/notices.sql. A crash may empty both, since servers also look for their work without being told.
+CREATE UNLOGGED TABLE waystone.notices_to_relay (payload text NOT NULL) WITH (vacuum_truncate = false);
+COMMENT ON TABLE waystone.notices_to_relay IS 'Internal: notifications that a server is to send for their senders.';
+CREATE UNLOGGED SEQUENCE waystone.relay_deadline;
+COMMENT ON SEQUENCE waystone.relay_deadline IS 'Internal: until when a server relays notifications, in Unix milliseconds.';
+
 DROP FUNCTION IF EXISTS waystone.take_stream_news;

@@ -1,12 +1,63 @@
 -- Waking servers and consumers. src/store/notice.h has the kinds.
 
+-- NOTIFY holds a lock of the whole cluster through its commit, so transactions that notify commit one at a time. While
+-- notices are frequent, a server therefore polls a table for them, and sends them from a commit that waits for no disk.
+-- Its promise to do so is a sequence, which any snapshot can read and nobody locks.
+
+CREATE OR REPLACE FUNCTION waystone.clock_ms() RETURNS bigint
+LANGUAGE sql
+RETURN date_part('epoch', clock_timestamp()) * 1000;
+
+CREATE OR REPLACE FUNCTION waystone.notices_are_relayed() RETURNS boolean
+LANGUAGE sql
+RETURN (pg_sequence_last_value('waystone.relay_deadline') - waystone.clock_ms()) <@ int8range(0, 1000);
+
+CREATE OR REPLACE FUNCTION waystone.send_frequent_notice(payload text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    unused text := set_config('waystone.last_notice', payload, true);
+BEGIN
+    IF waystone.notices_are_relayed() THEN
+        INSERT INTO waystone.notices_to_relay VALUES (payload);
+    ELSE
+        PERFORM pg_notify(@NOTICE_CHANNEL@, payload);
+    END IF;
+END
+$$;
+
+-- One poll. Returns whether to poll again: after the promise has lapsed, open transactions may still rely on it.
+CREATE OR REPLACE FUNCTION waystone.relay_notices(is_first boolean, renews boolean) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+    goes_on boolean := renews OR waystone.notices_are_relayed();
+    unused text := set_config('lock_timeout', '100ms', true);
+BEGIN
+    IF is_first AND waystone.notices_are_relayed() THEN
+        RETURN false;
+    ELSIF renews THEN
+        unused := setval('waystone.relay_deadline', waystone.clock_ms() + 100);
+    ELSIF goes_on IS NOT TRUE THEN
+        BEGIN
+            LOCK TABLE waystone.notices_to_relay IN SHARE MODE NOWAIT;
+        EXCEPTION WHEN lock_not_available THEN
+            goes_on := true;
+        END;
+    END IF;
+    WITH taken AS (DELETE FROM waystone.notices_to_relay RETURNING payload)
+    SELECT count(pg_notify(@NOTICE_CHANNEL@, payload)) INTO unused FROM (SELECT DISTINCT payload FROM taken) AS notices;
+    RETURN goes_on IS TRUE;
+END
+$$;
+
 -- Bound when created, so it needs no SET clause, and is inlined into its callers.
 CREATE OR REPLACE FUNCTION waystone.notify_servers(kind text, subject text DEFAULT '') RETURNS void
 LANGUAGE sql
 RETURN CASE
-    -- The server that runs this transaction wakes that world itself, which spares the commit NOTIFY's lock.
+    WHEN kind <> @NOTICE_COMMANDS@ AND kind <> @NOTICE_TIMERS@ THEN pg_notify(@NOTICE_CHANNEL@, kind || subject)
+    WHEN kind || subject = current_setting('waystone.last_notice', true) THEN NULL
+    -- The server that runs this transaction wakes that world itself.
     WHEN kind = @NOTICE_COMMANDS@ AND subject = current_setting('waystone.woken_world', true) THEN NULL
-    ELSE pg_notify(@NOTICE_CHANNEL@, kind || subject)
+    ELSE waystone.send_frequent_notice(kind || subject)
 END;
 
 -- Locks the version's row, so transactions that change definitions take turns. No tick waits for it.

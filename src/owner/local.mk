@@ -3,6 +3,7 @@ libwaystone_a_SOURCES += \
 	src/owner/connections.c src/owner/connections.h \
 	src/owner/coordinator.c src/owner/coordinator.h \
 	src/owner/housekeeping.c src/owner/housekeeping.h \
+	src/owner/notice_relay.c src/owner/notice_relay.h \
 	src/owner/npc_saver.c \
 	src/owner/owned_worlds.c src/owner/owned_worlds.h \
 	src/owner/spare_connections.c \

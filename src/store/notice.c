@@ -1,5 +1,6 @@
 #include "store/notice.h"
 
+#include "base/log.h"
 #include "store/statement.h"
 
 bool notices_listen(Database *database, Error *error) {
@@ -28,4 +29,21 @@ void notice_send(Database *database, NoticeKind kind, const char *subject) {
     bind_text(&call, "subject", subject);
     Error ignored;
     PQclear(database_query(database, &call, &ignored));
+}
+
+bool notices_relay(Database *database, bool is_first, bool renews) {
+    Statement call = {.sql = "SELECT waystone.relay_notices(is_first => $is_first, renews => $renews)"};
+    bind_boolean(&call, "is_first", is_first);
+    bind_boolean(&call, "renews", renews);
+    Error error;
+    PGresult *result = database_query(database, &call, &error);
+    bool goes_on = result ? field_boolean(result, 0, 0) : database_error_is_a_lock(&error);
+    PQclear(result);
+    return goes_on;
+}
+
+void notices_vacuum(Database *database) {
+    Error error;
+    if (!database_script(database, "VACUUM (SKIP_LOCKED) waystone.notices_to_relay", &error))
+        log_warning("could not vacuum waystone.notices_to_relay: %s", error.message);
 }

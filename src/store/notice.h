@@ -28,4 +28,8 @@ int notices_socket(Database *database);
 bool notice_next(Database *database, Notice *notice); /* False if none has arrived. */
 void notice_send(Database *database, NoticeKind kind,
                  const char *subject); /* A failure is made up for by polling. */
+
+/* Sends the notices that other transactions left for a server to send. Returns whether to do so again. */
+bool notices_relay(Database *database, bool is_first, bool renews);
+void notices_vacuum(Database *database);
 #endif
