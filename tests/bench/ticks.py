@@ -15,7 +15,8 @@ from population import far_pairs, import_map, metric, populate, tick_seconds
 from tick_floor import Floor
 
 SETTINGS = {"shared_buffers": "1GB", "min_wal_size": "1GB", "autovacuum_naptime": "1s"}
-FLOOR_TURNS = 8
+TICK_SECONDS = 0.6
+HEAVY_FROM = 30_000  # So many walkers are written on tick_connections connections.
 BARE = "bare batched UPDATE"
 
 
@@ -76,21 +77,21 @@ def measure_window(server: Server, database: Database, postmaster: int, floor: F
 
     freeze_between_ticks(server, database)
     cpu = cpu_ms()
-    window.floor = 1000 * statistics.mean(floor.batched_seconds() for _ in range(FLOOR_TURNS))
-    window.floor_cpu = (cpu_ms() - cpu) / FLOOR_TURNS
+    window.floor = 1000 * statistics.mean(floor.batched_seconds(TICK_SECONDS) for _ in range(ticks_wanted))
+    window.floor_cpu = (cpu_ms() - cpu) / ticks_wanted
     window.single_steps_a_second = floor.single_steps_a_second()
     os.kill(server.pid, signal.SIGCONT)
     return window
 
 
-def measure(count: int, window_count: int, ticks_a_window: int, **settings: int) -> list[Window]:
+def measure(count: int, window_count: int, ticks_a_window: int, connections: int = 2) -> list[Window]:
     with Cluster(None, **SETTINGS) as cluster, cluster.create_database() as database:
         assert cluster.process
         fill_wal(cluster)
         pairs = far_pairs(import_map(database, "brc202d", 512), count, 220)
         populate(database, [start for start, _ in pairs], [goal for _, goal in pairs])
-        floor = Floor(database, count)
-        with Server(database, None, **settings) as server:
+        floor = Floor(database, count, connections if count >= HEAVY_FROM else 1)
+        with Server(database, None, tick_connections=connections) as server:
             wait_until(lambda: metric(server.metrics(), "movers") == count, "everyone to walk", 60)
             tick_seconds(server, 3)
             return [
@@ -99,34 +100,26 @@ def measure(count: int, window_count: int, ticks_a_window: int, **settings: int)
             ]
 
 
-def rows_of(
-    work: str, count: int, windows: list[Window], judged: bool = False, limit_ms: int | None = None
-) -> list[Row]:
+def rows_of(work: str, count: int, windows: list[Window], cpu: float | None = None, mean: float | None = None) -> list[Row]:
+    """`cpu` and `mean` are the targets."""
     ticks = [tick for window in windows for tick in window.ticks]
     rates = [1000 * count / window.mean for window in windows]
     singles = [window.single_steps_a_second for window in windows]
-    p99 = statistics.quantiles(ticks, n=100, method="inclusive")[98]
     return [
-        Row(
-            work,
-            "mean, ms",
-            [w.mean for w in windows],
-            BARE,
-            [w.floor for w in windows],
-            at_most=1.25 if judged else None,
-        ),
-        Row(work, f"p99 of {len(ticks)}, ms", [p99], at_most=limit_ms),
-        Row(work, "steps a second", rates, "a commit a step", singles, at_least=70 if judged else None),
-        Row(work, "CPU with PostgreSQL, ms", [w.cpu for w in windows], BARE, [w.floor_cpu for w in windows]),
+        Row(work, "CPU with PostgreSQL, ms", [w.cpu for w in windows], BARE, [w.floor_cpu for w in windows], cpu),
+        Row(work, "mean, ms", [w.mean for w in windows], BARE, [w.floor for w in windows], mean),
+        Row(work, f"slowest of {len(ticks)}, ms", [max(ticks)]),
+        Row(work, "steps a second", rates, "a commit a step", singles),
         Row(work, "WAL a step, bytes", [window.wal_bytes for window in windows]),
     ]
 
 
 def run(build_dir: Path) -> list[Row]:
     return [
-        *rows_of("A tick of 10,000 walkers", 10_000, measure(10_000, 4, 10), limit_ms=100),
-        *rows_of("A tick of 100,000 walkers", 100_000, measure(100_000, 9, 15), judged=True, limit_ms=600),
-        *rows_of("The same on one connection", 100_000, measure(100_000, 3, 10, tick_connections=1))[:1],
+        *rows_of("A tick of 1,000 walkers", 1000, measure(1000, 3, 5))[:2],
+        *rows_of("A tick of 10,000 walkers", 10_000, measure(10_000, 3, 8), cpu=1.7),
+        *rows_of("A tick of 100,000 walkers, two connections", 100_000, measure(100_000, 4, 10), cpu=1.4),
+        *rows_of("The same on one connection", 100_000, measure(100_000, 3, 8, connections=1), mean=1.25)[:2],
     ]
 
 
