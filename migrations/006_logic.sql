@@ -1,4 +1,5 @@
 ALTER TABLE waystone.characters ADD hidden boolean NOT NULL DEFAULT false, ADD muted_until timestamptz;
+ALTER TABLE waystone.characters ALTER hidden SET STATISTICS 10, ALTER muted_until SET STATISTICS 10;
 COMMENT ON COLUMN waystone.characters.hidden IS 'Other clients and NPCs do not see it.';
 
 CREATE TABLE waystone.bans (
@@ -47,6 +48,7 @@ CREATE TABLE waystone.action_results (
 COMMENT ON TABLE waystone.action_results IS 'Internal: recent results, which follow a snapshot.';
 
 ALTER TABLE waystone.events ADD token_no bigint, ADD sequence bigint;
+ALTER TABLE waystone.events ALTER token_no SET STATISTICS 0, ALTER sequence SET STATISTICS 0;
 COMMENT ON COLUMN waystone.events.token_no IS 'Internal: with sequence, who sent a defined action.';
 
 CREATE TYPE waystone.event AS (

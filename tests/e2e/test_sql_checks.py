@@ -155,3 +155,13 @@ def test_of_tokens_issued_at_once_one_lives_and_only_hashes_are_stored(shared):
     stored = dict(shared.rows("SELECT token_hash, ended FROM waystone.tokens"))
     assert set(stored) == {hashlib.sha256(token.encode()).digest() for token in tokens}
     assert sorted(stored.values(), key=str) == [None] + 99 * ["token_replaced"]
+
+
+def test_no_column_enlarges_the_sample_of_a_table_that_every_tick_writes(shared):
+    """ANALYZE takes the sample that its most demanding column asks for."""
+    assert not shared.rows(
+        """SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+           WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'r' AND attnum > 0 AND NOT attisdropped
+               AND relname ~ '^(characters|(events|step_batches)_[0-9])$'
+               AND (attstattarget BETWEEN 0 AND 10) IS NOT TRUE"""
+    )
