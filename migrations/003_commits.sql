@@ -11,7 +11,9 @@ SET world = c.world
 FROM waystone.characters AS c
 WHERE c.character_no = k.character_no AND c.world <> k.world;
 CREATE INDEX commands_by_world ON waystone.commands (world, transaction_id, command_id);
-CREATE INDEX commands_by_character ON waystone.commands (character_no, world) WHERE character_no IS NOT NULL;
+-- An index with a condition costs every command more than one without, since each INSERT prepares the condition anew.
+DROP INDEX waystone.commands_that_teleport;
+CREATE INDEX commands_by_character ON waystone.commands (character_no, kind, command_id);
 CREATE INDEX commands_that_arrive ON waystone.commands (world, command_id) WHERE kind = 'arrive';
 
 CREATE TABLE waystone.definitions_version (
