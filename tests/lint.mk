@@ -43,6 +43,7 @@ lint-javascript: $(CLIENT_MODULES)
 	@$(NPM) run typecheck
 
 lint-manual:
+	@$(PYTHON) $(srcdir)/tests/lint/links.py
 	@! groff -man -ww -z $(srcdir)/docs/waystone.1 2>&1 | grep .
 
 format: $(CLIENT_MODULES)

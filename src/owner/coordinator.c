@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "owner/notice_relay.h"
 #include "owner/owned_worlds.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ struct Coordinator {
     double lease_ends_at;
     Database *database;
     OwnedWorlds worlds;
+    NoticeRelay relay;
     bool has_looked, is_ready;
     Error fault;
 };
@@ -137,6 +139,7 @@ static bool reap_tickers(Coordinator *self) {
 
 static void take_notice(Coordinator *self, Notice notice) {
     OwnedWorlds *worlds = &self->worlds;
+    notice_relay_count(&self->relay, notice.kind);
     switch (notice.kind) {
     case NOTICE_COMMANDS:
         owned_worlds_wake(worlds, notice.subject, false);
@@ -188,6 +191,8 @@ static bool wait_for_round(Coordinator *self, double last_round) {
     /* A long survey is followed by as long a rest. */
     double earliest = fmax(last_round + LEAST_ROUND_SECONDS, 2 * clock_seconds() - last_round);
     for (double reap_from = 0;;) {
+        if (self->database)
+            notice_relay_run_if_due(&self->relay, self->database);
         take_news(self);
         double now = clock_seconds(), until = last_round + RENEW_SECONDS;
         until = has_cause_to_survey(self) ? fmin(until, earliest) : until;
@@ -201,6 +206,7 @@ static bool wait_for_round(Coordinator *self, double last_round) {
                                  {world_waker_fd(self->runtime->waker), POLLIN, 0},
                                  {self->database ? notices_socket(self->database) : -1, POLLIN, 0}};
         until = now < reap_from ? fmin(until, reap_from) : until;
+        until = self->database ? fmin(until, fmax(now, notice_relay_due_at(&self->relay))) : until;
         eventfd_t count;
         if (poll(waits, COUNT_OF(waits), looks_up ? 0 : (int)ceil((until - now) * 1000)) <= 0)
             continue;

@@ -23,7 +23,8 @@ void notice_relay_count(NoticeRelay *relay, NoticeKind kind) {
 }
 
 double notice_relay_due_at(const NoticeRelay *relay) {
-    return relay->is_on || relay->frequent_until > fmax(relay->due_at, clock_seconds()) ? relay->due_at : INFINITY;
+    return relay->is_on || relay->frequent_until > fmax(relay->due_at, clock_seconds()) ? relay->due_at
+                                                                                        : INFINITY;
 }
 
 void notice_relay_run_if_due(NoticeRelay *relay, Database *database) {
@@ -32,8 +33,10 @@ void notice_relay_run_if_due(NoticeRelay *relay, Database *database) {
         return;
     relay->is_on = notices_relay(database, !relay->is_on, began < relay->frequent_until);
     double now = clock_seconds();
-    /* A long poll earns a long rest. The promise then lapses, and transactions notify for themselves again. */
-    relay->due_at = now + (relay->is_on ? fmax(POLL_SECONDS, fmin(now - began, COUNT_SECONDS)) : COUNT_SECONDS);
+    /* A long poll earns a long rest. The promise then lapses, and transactions notify for themselves again.
+     */
+    relay->due_at =
+        now + (relay->is_on ? fmax(POLL_SECONDS, fmin(now - began, COUNT_SECONDS)) : COUNT_SECONDS);
     if (relay->is_on && now > relay->vacuumed_at + VACUUM_SECONDS) {
         notices_vacuum(database);
         relay->vacuumed_at = clock_seconds();

@@ -3,6 +3,7 @@
 import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
 from psycopg import pq
 
@@ -56,7 +57,7 @@ class Floor:
         self.turn += 1
         with ThreadPoolExecutor(len(self.shares)) as pool:
             began = time.perf_counter()
-            list(pool.map(lambda share: share.update(self.turn), self.shares))
+            list(pool.map(Share.update, self.shares, repeat(self.turn)))
             seconds = time.perf_counter() - began
         time.sleep(max(0, period - seconds))
         return seconds

@@ -100,7 +100,9 @@ def measure(count: int, window_count: int, ticks_a_window: int, connections: int
             ]
 
 
-def rows_of(work: str, count: int, windows: list[Window], cpu: float | None = None, mean: float | None = None) -> list[Row]:
+def rows_of(
+    work: str, count: int, windows: list[Window], cpu: float | None = None, mean: float | None = None
+) -> list[Row]:
     """`cpu` and `mean` are the targets."""
     ticks = [tick for window in windows for tick in window.ticks]
     rates = [1000 * count / window.mean for window in windows]

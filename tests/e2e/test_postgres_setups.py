@@ -13,7 +13,8 @@ from harness.first_release import FirstReleaseDatabase
 
 TABLES_WITHOUT_IDENTITY = """
     SELECT relname FROM pg_class c
-    WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'r' AND relreplident <> 'f' AND NOT EXISTS (
+    WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'r' AND relpersistence = 'p'
+    AND relreplident <> 'f' AND NOT EXISTS (
         SELECT FROM pg_index
         WHERE indrelid = c.oid AND indimmediate AND (indisreplident OR indisprimary AND relreplident = 'd'))"""
 
@@ -80,7 +81,8 @@ def test_every_table_has_a_key_or_a_replica_identity(database):
 def test_every_sequence_belongs_to_a_column_so_that_it_can_be_mended(database):
     database.migrate()
     owned = """SELECT relname, EXISTS (SELECT FROM pg_depend WHERE objid = s.oid AND refobjsubid > 0)
-               FROM pg_class s WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'S'"""
+               FROM pg_class s WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'S'
+                   AND relpersistence = 'p'"""
     assert database.rows(owned) and [name for name, is_owned in database.rows(owned) if not is_owned] == []
 
 

@@ -35,7 +35,7 @@ def test_readme_serves_walks_and_queries_as_written(database):
         database.execute("CREATE TABLE purses AS SELECT 'ada' AS character_id, 60 AS gold")
         database.execute("SELECT waystone.create_character('ada')")
         before = database.tile_of("ada")
-        database.execute(re.search(r"```sql\n(.*?)```", TEXT, re.S)[1])
+        database.execute(re.search(r"```sql\n(BEGIN.*?)```", TEXT, re.S)[1])
         wait_until(lambda: database.tile_of("ada") != before, "the teleport")
         assert database.rows("SELECT character_id, allowed FROM waystone.character_access") == [("ada", True)]
 
