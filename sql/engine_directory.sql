@@ -118,7 +118,7 @@ $$;
 
 -- For GET /v1/worlds. Each part reads no more of its index than one page.
 CREATE OR REPLACE FUNCTION waystone.page_of_worlds(prefix text, after_world text, most integer, only_for_guests boolean)
-RETURNS TABLE (world text, is_free_motion boolean, claimant_id bigint)
+RETURNS TABLE (world text, is_free_motion boolean, claimant_id bigint, is_asleep boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 AS $$
@@ -126,7 +126,8 @@ DECLARE
     lowest text COLLATE "C" := greatest(prefix COLLATE "C", after_world);
 BEGIN
     RETURN QUERY
-    SELECT page.world, page.motion = 'free', (SELECT k.server_id FROM waystone.world_clocks AS k WHERE k.world = page.world)
+    SELECT page.world, page.motion = 'free', (SELECT k.server_id FROM waystone.world_clocks AS k WHERE k.world = page.world),
+        (SELECT NOT k.awake FROM waystone.world_clocks AS k WHERE k.world = page.world)
     FROM (
         SELECT w.world, w.motion FROM waystone.worlds AS w
         WHERE NOT w.created AND (NOT only_for_guests OR coalesce(w.guests, w.world = waystone.default_world()))

@@ -17,9 +17,10 @@ typedef struct {
     ListedWorlds worlds;
 } PageJob;
 
-static void add_world(json_t *worlds, const char *world, bool free_motion, const char *url) {
-    json_array_append_new(
-        worlds, json_pack("{ssssss}", "world", world, "motion", free_motion ? "free" : "tile", "url", url));
+static void add_world(json_t *worlds, const char *world, bool free_motion, const char *url, bool is_asleep) {
+    json_array_append_new(worlds,
+                          json_pack("{ssssssso*}", "world", world, "motion", free_motion ? "free" : "tile",
+                                    "url", url, "asleep", is_asleep ? json_true() : NULL));
 }
 
 static void answer_worlds(Router *router, Request *request, json_t *worlds) {
@@ -34,7 +35,8 @@ static void list_imported(Router *router, Request *request, bool is_admin) {
     for (size_t i = 0; router->runtime->directory && i < router->runtime->directory->worlds.count; i++) {
         const WorldEntry *entry = &router->runtime->directory->worlds.items[i];
         if (!entry->is_created && (is_admin || entry->open_to_guests))
-            add_world(worlds, entry->world, entry->free_motion, world_url(router->clients, entry->world));
+            add_world(worlds, entry->world, entry->free_motion, world_url(router->clients, entry->world),
+                      false);
     }
     answer_worlds(router, request, worlds);
 }
@@ -50,7 +52,8 @@ static void finish_page(Job *job) {
         json_t *worlds = json_array();
         ARRAY_EACH (listed, &self->worlds)
             add_world(worlds, listed->world, listed->free_motion,
-                      world_url_at(self->router->clients, listed->world, listed->claimant_id));
+                      world_url_at(self->router->clients, listed->world, listed->claimant_id),
+                      listed->is_asleep);
         answer_worlds(self->router, self->request, worlds);
     } else {
         answer_refusal(self->request, refusal_of_failure(&job->error));

@@ -27,8 +27,9 @@ bool worlds_list(Database *database, const WorldQuery *query, ListedWorlds *worl
     if (!result)
         return false;
     for (int row = 0; row < PQntuples(result); row++)
-        *ARRAY_ADD(worlds) = (ListedWorld){text_copy(field_text(result, row, 0)),
-                                           field_boolean(result, row, 1), field_integer(result, row, 2)};
+        *ARRAY_ADD(worlds) =
+            (ListedWorld){text_copy(field_text(result, row, 0)), field_boolean(result, row, 1),
+                          field_integer(result, row, 2), field_boolean(result, row, 3)};
     PQclear(result);
     return true;
 }

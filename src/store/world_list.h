@@ -16,6 +16,7 @@ typedef struct {
     char *world;
     bool free_motion;
     int64_t claimant_id;
+    bool is_asleep;
 } ListedWorld;
 
 typedef ARRAY(ListedWorld) ListedWorlds;

@@ -53,7 +53,7 @@ inEachBrowser((browser) => {
     await showsText(tab, "#world-state", "Running");
   });
 
-  test("the operator finds one world among thousands, and sees a handler's failure", async (t) => {
+  test("the operator finds one world among thousands, awake or asleep, and sees a handler fail", async (t) => {
     const { database, server } = await serveYard(stage, t, {}, {});
     await database.rows("SELECT count(waystone.create_world('house ' || n, 'main')) FROM generate_series(1, 2000) n");
     await database.script(`CREATE FUNCTION public.broken(event waystone.event) RETURNS jsonb
@@ -66,6 +66,8 @@ inEachBrowser((browser) => {
     await tab.fill("#world-search", "house 1984");
     await showsText(tab, "#counts", "present1");
     await showsText(tab, "#world-state", "Running");
+    await tab.fill("#world-search", "house 7");
+    await showsText(tab, "#world-state", "Asleep");
   });
 
   test("a replay has the right people with their names, by the server's clock, and holds still when paused", async (t) => {

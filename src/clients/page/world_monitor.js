@@ -21,6 +21,7 @@ export class WorldMonitor {
   #catalogCheckedAt = -Infinity;
   #charts = [new Chart("tick", "#6fdc8c"), new Chart("commit", "#8fd3ff")];
   #ownerUrl = SERVER_URL;
+  #isAsleep = false;
   #admin;
 
   /** @param {string} world @param {import("./waystone.js").Fetcher} admin @param {() => number} now */
@@ -63,11 +64,14 @@ export class WorldMonitor {
       ask(`/readyz?${new URLSearchParams({ world: this.world })}`, "json").then(() => null, errorSentence),
       ask("/metrics", "text").catch(() => ""),
     ]);
-    if (this.isClosed) return;
     const metrics = readMetrics(text, this.world);
+    if (trouble && !metrics.get("waystone_world_paused")) await this.#findOwner();
+    if (this.isClosed) return;
     if (metrics.get("waystone_world_paused")) this.#showState("closed", `Paused. ${trouble ?? ""}`);
-    else if (trouble) this.#showState("closed", `Not running. ${trouble}`);
-    else this.#showState("connected", "Running");
+    else if (!trouble) this.#showState("connected", "Running");
+    else if (this.#isAsleep) this.#showState("connecting", "Asleep, until somebody comes");
+    else this.#showState("closed", `Not running. ${trouble}`);
+    byId("charts").hidden = metrics.size === 0; // Created worlds have no figures of their own.
     for (const chart of this.#charts) chart.add(metrics);
     const count = (/** @type {string} */ name) => metrics.get(`waystone_${name}`)?.toLocaleString() ?? "–";
     fillDefinitionList("counts", [
@@ -77,13 +81,14 @@ export class WorldMonitor {
       ["late ticks", count("tick_overruns_total")],
       ["catalog version", this.#catalogVersion ?? "–"],
     ]);
-    if (trouble) await this.#findOwner();
   }
 
   async #findOwner() {
     const query = new URLSearchParams({ prefix: this.world, limit: "1" });
-    /** @type {{worlds: {world: string, url: string | null}[]}} */
-    const { worlds } = await this.#admin(`/v1/worlds?${query}`, { seconds: ANSWER_SECONDS });
-    this.#ownerUrl = worlds.find(({ world }) => world === this.world)?.url ?? SERVER_URL;
+    /** @type {{worlds?: {world: string, url: string, asleep?: boolean}[]}} */
+    const { worlds } = await this.#admin(`/v1/worlds?${query}`, { seconds: ANSWER_SECONDS }).catch(() => ({}));
+    const listed = worlds?.find(({ world }) => world === this.world);
+    this.#isAsleep = listed?.asleep ?? false;
+    this.#ownerUrl = listed?.url ?? SERVER_URL;
   }
 }
