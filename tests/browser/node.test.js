@@ -166,7 +166,8 @@ for (const name of ["long polls", "a JSON socket"]) {
   test(`over ${name}, a message that the server cannot read rejects, and the connection stays`, async (t) => {
     const { server } = await serve(t);
     const ada = await join(t, server, "ada", TRANSPORTS[name]);
-    ada.on("status", (status) => assert.equal(status, "closed"));
+    const statuses = [];
+    ada.on("status", (status) => statuses.push(status));
     const nested = (levels) => (levels === 0 ? 1 : [nested(levels - 1)]);
     const unreadable = ["\ud83d", "a\0", { "\0": 1 }, 1e19, -(2 ** 63), nested(63)];
     for (const [data, code] of [["é".repeat(8200), "too_large"], ...unreadable.map((one) => [one, "invalid_json"])]) {
@@ -179,6 +180,7 @@ for (const name of ["long polls", "a JSON socket"]) {
     for (const data of ["é".repeat(8100), "😀", 2 ** 62, 1e21, nested(62)]) {
       assert.equal((await ada.act("save", data)).type, "ack");
     }
+    assert.deepEqual(statuses, []);
   });
 
   test(`over ${name}, a refusal that names no message rejects the right one, and the others go on`, async (t) => {

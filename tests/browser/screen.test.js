@@ -4,8 +4,8 @@ import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 
 import { inEachBrowser, inRepository, Stage, until } from "./stage.js";
-import { clickTile, joined, openTab, pointOf, press, showsText, touch } from "./tabs.js";
-import { serveYard } from "./yard.js";
+import { clickTile, colorAt, joined, openTab, pointOf, press, showsText, touch } from "./tabs.js";
+import { joinFromNode, serveYard } from "./yard.js";
 
 const MANUAL = await readFile(inRepository("docs/screen.md"), "utf8");
 const GAME = `
@@ -39,14 +39,6 @@ const GAME = `
 
 const stage = new Stage();
 after(() => stage.close());
-
-async function colorAt(tab, x, y) {
-  const point = await pointOf(tab, x, y);
-  return tab.evaluate(
-    ([x, y]) => document.getElementById("scene").getContext("2d").getImageData(x, y, 1, 1).data.join(),
-    point,
-  );
-}
 
 inEachBrowser((browser) => {
   test("the manual's game is shown, and is played by mouse, keys and touch", async (t) => {
@@ -84,9 +76,24 @@ inEachBrowser((browser) => {
     await showsText(tab, "#chat-log", "Paid 3 at the stall");
     await tab.locator("#state button", { hasText: "Pear" }).click();
     await showsText(tab, "#state .bar", "Health7 / 10");
-    await tab.keyboard.press("Escape");
-    assert.equal(await tab.isVisible("#menu"), false);
+    await database.command("teleport('ada', 9, 5)");
+    await tab.locator("#menu").waitFor({ state: "hidden" });
     await tab.reload();
     await showsText(tab, "#state", /Health7 \/ 10.*Gold12.*Pear1/);
+
+    await database.rows("SELECT waystone.set_private_state('ada', 'quest', to_jsonb(repeat('far and ', 9) || 'away'))");
+    await showsText(tab, "#state", "and away");
+    const isWhole = (part) => part.scrollWidth <= part.clientWidth;
+    const bob = await joinFromNode(t, server, "Bob", { world_tile_x: 4, world_tile_y: 0 });
+    const isBubbleClear = () => {
+      const bubble = window.waystone.scene.tags.find(({ text }) => text === "Can anybody see this?");
+      const { right, bottom } = document.getElementById("state").getBoundingClientRect();
+      return bubble && (bubble.x - bubble.tag.width / 2 >= right - 1 || bubble.y - bubble.tag.height >= bottom - 1);
+    };
+    for (const width of [720, 360]) {
+      await tab.setViewportSize({ width, height: 560 });
+      for (const text of ["Quest", "and away"]) assert.ok(await tab.getByText(text).evaluate(isWhole), text);
+      await until(() => bob.say("Can anybody see this?").then(() => tab.evaluate(isBubbleClear)));
+    }
   });
 });

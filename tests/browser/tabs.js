@@ -89,3 +89,11 @@ export async function pointOf(tab, x, y) {
 }
 
 export const clickTile = async (tab, x, y) => tab.mouse.click(...(await pointOf(tab, x, y)));
+
+/** The canvas's colour in the middle of a tile, as "red,green,blue,alpha". */
+export async function colorAt(tab, x, y) {
+  return tab.evaluate(
+    ([x, y]) => document.getElementById("scene").getContext("2d").getImageData(x, y, 1, 1).data.join(),
+    await pointOf(tab, x, y),
+  );
+}

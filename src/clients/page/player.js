@@ -39,7 +39,11 @@ export class Player {
     scene.pick = (things) => this.#pick(things);
     client.on("world", () => this.interrupt());
     client.on("status", (status) => status === "closed" && this.interrupt());
-    client.on("step", (step) => step.movement_status !== "stepping" && this.#endWalk(step));
+    client.on("step", (step) => {
+      if (step.movement_status !== "stepping") this.#endWalk(step);
+      // One who is carried off, as on losing a fight, should not walk straight back to it.
+      if (step.teleported) this.interrupt();
+    });
     client.on("game_message", (data) => this.#openResultMenu(data, undefined));
   }
 
@@ -98,7 +102,8 @@ export class Player {
 
   /** Takes up one of the player's own offers. @param {Offer} offer */
   press(offer) {
-    if (offer.target) this.#aim(this.aiming === offer ? null : offer);
+    // The button may have been made anew since it was first pressed, as when its count changed.
+    if (offer.target) this.#aim(JSON.stringify(this.aiming) === JSON.stringify(offer) ? null : offer);
     else void this.#perform(offer, undefined);
   }
 

@@ -23,7 +23,7 @@ function rowFor(name, value, player) {
   }
   if (!isItem(value)) {
     const text = typeof value === "object" ? JSON.stringify(value) : textOf(value);
-    return name ? span("row", span("label", name), span("count", text)) : span("row", span("label", text));
+    return span("row plain", name && span("label", name), span(typeof value === "number" ? "count" : "text", text));
   }
   const { glyph, label, offers = [] } = lookOf(value);
   const parts = [glyph && span("glyph", glyph), span("label", label || name), span("count", textOf(value.count))];

@@ -1,6 +1,6 @@
 // Draws the world around the player, once a frame.
 import { Camera } from "./camera.js";
-import { fitCanvas } from "./dom.js";
+import { byId, fitCanvas } from "./dom.js";
 import { Effects } from "./effects.js";
 import { Ground } from "./ground.js";
 import { lookOf } from "./looks.js";
@@ -259,7 +259,9 @@ export class Scene {
       return text || bubble ? { x, y, text, tag: sprites.tag(text, color), bubble } : [];
     });
     labels.sort((a, b) => distanceTo(a) - distanceTo(b));
-    this.tags = drawTags(context, [...names, ...labels.slice(0, MAX_NAMES)], 56 * sprites.ratio);
+    const { right, bottom } = byId("state").getBoundingClientRect();
+    const panel = { right: right * sprites.ratio, bottom: bottom * sprites.ratio };
+    this.tags = drawTags(context, [...names, ...labels.slice(0, MAX_NAMES)], 56 * sprites.ratio, panel);
     if (hovered?.offers.length && this.pointer) {
       const tag = sprites.tag(hovered.offers.map(({ label }) => label).join(" · "), "#241a02", "#ffc857");
       context.drawImage(tag, (this.pointer.x + 14) * sprites.ratio, (this.pointer.y + 14) * sprites.ratio);

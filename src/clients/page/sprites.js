@@ -96,15 +96,19 @@ function paintFigure(rows, colors, dot, mirrored, heightAboveShadow = 0) {
  * A bubble goes above its name, and always finds room.
  * @param {CanvasRenderingContext2D} context @param {(Tag & {bubble?: {text: string, tag: HTMLCanvasElement}})[]} tags
  * @param {number} [top] How much of the canvas's top is hidden.
+ * @param {{right: number, bottom: number}} [panel] What hides the top left corner. Whoever speaks is kept clear of it.
  * @returns {Tag[]} Where they were drawn.
  */
-export function drawTags(context, tags, top = 0) {
+export function drawTags(context, tags, top = 0, panel = { right: 0, bottom: 0 }) {
   /** @type {Tag[]} */
   const shown = [];
-  /** @param {Tag} wanted @param {number} tries */
-  function place({ x, y, text, tag }, tries) {
-    x = Math.max(tag.width / 2, Math.min(context.canvas.width - tag.width / 2, x));
-    const highest = top + tag.height;
+  /** @param {Tag} wanted @param {boolean} isSpeech */
+  function place({ x, y, text, tag }, isSpeech) {
+    let tries = isSpeech ? Infinity : MAX_STACKED_TAGS;
+    const fitsBeside = panel.right + tag.width <= context.canvas.width;
+    const left = isSpeech && fitsBeside && y - tag.height < panel.bottom ? panel.right : 0;
+    x = Math.max(left + tag.width / 2, Math.min(context.canvas.width - tag.width / 2, x));
+    const highest = Math.max(top, isSpeech && x - tag.width / 2 < panel.right - 1 ? panel.bottom : 0) + tag.height;
     y = Math.max(highest, Math.min(context.canvas.height, y));
     const covers = (/** @type {Tag} */ other) =>
       Math.abs(other.x - x) < (other.tag.width + tag.width) / 2 &&
@@ -120,8 +124,8 @@ export function drawTags(context, tags, top = 0) {
     return shown[shown.push({ x, y, text, tag }) - 1];
   }
   const onCanvas = tags.filter(({ x, y }) => x >= 0 && x <= context.canvas.width && y < context.canvas.height);
-  const names = onCanvas.map((one) => place(one, one.bubble ? Infinity : MAX_STACKED_TAGS));
-  onCanvas.forEach(({ x, bubble }, index) => bubble && place({ ...bubble, x, y: names[index]?.y ?? 0 }, Infinity));
+  const names = onCanvas.map((one) => place(one, Boolean(one.bubble)));
+  onCanvas.forEach(({ x, bubble }, index) => bubble && place({ ...bubble, x, y: names[index]?.y ?? 0 }, true));
   return shown;
 }
 

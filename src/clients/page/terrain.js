@@ -99,9 +99,10 @@ export class TerrainLayer {
     const isBuiltIn = name === "open" || name === "solid";
     if (name === imported && !look.glyph && (hasArt || (isBuiltIn && !look.color))) return;
 
-    // Art shows the ground under a terrain with a glyph. Flat ground has a wall wherever the import was solid.
+    // Art shows through a terrain with a glyph, unless it would show a wall where one can now walk.
+    // Flat ground has a wall wherever the import was solid.
     const before = world.terrains.get(imported);
-    const isOnGround = !before?.solid || (hasArt && lookOf(before.metadata).glyph !== "");
+    const isOnGround = !before?.solid || (hasArt && (terrain.solid || lookOf(before.metadata).glyph !== ""));
     const isFloor = !look.color && (look.glyph !== "" || name === "open");
     if (isFloor && isOnGround && (look.glyph || lookOf(before?.metadata).glyph))
       return void this.tiles.push({ x, y, look });
