@@ -123,11 +123,12 @@ bool target_is_in_view(const Sim *sim, const Actor *actor, Target target) {
 }
 
 static Errand errand_of(const Sim *sim, const Actor *actor, const Input *input) {
-    Errand errand = {.kind = ERRAND_ACTION,
-                     .requested = actor->tile,
-                     .target = {input->target.kind, text_copy(input->target.id), input->target.tile},
-                     .action = NEW(Action),
-                     .input_number = input->number};
+    Errand errand = {
+        .kind = ERRAND_ACTION,
+        .requested = actor->tile,
+        .target = {.kind = input->target.kind, .id = text_copy(input->target.id), .tile = input->target.tile},
+        .action = NEW(Action),
+        .input_number = input->number};
     *errand.action = (Action){.name = text_copy(input->action_name),
                               .members = text_copy(input->text),
                               .token_no = input->token_no,

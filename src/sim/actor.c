@@ -76,8 +76,12 @@ void actor_free(Sim *sim, Actor *actor) {
 }
 
 Actor *actor_find(const Sim *sim, Target target) {
+    bool is_npc = target.kind == TARGET_NPC;
     Actor *actor =
-        table_get(target.kind == TARGET_NPC ? &sim->npcs_by_id : &sim->characters_by_id, TEXT_KEY(target.id));
+        target.likely_record_id < sim->actors.count ? sim->actors.items[target.likely_record_id] : NULL;
+    if (!actor || !actor->present || is_npc != (actor->npc != NULL) ||
+        strcmp(actor->profile->id, target.id) != 0)
+        actor = table_get(is_npc ? &sim->npcs_by_id : &sim->characters_by_id, TEXT_KEY(target.id));
     return actor && actor->present && !actor->hidden ? actor : NULL;
 }
 

@@ -19,8 +19,9 @@ typedef enum {
 
 typedef struct {
     TargetKind kind;
-    char *id;  /* NULL for a tile. */
-    Tile tile; /* Only for a tile. */
+    char *id;                  /* NULL for a tile. */
+    Tile tile;                 /* Only for a tile. */
+    uint32_t likely_record_id; /* If an actor is still there, finding it takes no hash of its id. */
 } Target;
 
 /* "character_id", "npc_id", "object", "prop_id" or "world_tile_x". */

@@ -11,7 +11,9 @@ static Actor *find(const Sim *sim, Target target) {
 }
 
 static Target target_naming(const Actor *actor) {
-    return (Target){.kind = actor->npc ? TARGET_NPC : TARGET_CHARACTER, .id = text_copy(actor->profile->id)};
+    return (Target){.kind = actor->npc ? TARGET_NPC : TARGET_CHARACTER,
+                    .likely_record_id = actor->record_id,
+                    .id = text_copy(actor->profile->id)};
 }
 
 static void set_quarry(Npc *npc, const Actor *quarry) {
