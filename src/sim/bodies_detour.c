@@ -55,8 +55,11 @@ static void take_detour(Detours *detours, Actor *actor) {
     size_t kept_count = route_left(route) - detour->replaced_count;
     Tile goal = kept_count ? route->goal : detour->end;
     buffer_add(&detour->steps, route->steps + route->count - kept_count, kept_count);
+    bool was_stale = actor->route_is_stale;
     planner_cancel(detours->sim, actor);
     route_append(route, (const uint8_t *)detour->steps.data, detour->steps.size, goal);
+    if (was_stale)
+        planner_request_later(detours->sim, actor);
     actor->body.closed_ticks = 0;
 }
 

@@ -1,5 +1,6 @@
 /* Turns errands into routes, in slices between ticks. Each search first gets one slice, so that a storm of
- * long ones never holds up a short one. Long ones queue for a few finders, and share those by turns. */
+ * long ones never holds up a short one. Long ones queue for a few finders, and share those by turns.
+ * Routes that changed tiles have spoiled take what time is left, so a storm of changes stops no walker. */
 #include "sim/planner.h"
 
 #include "sim/actor.h"
@@ -41,6 +42,7 @@ static void end_search(Planner *planner, Actor *actor) {
         search->actor = NULL;
     }
     link_remove(&actor->in_planner);
+    actor->route_is_stale = false;
 }
 
 void planner_free(Planner *planner) {
@@ -66,6 +68,19 @@ void planner_request(Sim *sim, Actor *actor, bool keep_next_step) {
         actor->route.goal = tile_step(before.at, before.steps[before.next]);
     }
     list_append(&sim->planner.unseen, &actor->in_planner);
+}
+
+void planner_request_later(Sim *sim, Actor *actor) {
+    if (link_is_listed(&actor->in_planner))
+        return;
+    list_append(&sim->planner.stale, &actor->in_planner);
+    actor->route_is_stale = true;
+}
+
+static bool next_step_is_closed(const Sim *sim, const Actor *actor) {
+    const Route *route = &actor->route;
+    return route_left(route) &&
+           !landscape_cost(sim->landscape, actor->movement, tile_step(route->at, route->steps[route->next]));
 }
 
 void planner_give_up_route(Sim *sim, Actor *actor) {
@@ -138,6 +153,11 @@ static bool finish_search(Sim *sim, Actor *actor, PathFinder *finder) {
     SearchResult result = path_finder_continue(finder, SLICE_EFFORT, &path);
     if (result == SEARCH_UNFINISHED)
         return false;
+    /* The search began from the step that it kept, which has since closed. */
+    if (result == SEARCH_NO_PATH && next_step_is_closed(sim, actor)) {
+        planner_request(sim, actor, false);
+        return true;
+    }
     if (result == SEARCH_FOUND)
         route_append(&actor->route, path.steps, path.step_count, path.goal);
     end_search(&sim->planner, actor);
@@ -152,7 +172,7 @@ static bool finish_search(Sim *sim, Actor *actor, PathFinder *finder) {
 bool sim_has_plans(const Sim *sim) {
     const Planner *planner = &sim->planner;
     return !list_is_empty(&planner->unseen) || !list_is_empty(&planner->waiting) ||
-           !list_is_empty(&planner->running);
+           !list_is_empty(&planner->running) || !list_is_empty(&planner->stale);
 }
 
 bool sim_has_unseen_plans(const Sim *sim) {
@@ -215,6 +235,15 @@ static bool plan_long(Sim *sim) {
     return true;
 }
 
+static bool plan_stale(Sim *sim) {
+    Actor *actor = LIST_FIRST_OF(&sim->planner.stale, Actor, in_planner);
+    if (!actor)
+        return false;
+    planner_request(sim, actor, true);
+    plan_unseen(sim, actor);
+    return true;
+}
+
 bool sim_plan(Sim *sim) {
     if (!sim_has_plans(sim))
         return false;
@@ -222,5 +251,5 @@ bool sim_plan(Sim *sim) {
     Actor *actor = LIST_FIRST_OF(&sim->planner.unseen, Actor, in_planner);
     if (actor)
         plan_unseen(sim, actor);
-    return actor || plan_long(sim);
+    return actor || plan_long(sim) || plan_stale(sim);
 }

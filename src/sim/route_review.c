@@ -79,7 +79,10 @@ bool tiles_review_routes(Sim *sim) {
             !route_has_worsened(review, actor))
             continue;
         Tile next = tile_step(actor->route.at, actor->route.steps[actor->route.next]);
-        planner_request(sim, actor, !has_worsened(review, actor->movement, next));
+        if (has_worsened(review, actor->movement, next))
+            planner_request(sim, actor, false);
+        else
+            planner_request_later(sim, actor);
         asked = true;
     }
     free(review);

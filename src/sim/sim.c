@@ -132,8 +132,8 @@ static void reserve_for_step(Sim *sim) {
 static void begin_step(Sim *sim) {
     tiles_settle(sim);
     if (tiles_review_routes(sim))
-        for (int slice = 0; slice < REPLANNING_SLICES && sim_has_unseen_plans(sim); slice++)
-            sim_plan(sim);
+        for (int slice = 0; slice < REPLANNING_SLICES && sim_plan(sim); slice++)
+            continue;
     reserve_for_step(sim);
     sim->tick->number = sim_coming_step(sim);
     sim->tick->is_step = sim->advanced = true;

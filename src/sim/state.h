@@ -82,10 +82,12 @@ typedef struct {
     bool departed, removed; /* It goes when the tick ends. */
     bool has_pending, record_forced;
     bool named_by_event;    /* In this tick. */
+    bool route_is_stale;    /* It walks on by its route until the planner has time for a new one. */
     Direction held, tapped; /* A tap was let go before any tick saw it. */
     Direction direction;    /* Free motion: how the next tick moves it. */
     Body body;
     Route route;
+    AccessList access;
     Link in_planner;
     Errand errand;
     Record record;
@@ -100,7 +102,6 @@ typedef struct {
     uint32_t search_slices; /* That it has had of late. */
     int64_t last_search_tick;
     Link in_map;
-    AccessList access;
     int64_t sequence_token_no, last_sequence;
     double muted_until;
     Cooldowns cooldowns;
@@ -126,6 +127,7 @@ typedef struct {
 typedef struct {
     Link unseen;           /* Those who have had no search yet. */
     Link waiting, running; /* Those whose search is long. */
+    Link stale;            /* Those whose route a change has spoiled further on. They come last. */
     PathFinder *quick_finder;
     LongSearch searches[LONG_SEARCHES];
     uint32_t turn;
@@ -212,7 +214,7 @@ static inline uint32_t route_left(const Route *route) {
 }
 
 static inline bool actor_is_planning(const Actor *actor) {
-    return link_is_listed(&actor->in_planner);
+    return link_is_listed(&actor->in_planner) && !actor->route_is_stale;
 }
 
 static inline bool actor_is_gone(const Actor *actor) {

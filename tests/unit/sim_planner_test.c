@@ -114,7 +114,30 @@ START_TEST(short_walk_waits_for_no_long_one_and_all_long_ones_end) {
 }
 END_TEST
 
+START_TEST(walkers_whose_way_closes_far_ahead_walk_on_until_their_search_has_its_turn) {
+    SimRig *rig = maze();
+    play_define(rig, "{'terrains': {'mud': {'cost': 3}}}");
+    for (int who = 0; who < CHARACTERS; who++)
+        walk_far(rig, who, 0);
+    play_step(rig, 1);
+    play_set_tiles(rig, SIDE - 1, SIDE - 1, 1, "mud");
+    for (int step = 0; step < 5; step++) {
+        sim_advance(rig->sim);
+        Tick *tick = sim_finish_tick(rig->sim);
+        ck_assert_uint_ge(tick->mover_count, CHARACTERS - 1);
+        tick_free(tick);
+    }
+    ck_assert(sim_has_plans(rig->sim));
+    while (sim_plan(rig->sim))
+        continue;
+    /* A new route counts its steps afresh. */
+    ck_assert_uint_eq(rig->sim->actors.items[CHARACTERS - 1]->route.next, 0);
+    sim_rig_free(rig);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, walkers_whose_way_closes_far_ahead_walk_on_until_their_search_has_its_turn);
     tcase_add_test(tests, one_who_keeps_asking_hardly_delays_another_long_walk);
     tcase_add_test(tests, repeating_one_intent_does_not_restart_its_search);
     tcase_add_test(tests, search_for_one_who_stopped_or_left_is_dropped);

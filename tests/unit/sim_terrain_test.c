@@ -58,6 +58,20 @@ START_TEST(walk_whose_target_is_sealed_off_ends_at_the_next_step) {
 }
 END_TEST
 
+START_TEST(wall_on_the_step_that_a_new_intent_keeps_does_not_end_its_walk) {
+    SimRig *rig = field(_i);
+    play_walk(rig, "a", 11, 0);
+    play_step(rig, 1);
+    int64_t walk = play_command(rig, "a", "move", "{'x': 11, 'y': 2}");
+    const Route *route = &rig->sim->actors.items[0]->route;
+    ck_assert_uint_eq(route_left(route), 1);
+    play_set_tiles(rig, route->goal.x, route->goal.y, 1, "solid");
+    play_step(rig, 100);
+    ck_assert(play_has_outcome(rig, walk, "reached"));
+    sim_rig_free(rig);
+}
+END_TEST
+
 START_TEST(only_walks_that_a_change_touches_are_planned_again) {
     SimRig *rig = field(false);
     play_join(rig, "b", 0, 2);
@@ -229,6 +243,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, tiles_are_told_once_for_each_map_and_only_if_they_changed);
     tcase_add_loop_test(tests, walk_goes_round_a_new_wall_or_mud_and_loses_no_tick, 0, 2);
     tcase_add_loop_test(tests, walk_whose_target_is_sealed_off_ends_at_the_next_step, 0, 2);
+    tcase_add_loop_test(tests, wall_on_the_step_that_a_new_intent_keeps_does_not_end_its_walk, 0, 2);
     tcase_add_test(tests, only_walks_that_a_change_touches_are_planned_again);
     tcase_add_loop_test(tests, whoever_is_built_over_moves_aside_in_the_same_commit_and_walks_on, 0, 2);
     tcase_add_test(tests, nobody_moves_for_a_change_that_its_batch_undoes_or_with_nowhere_to_go);
