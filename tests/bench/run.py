@@ -15,6 +15,8 @@ BENCHMARKS = [
     "release",
     "colyseus",
     "paths",
+    "terrain_paths",
+    "terrain",
     "commands",
     "handlers",
     "neighbours",

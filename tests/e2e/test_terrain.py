@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import ROOT, field, placed, wait_until
+from harness import ROOT, Terrain, field, placed, wait_until
 
 DEFINITIONS = """
     SELECT waystone.define_terrain('mud', cost => 3), waystone.define_terrain('rock', solid => true),
@@ -106,6 +106,83 @@ def test_each_clients_tiles_and_props_equal_the_tables_through_a_crash_and_a_tak
     write_at_random(database, 101, 30)
     other.wait_ready()
     assert_shows_the_tables(database, other.join("di", at=(12, 0)))
+
+
+def test_npcs_see_exactly_whom_can_see_says_after_any_changes(database, start):
+    chance, side = random.Random(1), 14
+    tiles = chance.sample([(x, y) for x in range(side) for y in range(1, side)], side * (side - 1))
+    npcs, characters, doors, rest = tiles[:7], tiles[7:14], tiles[14:20], tiles[20:]
+    senses = {"npc_notices": True, "npc_needs_sight": True, "sight_range": 2 * side}
+    objects = [placed("NpcSpawn", f"npc {x},{y}", x, y, **senses) for x, y in npcs]
+    objects += [placed("Door", f"door {x},{y}", x, y) for x, y in doors]
+    server = start(field(side, side), objects, chunk_size=5, grace_seconds=600)
+    for x, y in characters:
+        server.join(f"{x},{y}", at=(x, y))
+    by_sql = """SELECT npc_id, character_id FROM waystone.npcs n, waystone.characters c WHERE
+                waystone.can_see('main', {0}.world_tile_x, {0}.world_tile_y, {1}.world_tile_x, {1}.world_tile_y)"""
+    by_npcs = """SELECT data ->> 'npc_id', character_id FROM waystone.events WHERE type IN ('npc_noticed', 'npc_lost')
+                 GROUP BY 1, 2 HAVING sum(CASE type WHEN 'npc_noticed' THEN 1 ELSE -1 END) = 1"""
+    change = (
+        "SELECT waystone.set_tiles('main', x, y, name) FROM unnest(%s::int[], %s::int[], %s::text[]) t (x, y, name)"
+    )
+    views = set()
+    for _ in range(12):
+        xs, ys = zip(*chance.sample(rest, 30), strict=True)
+        database.execute(change, list(xs), list(ys), chance.choices([None, "rock", "water", "mud"], k=30))
+        door = "door {},{}".format(*chance.choice(doors))
+        database.command(f"{chance.choice(['lock', 'lock', 'open'])}_door('main', %s)", door)
+        seen = frozenset(database.rows(by_sql.format("n", "c")))
+        assert seen == set(database.rows(by_sql.format("c", "n")))
+        wait_until(lambda: set(database.rows(by_npcs)) == seen, f"the NPCs to see {sorted(seen)}")  # noqa: B023
+        views.add(seen)
+    assert len(views) > 8
+
+
+def test_first_releases_rule_places_a_fast_walker_in_mud_and_through_a_mined_wall(database, start):
+    server = start("S.....#.......")
+    terrain, watcher = Terrain.fetch(server.admin), server.join("watcher", detail="records")
+    ada = server.join("ada")
+    database.execute("SELECT waystone.set_tiles('main', 3, 0, 'mud', 2), waystone.set_tiles('main', 6, 0, 'open')")
+    database.command("set_movement('ada', speed => 1.5)")
+    ada.walk_to(13, 0)
+    ends = {step["tick"]: (step["world_tile_x"], 0) for step in ada.payloads("movement_applied", character_id="ada")}
+    watcher.expect("movement_records", tick=max(ends))
+    own = watcher.model.characters["ada"]["record_id"]
+    records = [(b["tick"], r) for b in watcher.payloads("movement_records") for r in b["records"] if r[0] == own]
+    for tick in range(min(ends), max(ends) + 1):
+        since, record = [entry for entry in records if entry[0] <= tick][-1]
+        assert terrain.run(record, tick - since) == ends[max(step for step in ends if step <= tick)]
+
+
+def test_free_walker_stops_at_a_new_wall_and_goes_on_when_it_is_mined(database, start):
+    ada = start(field(6), motion="free", speed_px=400).join("ada")
+    database.execute("SELECT waystone.set_tiles('main', 3, 0, 'rock')")
+    ada.expect("tiles_changed")
+    ada.send("movement_input", dx=1, dy=0)
+    ada.expect("movement_records", lambda batch: batch["records"][0][1] > 40 and batch["records"][0][3] >> 2 == 5)
+    assert database.tile_of("ada") == (2, 0)
+    database.execute("SELECT waystone.set_tiles('main', 3, 0, NULL)")
+    wait_until(lambda: database.tile_of("ada") == (5, 0), "the far end")
+
+
+def test_boat_sails_on_at_its_speed_and_is_blocked_by_a_body_after_a_takeover(database, start, serve):
+    server = start(field(40), grace_seconds=600)
+    other = serve(grace_seconds=600)
+    database.execute(
+        """SELECT waystone.configure_world('main', '{"bodies_block": true}'), waystone.create_character('ada'),
+               waystone.set_tiles('main', 0, 0, 'water', 40), waystone.set_movement('ada', 'boat', 0.5),
+               waystone.spawn_npc('main', 'buoy', 30, 0, '{"movement": "boat"}')"""
+    )
+    ada = server.join("ada")
+    ada.poll_until(lambda: ada.model.characters["ada"].get("movement") == "boat")
+    ada.intend(39, 0)
+    wait_until(lambda: database.tile_of("ada")[0], "a step")
+    server.kill()
+    other.wait_ready()
+    wait_until(lambda: database.events("walk_ended"), "the walk to end")
+    assert [(end["status"], end["reason"]) for _, end in database.events("walk_ended")] == [("blocked", "occupied")]
+    assert database.steps_of("ada")[-29:] == [(x, 0) for x in range(1, 30)]
+    assert min(gaps(step_ticks(database, "ada"))) == 2
 
 
 def test_one_transactions_tiles_props_and_commands_arrive_in_one_batch(database, start):
