@@ -29,14 +29,17 @@ $$;
 CREATE OR REPLACE FUNCTION waystone.relay_notices(is_first boolean, renews boolean) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
-    goes_on boolean := renews OR waystone.notices_are_relayed();
-    unused text := set_config('lock_timeout', '100ms', true);
+    is_promised boolean := waystone.notices_are_relayed() IS TRUE;
+    -- An old snapshot keeps dead rows from VACUUM. The promise is then left to lapse, so that TRUNCATE can take them.
+    is_bloated boolean := pg_relation_size('waystone.notices_to_relay') > 4 << 20;
+    goes_on boolean := is_promised OR renews AND NOT is_bloated;
+    unused text := set_config('lock_timeout', '500ms', true);
 BEGIN
-    IF is_first AND waystone.notices_are_relayed() THEN
+    IF is_first AND is_promised THEN
         RETURN false;
-    ELSIF renews THEN
-        unused := setval('waystone.relay_deadline', waystone.clock_ms() + 100);
-    ELSIF goes_on IS NOT TRUE THEN
+    ELSIF renews AND NOT is_bloated THEN
+        unused := setval('waystone.relay_deadline', waystone.clock_ms() + 600);
+    ELSIF NOT goes_on THEN
         BEGIN
             LOCK TABLE waystone.notices_to_relay IN SHARE MODE NOWAIT;
         EXCEPTION WHEN lock_not_available THEN
@@ -45,7 +48,15 @@ BEGIN
     END IF;
     WITH taken AS (DELETE FROM waystone.notices_to_relay RETURNING payload)
     SELECT count(pg_notify(@NOTICE_CHANNEL@, payload)) INTO unused FROM (SELECT DISTINCT payload FROM taken) AS notices;
-    RETURN goes_on IS TRUE;
+    IF is_bloated AND NOT goes_on THEN
+        BEGIN
+            LOCK TABLE waystone.notices_to_relay NOWAIT;
+            TRUNCATE waystone.notices_to_relay;
+        EXCEPTION WHEN lock_not_available THEN
+            NULL; -- A dump is reading it.
+        END;
+    END IF;
+    RETURN goes_on;
 END
 $$;
 

@@ -6,7 +6,7 @@
 
 /* Below 20 notices a second, their commits seldom meet, even on a slow disk. */
 enum { FREQUENT_COUNT = 8 };
-static const double COUNT_SECONDS = 0.4, POLL_SECONDS = 0.004;
+static const double COUNT_SECONDS = 0.4, POLL_SECONDS = 0.004, LONGEST_REST_SECONDS = 0.02;
 /* Every poll reads the whole table, and autovacuum comes only once a minute. */
 static const double VACUUM_SECONDS = 2;
 
@@ -33,10 +33,8 @@ void notice_relay_run_if_due(NoticeRelay *relay, Database *database) {
         return;
     relay->is_on = notices_relay(database, !relay->is_on, began < relay->frequent_until);
     double now = clock_seconds();
-    /* A long poll earns a long rest. The promise then lapses, and transactions notify for themselves again.
-     */
-    relay->due_at =
-        now + (relay->is_on ? fmax(POLL_SECONDS, fmin(now - began, COUNT_SECONDS)) : COUNT_SECONDS);
+    double rest = fmax(POLL_SECONDS, fmin(now - began, LONGEST_REST_SECONDS));
+    relay->due_at = now + (relay->is_on ? rest : COUNT_SECONDS);
     if (relay->is_on && now > relay->vacuumed_at + VACUUM_SECONDS) {
         notices_vacuum(database);
         relay->vacuumed_at = clock_seconds();

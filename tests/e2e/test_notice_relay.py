@@ -49,3 +49,14 @@ def test_a_command_survives_the_server_that_was_to_announce_it(database, serve):
     serve()
     game.commit()
     wait_until(lambda: database.value(RENAMED), "the new name")
+
+
+def test_dead_rows_that_an_old_snapshot_keeps_are_truncated(database, serve):
+    serve_two_worlds(database, serve)
+    report = database.connect()
+    report.execute("SELECT pg_current_xact_id()")
+    database.execute(
+        "INSERT INTO waystone.notices_to_relay SELECT 'c' || repeat('x', 200) FROM generate_series(1, 30000)"
+    )
+    rename_in_a_rush(database).commit()
+    assert database.value("SELECT pg_relation_size('waystone.notices_to_relay')") < 4 << 20
