@@ -48,12 +48,16 @@ class Bot:
         self.deeds: Counter[str] = Counter()
         self.loot_taken: list[str] = []
         self.sequence = self.results = 0
+        # One Python process cannot read every step for every bot, so most of them look at snapshots instead.
+        self.reads_every_step = seed < 4
 
     def poll(self, wait: float = 0) -> None:
         def attempt() -> Response | None:
-            answer = self.client.http.get("/v1/messages", cursor=self.client.cursor, wait=wait)
+            cursor = self.client.cursor if self.reads_every_step else None
+            answer = self.client.http.get("/v1/messages", cursor=cursor, wait=wait)
             return None if answer.status in (421, 429, 503) else answer
 
+        self.client.messages.clear()
         self.client._take(persist(attempt).ok())
 
     def choose(self) -> Move:
