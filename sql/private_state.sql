@@ -12,13 +12,20 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enab
 AS $$
 #variable_conflict use_column
 DECLARE
-    purpose CONSTANT text := 'set the private state of';
     most_keys CONSTANT integer := 256;
-    holder_no bigint := (waystone.find_character(character_id, purpose)).character_no;
     given_key text := waystone.require_name('key', key);
     given_value jsonb := nullif(value, 'null');
+    holder_no bigint;
+    holder_world text;
     is_new boolean;
+    notified text;
 BEGIN
+    -- Most handlers call this, so it does the work of find_character and enqueue with one look-up.
+    SELECT c.character_no, c.world INTO holder_no, holder_world
+    FROM waystone.living_characters c WHERE c.character_id = set_private_state.character_id;
+    IF NOT FOUND THEN
+        PERFORM waystone.refuse_character(character_id, 'set the private state of');
+    END IF;
     IF given_value IS NULL THEN
         DELETE FROM waystone.private_values WHERE character_no = holder_no AND key = given_key;
     ELSE
@@ -37,8 +44,9 @@ BEGIN
                 waystone.quoted(given_key), waystone.quoted(character_id), most_keys);
         END IF;
     END IF;
-    PERFORM waystone.enqueue(character_id, purpose, 'private_state', jsonb_build_object(
-        'key', given_key, 'data', given_value));
+    INSERT INTO waystone.commands (world, character_no, kind, arguments)
+    VALUES (holder_world, holder_no, 'private_state', jsonb_build_object('key', given_key, 'data', given_value));
+    notified := waystone.notify_servers(@NOTICE_COMMANDS@, holder_world);
 END
 $$;
 COMMENT ON FUNCTION waystone.set_private_state IS

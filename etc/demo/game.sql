@@ -62,17 +62,20 @@ CREATE TABLE IF NOT EXISTS demo.bags (
     PRIMARY KEY (character_id, item)
 );
 
-CREATE OR REPLACE FUNCTION demo.owned(who text, what text) RETURNS integer LANGUAGE sql AS $$
-    SELECT coalesce(sum(count), 0) FROM demo.bags WHERE character_id = who AND item = what;
+CREATE OR REPLACE FUNCTION demo.owned(who text, what text) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN coalesce(sum(count), 0) FROM demo.bags WHERE character_id = who AND item = what;
+END
 $$;
 
 -- Private state is for the player alone. Metadata, such as the bar over their head, is for everyone.
-CREATE OR REPLACE FUNCTION demo.show_player(who text) RETURNS void LANGUAGE sql AS $$
-    SELECT waystone.set_private_state(who, 'bag', jsonb_agg(
+CREATE OR REPLACE FUNCTION demo.show_player(who text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM waystone.set_private_state(who, 'bag', jsonb_agg(
         jsonb_build_object('label', item, 'glyph', glyph, 'count', count, 'actions', offers) ORDER BY item))
     FROM demo.bags JOIN demo.items USING (item) WHERE character_id = who AND count > 0;
 
-    SELECT waystone.set_private_state(who, 'health', health), waystone.set_private_state(who, 'level', to_jsonb(level)),
+    PERFORM waystone.set_private_state(who, 'health', health), waystone.set_private_state(who, 'level', to_jsonb(level)),
         waystone.set_private_state(who, 'quest', to_jsonb(CASE
             WHEN crowns > 0 THEN 'You have won a crown! The next dungeon is harder, and a dragon waits in the cave.'
             WHEN demo.owned(who, 'sword') > 0 THEN 'Win the ogre''s crown in the dungeon, south of the square.'
@@ -84,6 +87,7 @@ CREATE OR REPLACE FUNCTION demo.show_player(who text) RETURNS void LANGUAGE sql 
             'actions', '[{"name": "join", "label": "Join their party"}]'::jsonb)))
     FROM demo.players, demo.owned(who, 'crown') crowns, jsonb_build_object('value', hp, 'max', full_hp) health
     WHERE character_id = who;
+END
 $$;
 
 -- Every item enters and leaves a bag here. A refusal undoes the whole handler, so nothing is ever half paid for.

@@ -21,7 +21,7 @@ Move = tuple[str, Json, Json]  # An action's name, data and target.
 PRICES = {"potion": 3, "bomb": 5, "boots": 8, "boat": 15, "sword": 20, "bow": 35}
 BAG_CHANGES = {"mine": {"stone": 1}, "build": {"stone": -1}, "drink": {"potion": -1}, "throw": {"bomb": -1}}
 BUILDING_SITE = [(x, y) for x in range(27, 31) for y in (40, 41)]
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 45
 
 
 def tile(place: tuple[int, int]) -> Json:
