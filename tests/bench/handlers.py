@@ -74,7 +74,9 @@ class Stage:
                 payload = {"name": "wave", "data": {"mark": self.marks}}
                 post = actor.http.begin("POST", "/v1/messages", {"type": "action", "payload": payload})
             else:
-                self.database.execute("SELECT waystone.set_metadata('actor', jsonb_build_object('mark', %s))", self.marks)
+                self.database.execute(
+                    "SELECT waystone.set_metadata('actor', jsonb_build_object('mark', %s))", self.marks
+                )
                 began = time.monotonic()
             watcher.expect("character_updated", metadata={"mark": self.marks})
             took = time.monotonic() - began
@@ -119,8 +121,9 @@ def direct_cpu_us(stage: Stage) -> float:
 
 def rate(stage: Stage) -> list[Row]:
     offered = 1.1 * ACTIONS_A_SECOND / CLIENTS
-    flags = {"clients": CLIENTS, "action": "score", "actions_per_second": offered, "encoding": "binary"}
-    windows = put_load(stage.load, stage.target, 3, **flags)
+    windows = put_load(
+        stage.load, stage.target, 3, clients=CLIENTS, action="score", actions_per_second=offered, encoding="binary"
+    )
     require(not any(window.seen["action_errors"] for window in windows), "some actions failed")
     cpu = [1e6 * (window.rise("cpu") + window.rise("database_cpu")) / window.seen["results"] for window in windows]
     work = f"{CLIENTS:,} walking sockets that each act {offered:.1f} times a second"

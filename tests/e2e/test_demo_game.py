@@ -1,5 +1,6 @@
 """etc/demo/game.sql, played through real clients."""
 
+import re
 import sys
 
 import pytest
@@ -12,13 +13,16 @@ sys.path.append(str(ROOT / "tests" / "soak"))
 import demo_bots  # noqa: E402
 from demo_bots import tile  # noqa: E402
 
+README = ROOT / "README"
 SHOPKEEPER = {"npc_id": "shopkeeper"}
 
 
 def hurry(database):
     """Short ticks and no cooldowns."""
     database.execute("UPDATE waystone.worlds SET tick_ms = 10")
-    database.execute("SELECT waystone.define_action(name, handler, reach, needs_sight, 0, target) FROM waystone.actions")
+    database.execute(
+        "SELECT waystone.define_action(name, handler, reach, needs_sight, 0, target) FROM waystone.actions"
+    )
     settle(database)
 
 
@@ -80,10 +84,23 @@ def test_the_shop_sells_what_a_player_can_pay_for(join, world):
     offers = ada.act("use", target=SHOPKEEPER)["result"]["actions"]
     assert [offer["data"] for offer in offers] == ["potion", "bomb", "boots", "boat", "sword", "bow", "stone"]
     assert ada.act("trade", "boots", SHOPKEEPER)["result"] == "You buy the boots."
-    for ware, code in [("boots", "not_for_sale"), ("crown", "not_for_sale"), ({}, "not_for_sale"), ("sword", "not_enough")]:
+    for ware, code in [
+        ("boots", "not_for_sale"),
+        ("crown", "not_for_sale"),
+        ({}, "not_for_sale"),
+        ("sword", "not_enough"),
+    ]:
         assert refusal(ada.act("trade", ware, SHOPKEEPER)) == code
     assert bag(ada) == {"gold": 2, "potion": 1, "bomb": 1, "boots": 1}
     assert ada.model.characters[ada.character_id]["speed"] == 2
+
+
+def test_the_readmes_handler_adds_a_star_to_wish_on(db, join):
+    db.execute(re.search(r"```sql\n(.*?)```", README.read_text(), re.S)[1])
+    ada = join()
+    settle(db)
+    assert ada.act("wish", target={"prop_id": "star"})["result"] == "You make a wish."
+    assert ada.model.private_state["wishes"] == 1
 
 
 def test_a_rat_notices_bites_flees_drops_gold_for_one_player_and_comes_back(db, join):

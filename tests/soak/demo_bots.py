@@ -60,7 +60,7 @@ class Bot:
         self.client.messages.clear()
         self.client._take(persist(attempt).ok())
 
-    def choose(self) -> Move:
+    def choose(self, here: tuple[int, int]) -> Move:
         model, pick = self.client.model, self.chance.choice
         moves: list[Move] = [("drink", None, None)]
         monsters = [npc_id for npc_id, npc in model.npcs.items() if "bars" in npc.get("metadata", {})]
@@ -71,7 +71,7 @@ class Bot:
             moves += [("take", None, {"prop_id": pick(loot)})] * 4
         if model.world != "demo":
             # A bomb's kills have no result, so bombs stay out of the village, whose loot is counted.
-            bombs: list[Move] = [("throw", None, tile(model.tile_of(self.client.character_id)))]
+            bombs: list[Move] = [("throw", None, tile(here))]
             return pick(moves + bombs + [("use", None, {"prop_id": "ladder"})])
         if stone := [place for place, terrain in model.tiles.items() if terrain in ("rock", "wall")]:
             moves += [("mine", None, tile(pick(stone)))] * 3
@@ -96,7 +96,9 @@ class Bot:
 
     def take_turn(self) -> None:
         self.poll()
-        move, world = self.choose(), self.client.model.world
+        while not (here := self.client.model.tile_of(self.client.character_id)):  # It is between two worlds.
+            self.poll(1)
+        move, world = self.choose(here), self.client.model.world
         self.sequence += 1
 
         def attempt() -> Response | None:
@@ -161,7 +163,9 @@ def cut_connections(database: Database) -> None:
     )
 
 
-def run(database: Database, server: Server, count: int, faults: int, calm: Callable[[list[Bot]], object]) -> Counter[str]:
+def run(
+    database: Database, server: Server, count: int, faults: int, calm: Callable[[list[Bot]], object]
+) -> Counter[str]:
     """`calm` returns when it is time for the next fault."""
     bots = [Bot(server.login(f"bot {number}"), number) for number in range(count)]
     stop = threading.Event()
