@@ -66,6 +66,27 @@ Actor *character_new(Sim *sim, const CharacterRow *row) {
     return actor;
 }
 
+/* Records that a character who was not in play no longer fits its tile, and has been put on another. */
+static void add_fitting_step(Sim *sim, Actor *actor, Tile previous, bool crossed) {
+    if (actor->fitting_step) {
+        Step *step = &sim->tick->steps.items[actor->fitting_step - 1];
+        step->tile = actor->tile;
+        step->map = actor->map;
+        step->crossed |= crossed;
+        return;
+    }
+    character_add_step(sim, actor, STEP_TELEPORTED, previous, crossed);
+    actor->fitting_step = (uint32_t)sim->tick->steps.count;
+}
+
+/* One who comes from another world never stood on the tile that it did not fit. */
+void character_add_arrival(Sim *sim, Actor *actor) {
+    uint32_t fitting_step = actor->fitting_step;
+    character_add_step(sim, actor, STEP_ARRIVED, actor->tile, true);
+    if (fitting_step)
+        sim->tick->steps.items[fitting_step - 1] = sim->tick->steps.items[--sim->tick->steps.count];
+}
+
 void sim_add_character(Sim *sim, const CharacterRow *row) {
     if (sim_has_character(sim, row->profile->character_no))
         return;
@@ -74,8 +95,7 @@ void sim_add_character(Sim *sim, const CharacterRow *row) {
         actor_fit(sim, actor);
     restore_position(sim, actor, row);
     if (!tile_equal(actor->tile, row->tile))
-        character_add_step(sim, actor, STEP_TELEPORTED, rect_clamp(sim->catalog->bounds, row->tile),
-                           actor->map != row->map);
+        add_fitting_step(sim, actor, rect_clamp(sim->catalog->bounds, row->tile), actor->map != row->map);
     if (!tile_equal(actor->tile, row->tile) || actor->map != row->map ||
         row->has_position != sim->rules.free_motion)
         actor->unsaved |= UNSAVED_ROW;
@@ -92,7 +112,7 @@ void character_arrive(Sim *sim, Actor *actor) {
     uint32_t previous_map = actor->map;
     actor_fit(sim, actor);
     if (!tile_equal(actor->tile, previous))
-        character_add_step(sim, actor, STEP_TELEPORTED, previous, actor->map != previous_map);
+        add_fitting_step(sim, actor, previous, actor->map != previous_map);
     character_appear(sim, actor);
     sim->wants_commit = true;
     event_add(sim, "present", actor, NULL, NULL);
@@ -114,7 +134,8 @@ void character_check_presence(Sim *sim, Actor *actor) {
         character_leave(sim, actor);
 }
 
-void character_add_step(Sim *sim, const Actor *actor, StepKind kind, Tile previous, bool crossed) {
+void character_add_step(Sim *sim, Actor *actor, StepKind kind, Tile previous, bool crossed) {
+    actor->fitting_step = 0;
     *ARRAY_ADD(&sim->tick->steps) =
         (Step){actor->character_no, actor->tile, previous, actor->map, kind, crossed};
 }
@@ -156,4 +177,5 @@ void character_save(Sim *sim, Actor *actor) {
     }
     actor->unsaved = 0;
     actor->named_by_event = false;
+    actor->fitting_step = 0;
 }

@@ -8,7 +8,8 @@ void character_appear(Sim *sim, Actor *actor);           /* Where it is, and wit
 void character_arrive(Sim *sim, Actor *actor);
 void character_leave(Sim *sim, Actor *actor);
 void character_check_presence(Sim *sim, Actor *actor);
-void character_add_step(Sim *sim, const Actor *actor, StepKind kind, Tile previous, bool crossed);
+void character_add_step(Sim *sim, Actor *actor, StepKind kind, Tile previous, bool crossed);
+void character_add_arrival(Sim *sim, Actor *actor); /* The step from another world. */
 void character_save(Sim *sim, Actor *actor);
 
 /* These tell its own clients. A NULL value is one that was removed. */

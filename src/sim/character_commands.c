@@ -49,7 +49,7 @@ static const char *arrive(Sim *sim, Actor *actor, const GameCommand *command) {
         character_arrive(sim, actor);
     if (actor->present)
         actor_announce_move(sim, actor, STATUS_REACHED)->teleported = true;
-    character_add_step(sim, actor, STEP_ARRIVED, actor->tile, true);
+    character_add_arrival(sim, actor);
     places_note_areas(sim, actor, NULL, &actor->tile);
     int64_t teleport_id = json_whole_field(command->arguments, "command_id", 0);
     if (teleport_id)

@@ -92,8 +92,9 @@ typedef struct {
     Errand errand;
     Record record;
     int64_t present_until_tick;
-    Change pending;     /* Its last move, kept until the tick's end, when its record is known. */
-    size_t crossing_at; /* One past the index of that move's CHANGE_LEFT, or 0. */
+    Change pending;        /* Its last move, kept until the tick's end, when its record is known. */
+    size_t crossing_at;    /* One past the index of that move's CHANGE_LEFT, or 0. */
+    uint32_t fitting_step; /* Its last step of this tick, from 1, if that only made it fit the world. */
 
     PixelPosition position; /* Free motion. */
     /* Where clients have it: those of the first release, and those who know of speed and terrain. */

@@ -81,3 +81,16 @@ def test_portal_to_a_world_that_does_not_exist_is_only_a_tile(database, serve):
     ada = serve(field(5), [portal("broken", 2, world="atlantis")]).join("ada")
     assert ada.walk_to(4, 0)["movement_status"] == "reached"
     assert database.present() == {"ada": "main"}
+
+
+def test_an_arrival_on_a_closed_or_held_tile_is_one_step_in_the_history(database, serve):
+    database.import_grid(field(6), "main")
+    database.import_grid("S.#...", "cave", bodies_block=True)
+    server = serve()
+    server.join("ada")
+    server.join("troll", at=(1, 0), world="cave")
+    database.execute("SELECT waystone.set_tiles('cave', 3, 0, 'solid', width => 2)")
+    assert database.command("teleport('ada', 2, 0, 'cave')") == "reached"
+    steps = """SELECT kind, previous_world_tile_x, world_tile_x, world_tile_y FROM waystone.steps
+               WHERE world = 'cave' AND character_id = 'ada'"""
+    assert database.rows(steps) == [("teleport", None, *database.tile_of("ada"))]
