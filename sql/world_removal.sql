@@ -186,6 +186,12 @@ BEGIN
             jsonb_build_object('map_id', map_id, 'world_tile_x', world_tile_x, 'world_tile_y', world_tile_y)))
         FROM unnest(inside)
         WHERE present;
+        -- An action that was still walking has not happened, so a repeat of it must not count as a duplicate.
+        UPDATE waystone.characters
+        SET sequence_token_no = nullif((errand -> 'earlier_token_no')::bigint, 0),
+            last_sequence = (errand -> 'earlier_sequence')::bigint
+        WHERE character_no = ANY (character_nos)
+            AND (sequence_token_no, last_sequence) = ((errand -> 'token_no')::bigint, (errand -> 'sequence')::bigint);
         UPDATE waystone.characters
         SET present = false, errand = NULL, destination_tile_x = NULL, destination_tile_y = NULL
         WHERE character_no = ANY (character_nos);
@@ -358,6 +364,17 @@ BEGIN
     END IF;
     SELECT extract(epoch FROM min(due_at) - clock_timestamp()) INTO rest_seconds FROM waystone.world_removals;
 END
+$$;
+
+-- Whether PostgreSQL is at work on finish_removals, so that a server can tell a long removal from a lost answer.
+CREATE OR REPLACE FUNCTION waystone.is_removing_worlds() RETURNS boolean
+LANGUAGE sql SET search_path = pg_catalog, pg_temp
+AS $$
+    SELECT EXISTS (
+        SELECT FROM pg_locks AS l
+        JOIN pg_stat_activity AS a USING (pid)
+        WHERE l.locktype = 'advisory' AND l.classid = @LOCK_CLASS@ AND l.objid = (@LOCK_REMOVALS@)::oid AND l.objsubid = 2
+            AND l.granted AND a.datname = current_database() AND a.wait_event_type IS DISTINCT FROM 'Client')
 $$;
 
 -- For `waystone remove`. Null while the removal waits. A refusal may not have become an event yet.

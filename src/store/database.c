@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <endian.h>
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 
@@ -19,7 +20,10 @@ typedef struct {
 
 struct Database {
     PGconn *connection;
+    char *url;
     double timeout_seconds, extra_seconds, deadline;
+    const char *progress_check;
+    double check_at;
     bool broken, commit_unconfirmed;
     ARRAY(Prepared) prepared;
 };
@@ -98,6 +102,7 @@ Database *database_open_plain(const char *url, double timeout_seconds, Error *er
                           NULL};
     const char *values[] = {"3", "30", "waystone", url, "read-write", "UTF8", NULL};
     Database *database = NEW(Database);
+    database->url = text_copy(url);
     database->timeout_seconds = timeout_seconds;
     database->connection = PQconnectdbParams(keys, values, true);
     PQsetNoticeReceiver(database->connection, receive_notice, database);
@@ -125,6 +130,7 @@ void database_close(Database *database) {
         return;
     PQfinish(database->connection);
     ARRAY_FREE(&database->prepared);
+    free(database->url);
     free(database);
 }
 
@@ -138,6 +144,10 @@ bool database_error_is_a_lock(const Error *error) {
 
 void database_set_extra_time(Database *database, double seconds) {
     database->extra_seconds = seconds;
+}
+
+void database_set_progress_check(Database *database, const char *sql) {
+    database->progress_check = sql;
 }
 
 PGconn *database_connection(Database *database) {
@@ -157,6 +167,17 @@ bool database_reopen(Database **database, const char *url, double timeout_second
     return *database != NULL;
 }
 
+static bool makes_progress(const Database *database) {
+    Error ignored;
+    Database *other = database_open(database->url, database->timeout_seconds, &ignored);
+    PGresult *result =
+        other ? database_query(other, &(Statement){.sql = database->progress_check}, &ignored) : NULL;
+    bool is_busy = result && field_boolean(result, 0, 0);
+    PQclear(result);
+    database_close(other);
+    return is_busy;
+}
+
 /* Sends what is queued and waits until PQgetResult would not block. */
 static bool await_result(Database *database, Error *error) {
     PGconn *connection = database->connection;
@@ -166,11 +187,15 @@ static bool await_result(Database *database, Error *error) {
             return fail_lost(database, error);
         if (!PQisBusy(connection))
             return true;
-        double left = database->deadline - clock_seconds();
+        double now = clock_seconds(), left = fmin(database->deadline, database->check_at) - now;
         if (database->timeout_seconds > 0 && left <= 0) {
+            if (now < database->deadline && makes_progress(database)) {
+                database->check_at = clock_seconds() + database->timeout_seconds;
+                continue;
+            }
             database->broken = true;
             return FAIL(error, "the database did not answer within %g s",
-                        database->timeout_seconds + database->extra_seconds);
+                        database->timeout_seconds + (now < database->deadline ? 0 : database->extra_seconds));
         }
         struct pollfd socket = {PQsocket(connection), (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0};
         int ready = poll(&socket, 1, database->timeout_seconds > 0 ? (int)(left * 1000) + 1 : -1);
@@ -196,6 +221,7 @@ static void note_failure(Database *database, const PGresult *result, Error *erro
 static bool collect(Database *database, Statement *statements, size_t count, Error *error) {
     bool pipelined = PQpipelineStatus(database->connection) != PQ_PIPELINE_OFF, done = true;
     database->deadline = clock_seconds() + database->timeout_seconds + database->extra_seconds;
+    database->check_at = database->progress_check ? clock_seconds() + database->timeout_seconds : INFINITY;
     for (size_t next = 0; !database->broken;) {
         if (!await_result(database, error))
             return false;

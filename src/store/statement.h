@@ -128,6 +128,10 @@ MUST_CHECK bool database_script(Database *database, const char *sql, Error *erro
 MUST_CHECK bool database_finish(Database *database, bool done, Error *error);
 /* Adds to the time-out of every wait, until it is set again. For work that is known to be large. */
 void database_set_extra_time(Database *database, double seconds);
+/* For work that is seldom large, so that a lost answer does not cost the whole extra time. Whenever the usual
+ * time-out has passed, this query runs on a new connection, and the wait ends unless it returns true. It
+ * holds until it is set to NULL. */
+void database_set_progress_check(Database *database, const char *sql);
 PGconn *database_connection(Database *database);
 
 /* Fields of a result in text form. */

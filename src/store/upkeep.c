@@ -52,7 +52,9 @@ bool upkeep_remove_worlds(Database *database, void (*removed)(void *context, con
     Statement call = {.sql = "SELECT rest_seconds, world FROM waystone.finish_removals() "
                              "LEFT JOIN LATERAL pg_catalog.unnest(removed) AS world ON true"};
     database_set_extra_time(database, EXTRA_SECONDS);
+    database_set_progress_check(database, "SELECT waystone.is_removing_worlds()");
     PGresult *result = database_query(database, &call, error);
+    database_set_progress_check(database, NULL);
     database_set_extra_time(database, 0);
     if (!result)
         return false;

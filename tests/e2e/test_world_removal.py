@@ -48,6 +48,23 @@ def test_everyone_goes_to_the_exit_and_nothing_of_the_world_is_left_but_history(
         call(database, "send_to_world('cave', '{}')")
 
 
+def test_an_action_whose_walk_a_removal_cuts_short_is_not_taken_for_done(database, serve):
+    server = serve(field(8))
+    create_world(database, "cave", grid=["S" + "." * 15], tick_ms=60_000, **EXIT)
+    ada = server.join("ada", world="cave")
+    dig = {"name": "dig", "target": {"world_tile_x": 15, "world_tile_y": 0}}
+    with ada.socket() as socket:
+        socket.send("action", 1, name="wave")
+        socket.write("action", 2, **dig)
+        socket.send("chat", text="This commits the walk.")
+        wait_until(lambda: database.value("SELECT last_sequence FROM waystone.characters") == 2, "the walk")
+        assert database.command("remove_world('cave')") == "done"
+        assert socket.expect("world_snapshot", world="main")["last_sequence"] == 1
+    assert ada.post("action", 2, **dig).status == 404
+    assert ada.send("action", 1, name="wave")["type"] == "duplicate"
+    assert [data["name"] for _, data in database.events("action")] == ["wave"]
+
+
 def test_a_foreign_key_or_a_trigger_keeps_a_world_whole_and_played(database, serve):
     server = serve(field(8))
     create_world(database, "home", remove_after_seconds=999)
