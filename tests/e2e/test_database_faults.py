@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from corridor import LENGTH, assert_walks_on, build_corridor, set_off, wait_paused
-from faults.proxy import TICK, Network, Trap
-from faults.schedule import CUTS
+from faults.database_faults import CUTS
+from faults.proxy import REMOVALS, TICK, Network, Trap
 from harness import BINARY, Cluster, Database, Process, Server, field, reserved_port, wait_until, waystone
 
 
@@ -71,6 +71,21 @@ def test_connection_that_is_cut_around_a_commit_costs_no_step_and_no_snapshot(cl
             wait_until(lambda: network.links, "a new connection")
             assert_walks_on(ada, server, database)
             assert ada.model.snapshots == 1 and "lost the database connection" in server.log
+
+
+def test_a_removal_may_outlast_the_time_out_but_its_lost_answer_holds_up_nothing(cluster, database):
+    database.import_grid(field(3))
+    database.execute(
+        """CREATE SEQUENCE tries;
+           CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS $$
+           BEGIN PERFORM nextval('public.tries'), pg_sleep(2.5); RETURN NULL; END $$;
+           CREATE TRIGGER linger AFTER DELETE ON waystone.worlds EXECUTE FUNCTION linger();
+           SELECT waystone.create_world('cave', 'main')"""
+    )
+    with Network(lambda: cluster.port) as network, Server(network.url(database.name), database_timeout_seconds=1):
+        assert network.lay(Trap("swallow_answer", REMOVALS)).over.wait(30)
+        assert database.command("remove_world('cave')") == "done"
+        assert database.value("SELECT last_value FROM tries") == 1
 
 
 def test_silent_network(cluster, database):

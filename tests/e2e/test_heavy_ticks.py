@@ -141,12 +141,24 @@ def test_a_tick_whose_history_aged_before_it_was_finished_is_never_sent(database
 
 def test_after_a_crash_between_its_commits_the_next_owner_finishes_the_tick(database, crowd):
     server = start(database)
+    ada = server.join("ada", at=(0, 0))
+    ada.intend(599, 0)
+    ada.expect("movement_applied")
     stall_between_commits(database)
+    while ada.poll():
+        continue
+    heard = ada.track()
     server.kill()
+    stored = database.steps_of("ada")
+    assert stored == [*heard, (len(heard) + 1, 0)]
+
     database.execute("SELECT waystone.create_character('newcomer', 'main', 0, 0)")
     database.execute("DROP TRIGGER refuse ON commits")
-    with start(database):
-        let_ticks_pass(database, 1)
+    server.restart()
+    with server:
+        ada.expect("world_snapshot")
+        step = ada.expect("movement_applied", character_id="ada")
+        assert step["previous_world_tile_x"] >= len(stored)
     assert database.value(OUT_OF_STEP) == 0
 
 

@@ -6,7 +6,8 @@ import sys
 import tempfile
 import time
 
-from .checker import RULES, check, tally
+from .checker import RULES, check
+from .rules.coverage import tally
 from .run import run
 
 
@@ -15,10 +16,11 @@ def main() -> int:
     parser.add_argument("--faults", type=int, default=1000, help="how many must strike (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--only", default="", metavar="TEXT", help="only the kinds whose names contain it")
+    parser.add_argument("--edges", type=int, default=2, help="with 0, there is no NATS (default: %(default)s)")
     arguments = parser.parse_args()
     print(f"seed {arguments.seed}", flush=True)
     began = time.monotonic()
-    evidence = run(arguments.seed, arguments.faults, arguments.only)
+    evidence = run(arguments.seed, arguments.faults, arguments.only, arguments.edges)
     print(f"{sum(evidence.faults.values())} faults in {time.monotonic() - began:.0f} s")
     for name, count in (evidence.faults | tally(evidence)).items():
         print(f"{count:8} {name}")

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/faults/emits_early.patch $(call FIND_FILES,tests/faults,*.py)
+EXTRA_DIST += tests/faults/emits_early.patch $(call FIND_FILES,tests/faults,*.py) $(call FIND_FILES,tests/faults,*.sql)
 
 # The patched copies are linked ahead of the library, and so take the place of its own.
 EARLY_COPY = generated/emits_early

@@ -1,4 +1,4 @@
-"""A TCP proxy for PostgreSQL that knows where a pipeline commits: at its Sync message."""
+"""A TCP proxy for PostgreSQL that knows where a pipeline commits: at its Sync message, or at a later COMMIT."""
 
 import contextlib
 import queue
@@ -8,9 +8,14 @@ import time
 from dataclasses import dataclass, field
 from typing import Callable, Iterator
 
-SYNC = b"S\0\0\0\4"
+SYNC, READY = b"S\0\0\0\4", b"Z\0\0\0\5"
 # What a trap can wait for: a text in a statement of the pipeline.
 TICK, CLAIM, RENEWAL = b"advance_tick", b"claim_world", b"INSERT INTO waystone.servers"
+HANDLERS, TIMERS, REMOVALS = b"run_handlers", b"fire_timers", b"finish_removals"
+# Or the COMMIT of a transaction whose opening pipeline had a statement that starts so.
+COMMIT_OF = b"COMMIT of "
+HEAVY_HISTORY = COMMIT_OF + b"UPDATE waystone.world_clocks SET shared_since"
+HEAVY_ROWS = COMMIT_OF + b"SELECT waystone.join_tick"
 
 
 @dataclass
@@ -21,8 +26,10 @@ class Trap:
     statement: bytes = TICK
     seconds: float = 0
     then: Callable[[], None] = lambda: None  # Before the server can see the cut.
+    passes: int = 0  # How many it lets through first.
     sprung: threading.Event = field(default_factory=threading.Event)
     over: threading.Event = field(default_factory=threading.Event)
+    network: "Network | None" = None  # Where it sprang.
 
 
 class Network:
@@ -72,8 +79,11 @@ class Network:
         with self._lock:
             for trap in self._traps:
                 if not trap.sprung.is_set() and any(trap.statement in text for text in statements):
-                    trap.sprung.set()
-                    return trap
+                    trap.passes -= 1
+                    if trap.passes < 0:
+                        trap.network = self
+                        trap.sprung.set()
+                        return trap
         return None
 
     def drop_connections(self) -> int:
@@ -141,6 +151,7 @@ class Link:
 
     def _carry_requests(self) -> None:
         prepared: dict[bytes, bytes] = {}
+        opening: list[bytes] = []
         pipeline, statements = b"", []
         for message in self._messages():
             kind, names = message[:1], message[5:].split(b"\0", 2)
@@ -151,11 +162,16 @@ class Link:
             if kind in b"PBDE":
                 pipeline += message
                 continue
+            if b"BEGIN" in statements:
+                opening = statements
+            elif kind == b"Q":
+                statements = [COMMIT_OF + text for text in opening if names[0] == b"COMMIT"]
+                opening = []
             self.network.flowing.wait()
             if trap := self.network.spring(statements):
                 self._swallowed = queue.SimpleQueue()
                 try:
-                    getattr(self, trap.how)(pipeline, trap.seconds)
+                    getattr(self, trap.how)(pipeline + (message if kind == b"Q" else b""), trap.seconds)
                     trap.then()
                 finally:
                     trap.over.set()
@@ -167,8 +183,16 @@ class Link:
         """Returns when the backend is ready for the next query, or gone."""
         assert self._swallowed
         self.backend.sendall(rest + SYNC)
-        while (data := self._swallowed.get()) and not data.endswith(b"Z\0\0\0\5I"):
+        while (data := self._swallowed.get()) and not data[:-1].endswith(READY):
             pass
+
+    def lose_request(self, pipeline: bytes, _: float) -> None:
+        """The server sees a cut, and nothing reaches the database."""
+
+    def swallow_request(self, pipeline: bytes, _: float) -> None:
+        """Nothing reaches the database, and the server hears nothing until it gives up."""
+        with contextlib.suppress(OSError):
+            self.client.recv(1)
 
     def cut_before_commit(self, pipeline: bytes, _: float) -> None:
         self.backend.sendall(pipeline)

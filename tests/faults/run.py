@@ -2,20 +2,28 @@
 
 import contextlib
 import functools
+import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Callable, Iterator, Sequence
 
 from harness import wait_until
 
-from .actors import Game, PollingPlayer, SocketPlayer
 from .evidence import Evidence, read_tables
+from .game import Game
+from .layout import CROWD_WORLD, PLAYERS
+from .players import LAST_WORD, Player, PollingPlayer, SocketPlayer, Visitors
 from .schedule import Schedule
 from .stage import Stage
 
-SERVER_COUNT, PLAYER_COUNT = 3, 8
-UNFINISHED = """SELECT EXISTS (SELECT FROM waystone.commands)
-    OR EXISTS (SELECT FROM waystone.characters WHERE destination_tile_x IS NOT NULL)"""
+OWNER_COUNT = 3
+UNFINISHED = f"""
+    SELECT 'command ' || commands FROM waystone.commands
+    UNION ALL SELECT 'walk of ' || character_id FROM waystone.characters
+        WHERE (destination_tile_x IS NOT NULL OR errand IS NOT NULL) AND world <> '{CROWD_WORLD}'
+    UNION ALL SELECT 'timer ' || timers FROM waystone.timers
+    UNION ALL SELECT 'handler ' || handler_queue FROM waystone.handler_queue
+    UNION ALL SELECT 'removal of ' || world FROM waystone.world_removals WHERE command_id IS NOT NULL"""
 
 
 @contextlib.contextmanager
@@ -37,35 +45,66 @@ def strike(schedule: Schedule, fault_count: int, others: list[Future[None]]) -> 
         return schedule.counts.total() >= fault_count and all(schedule.counts.values())
 
     with running([functools.partial(schedule.run_lane, number) for number in range(len(schedule.lanes))]) as lanes:
-        wait_until(
-            lambda: is_enough() or any(task.done() for task in lanes + others), "enough faults", 120 + 3 * fault_count
-        )
+        try:
+            wait_until(lambda: is_enough() or any(task.done() for task in lanes + others), "", 120 + 3 * fault_count)
+        except TimeoutError as error:
+            raise TimeoutError(f"too few faults struck: {dict(schedule.counts)}") from error
 
 
-def run(seed: int, fault_count: int, only: str = "") -> Evidence:
+def wait_until_finished(stage: Stage) -> None:
+    with stage.connect() as connection:
+        connection.autocommit = True
+        try:
+            wait_until(lambda: not connection.execute(UNFINISHED).fetchall(), "all work to end")
+        except TimeoutError as error:
+            raise TimeoutError(f"these never ended: {connection.execute(UNFINISHED).fetchmany(10)}") from error
+
+
+def wind_down(stage: Stage, players: list[Player]) -> None:
+    """Everyone must be able to walk again. Then the worlds come to rest, and the players hear all that is left."""
+    stage.wait_until_served()
+    heard = {player: player.steps_heard for player in players}
+    with stage.march():
+        wait_until(lambda: all(player.steps_heard > heard[player] for player in players), "every player to walk again")
+    for player in players:
+        player.is_silent = True
+    wait_until(lambda: all(player.is_at_rest for player in players), "every action to be answered")
+    wait_until_finished(stage)
+    with stage.connect() as connection:
+        for name in PLAYERS:
+            connection.execute("SELECT waystone.set_private_state(%s, %s, 'true')", (name, LAST_WORD))
+    wait_until(lambda: all(player.has_last_word for player in players), "every player to hear the last word")
+
+
+def run(seed: int, fault_count: int, only: str = "", edge_count: int = 0) -> Evidence:
     """Ends once that many faults have struck, and one of every kind whose name contains `only`."""
     with contextlib.closing(contextlib.ExitStack()) as stack:
-        stage = Stage(stack, SERVER_COUNT, [f"player{number}" for number in range(PLAYER_COUNT)])
+        stage = Stage(stack, OWNER_COUNT, edge_count)
+        stage.wait_until_served()
+        wait_until_finished(stage)  # The ghost is hidden before anyone looks.
         kinds = [PollingPlayer, SocketPlayer]
-        players = [kinds[number % 2](stage, name, seed) for number, name in enumerate(stage.tokens)]
-        game = Game(stage, seed)
+        players = [kinds[number % 2](stage, name, seed) for number, name in enumerate(PLAYERS)]
+        game, visitors = Game(stage, seed), Visitors(stage, seed)
         schedule = Schedule(stage, seed, only, lambda: sum(player.steps_heard for player in players))
-        with running([game.run, *(player.run for player in players)]) as actors:
-            strike(schedule, fault_count, actors)
-            stage.wait_until_served()
-            heard = {player: player.steps_heard for player in players}
-            wait_until(
-                lambda: all(player.steps_heard > heard[player] for player in players), "every player to walk again"
-            )
+        try:
+            with running([player.run for player in players]) as playing:
+                with running([*game.roles(), visitors.run]) as meddling:
+                    strike(schedule, fault_count, playing + meddling)
+                wind_down(stage, players)
+            wait_until_finished(stage)
+            for server in stage.servers:  # The crowd's rows may lag while a server runs.
+                server.terminate()
+        except Exception:
+            print(stage.log(last_lines=40), file=sys.stderr)
+            raise
         with stage.connect() as connection:
-            wait_until(lambda: connection.execute(UNFINISHED).fetchone() == (False,), "walks and commands to end")
-            connection.commit()
             tables = read_tables(connection)
         return Evidence(
             dict(sorted(schedule.counts.items())),
             schedule.outages,
-            [player.history for player in players],
+            bool(stage.nats),
+            [player.history for player in players] + visitors.histories,
             game.confirmed_commands,
-            "".join(f"{server.url} {line}\n" for server in stage.servers for line in server.log.splitlines()),
-            **tables,
+            stage.log(),
+            tables,
         )

@@ -1,16 +1,16 @@
-"""What the faults are done to: a primary with a synchronous replica, a ring of worlds, and servers behind proxies."""
+"""What the faults are done to: a primary with a synchronous replica, servers behind proxies, and perhaps NATS."""
 
 import contextlib
-from typing import Any
+import random
+from typing import Any, Callable, Iterator
 
 import psycopg
-from harness import Cluster, Database, Server, field, placed, reserved_port, wait_until
+from harness import Cluster, NatsCluster, NatsProxy, Server, reserved_port, wait_until
 
+from .layout import CROWD_WORLD, MARCH_TICK_MS, REST_TICK_MS, RING, set_up
 from .proxy import Network
 
-WORLDS = ("north", "east", "south", "west")
-WIDTH, HEIGHT, TICK_MS = 12, 6, 80
-PORTAL_ON, PORTAL_BACK = (WIDTH - 1, 2), (0, 3)
+Fault = Callable[[random.Random], bool]  # Returns whether it struck.
 
 POSTGRES: dict[str, Any] = {
     "synchronous_standby_names": "*",
@@ -19,20 +19,6 @@ POSTGRES: dict[str, Any] = {
     "max_connections": 200,
     "shared_buffers": "16MB",
 }
-
-# Both tables are written in the transactions that they describe, so they hold exactly what committed.
-RECORDS = """
-CREATE TABLE public.orders (command_id bigint PRIMARY KEY, kind text, character_id text, world text, x int, y int);
-CREATE TABLE public.commits (
-    turn bigserial, world text, tick bigint, epoch bigint, url text, made_at timestamptz DEFAULT clock_timestamp());
-CREATE FUNCTION public.note_commit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO public.commits (world, tick, epoch, url)
-    VALUES (NEW.world, NEW.tick, NEW.epoch, (SELECT url FROM waystone.servers WHERE server_id = NEW.server_id));
-    RETURN NULL;
-END $$;
-CREATE TRIGGER note_commit AFTER UPDATE OF tick ON waystone.world_clocks
-FOR EACH ROW EXECUTE FUNCTION public.note_commit()
-"""
 
 
 class Pair:
@@ -67,46 +53,66 @@ class Pair:
             host.close()
 
 
-def build_worlds(database: Database) -> None:
-    for place, world in enumerate(WORLDS):
-        objects = [
-            placed("Portal", "on", *PORTAL_ON, world=WORLDS[(place + 1) % len(WORLDS)], target="back"),
-            placed("Portal", "back", *PORTAL_BACK, world=WORLDS[place - 1], target="on"),
-            placed("NPC", "cat", 5, 3, wander_radius=3),
-        ]
-        database.import_grid(field(WIDTH, HEIGHT), world, objects, chunk_size=6, tick_ms=TICK_MS)
-    database.execute(RECORDS)
-
-
 class Stage:
-    def __init__(self, stack: contextlib.ExitStack, server_count: int, character_ids: list[str]) -> None:
-        """The stack ends all that this starts."""
+    def __init__(self, stack: contextlib.ExitStack, owner_count: int, edge_count: int) -> None:
+        """The stack ends all that this starts. Without edges there is no NATS."""
         self.pair = stack.enter_context(Pair())
-        self.tokens = {}
+        self.nats = stack.enter_context(NatsCluster()) if edge_count else None
         with self.pair.primary.create_database() as database:
             self.database_name = database.name
-            build_worlds(database)
-            for place, character_id in enumerate(character_ids):
-                database.execute("SELECT waystone.create_character(%s, %s)", character_id, WORLDS[place % len(WORLDS)])
-                self.tokens[character_id] = database.value("SELECT waystone.issue_token(%s)", character_id)
-        self.networks = [stack.enter_context(self.pair.network()) for _ in range(server_count)]
-        self.servers = [stack.enter_context(self._start_server(network)) for network in self.networks]
+            self.tokens = set_up(database)
+        self.networks: list[Network] = []
+        self.bus_proxies: list[list[NatsProxy]] = []  # For each server, one to each node.
+        self.servers: list[Server] = []
+        for number in range(owner_count + edge_count):
+            self.networks.append(stack.enter_context(self.pair.network()))
+            nodes = self.nats.nodes if self.nats else []
+            nodes = nodes[number % 3 :] + nodes[: number % 3]
+            self.bus_proxies.append([stack.enter_context(NatsProxy(node.port, number)) for node in nodes])
+            self.servers.append(stack.enter_context(self._start_server(number, is_edge=number >= owner_count)))
 
-    def _start_server(self, network: Network) -> Server:
+    def _start_server(self, number: int, is_edge: bool) -> Server:
         return Server(
-            network.url(self.database_name),
+            self.networks[number].url(self.database_name),
+            nats=",".join(proxy.url for proxy in self.bus_proxies[number]) or None,
+            edge=is_edge or None,
             listen=f"127.0.0.1:{reserved_port()}",
             database_timeout_seconds=2,
             grace_seconds=3,
             step_retention_seconds=86400,
+            event_retention_seconds=86400,
         )
 
     def connect(self) -> psycopg.Connection[Any]:
         """Straight to the primary, as game code would."""
         return psycopg.connect(self.pair.primary.url(self.database_name, self.database_name))
 
+    def _set_crowds_tick(self, tick_ms: int) -> bool:
+        with contextlib.suppress(psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction):
+            with self.connect() as connection:
+                connection.execute("UPDATE waystone.worlds SET tick_ms = %s WHERE world = %s", (tick_ms, CROWD_WORLD))
+            return True
+        return False
+
+    @contextlib.contextmanager
+    def march(self) -> Iterator[None]:
+        """Meanwhile the crowd's world makes heavy ticks."""
+        wait_until(lambda: self._set_crowds_tick(MARCH_TICK_MS), "the march to start", 120)
+        yield
+        wait_until(lambda: self._set_crowds_tick(REST_TICK_MS), "the march to end", 120)
+
+    def owner_of(self, world: str) -> Server | None:
+        with contextlib.suppress(psycopg.OperationalError), self.connect() as connection:
+            urls = connection.execute("SELECT url FROM waystone.world_owners WHERE world = %s", (world,)).fetchall()
+            return next((server for server in self.servers if (server.url,) in urls), None)
+        return None
+
+    def log(self, last_lines: int = 0) -> str:
+        """Of each server; whole by default."""
+        return "".join(f"{each.url} {line}\n" for each in self.servers for line in each.log.splitlines()[-last_lines:])
+
     def wait_until_served(self) -> None:
         def is_served(world: str) -> bool:
             return any(server.http.get("/readyz", world=world).status == 200 for server in self.servers)
 
-        wait_until(lambda: all(map(is_served, WORLDS)), "every world to be served again")
+        wait_until(lambda: all(map(is_served, [*RING, CROWD_WORLD])), "every world to be served again")
