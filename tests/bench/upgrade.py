@@ -27,7 +27,7 @@ STEPS = "SELECT world_tile_x, committed_at FROM waystone.steps WHERE character_i
 
 def walk_on(database: Database) -> None:
     goal = database.tile_of("c1")[0] + 5
-    wait_until(lambda: database.tile_of("c1")[0] >= goal, "the walk to go on", 120)
+    wait_until(lambda: bool(database.tile_of("c1")[0] >= goal), "the walk to go on", 120)
 
 
 def longest_pause(database: Database, from_x: int) -> float:
