@@ -1,15 +1,5 @@
 #include "sim/goal.h"
 
-void goals_for_tile(const Navigator *navigator, const IndexList *barred, Tile start, Tile requested,
-                    bool nearest, TileList *goals) {
-    Tile target = rect_clamp(navigator_catalog(navigator)->bounds, requested);
-    goals->count = 0;
-    if (navigator_can_reach(navigator, barred, start, target))
-        *ARRAY_ADD(goals) = target;
-    else if (nearest || !tile_equal(target, requested))
-        navigator_closest(navigator, barred, start, target, goals);
-}
-
 void goals_for_walk(const Mover *mover, Tile start, Tile requested, bool nearest, TileList *goals) {
     Tile target = rect_clamp(navigator_catalog(landscape_navigator(mover->landscape))->bounds, requested);
     goals->count = 0;

@@ -5,8 +5,6 @@
 
 /* Replaces `goals` with the tiles among which the shortest walk decides; none if the walk is blocked. */
 void goals_for_walk(const Mover *mover, Tile start, Tile requested, bool nearest, TileList *goals);
-void goals_for_tile(const Navigator *navigator, const IndexList *barred, Tile start, Tile requested,
-                    bool nearest, TileList *goals);
 
 /* The same for a walk to stand on or next to a rectangle. */
 void goals_beside(const Mover *mover, Tile start, const MapObject *object, TileList *goals);

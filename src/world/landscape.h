@@ -61,10 +61,6 @@ static inline Terrain landscape_terrain(const Landscape *landscape, TerrainId te
     return landscape->terrains.items[terrain].definition;
 }
 
-static inline const char *landscape_movement_name(const Landscape *landscape, MovementId movement) {
-    return landscape->movements.items[movement].name;
-}
-
 static inline bool landscape_movement_blocks(const Landscape *landscape, MovementId movement) {
     return landscape->movements.items[movement].blocks;
 }
