@@ -16,4 +16,7 @@ NEVER_NULL void *memory_resize(void *memory, size_t count, size_t size);
 NEVER_NULL void *memory_copy(const void *memory, size_t size); /* Adds a NUL after the copy. */
 char *text_copy(const char *text);                             /* NULL gives NULL. */
 NEVER_NULL PRINTF_LIKE(1) char *text_format(const char *format, ...);
+
+/* Gives free pages back to the system. Other threads' allocations may wait for it, so call it seldom. */
+void memory_trim(void);
 #endif

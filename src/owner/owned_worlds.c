@@ -13,6 +13,9 @@ static const double ELSEWHERE_SECONDS = 0.5;
 /* How long a world with no ticker is remembered after it was last listed or asked for. */
 static const double MEMORY_SECONDS = 2;
 
+/* Longer than the catalogs of worlds that have gone are cached. */
+static const double TRIM_AFTER_SECONDS = 12;
+
 /* More would only queue for the workers, ahead of the worlds that are being played. */
 enum { MOST_OPENING = 512 };
 
@@ -72,6 +75,20 @@ void owned_worlds_request(OwnedWorlds *self, TickerRequest request) {
             inbox_request(ticker_inbox(owned->ticker), request);
 }
 
+static void note_crowd(OwnedWorlds *self) {
+    if (2 * self->ticker_count >= self->peak_count)
+        self->crowded_at = clock_seconds();
+}
+
+/* The allocator would keep for ever what a crowd of worlds has freed. */
+static void trim_after_crowd(OwnedWorlds *self) {
+    note_crowd(self);
+    if (clock_seconds() < self->crowded_at + TRIM_AFTER_SECONDS)
+        return;
+    memory_trim();
+    self->peak_count = self->ticker_count;
+}
+
 static void start(OwnedWorlds *self, OwnedWorld *owned) {
     owned->unowned_since = 0;
     owned->retry_at = clock_seconds() + RETRY_SECONDS;
@@ -81,6 +98,8 @@ static void start(OwnedWorlds *self, OwnedWorld *owned) {
     world_waker_add(runtime_of(self)->waker, ticker_inbox(owned->ticker));
     self->load += owned->is_imported;
     self->ticker_count++;
+    self->peak_count = self->ticker_count > self->peak_count ? self->ticker_count : self->peak_count;
+    note_crowd(self);
     self->opening_count++;
     self->imported_opening_count += owned->is_imported;
 }
@@ -228,6 +247,7 @@ void owned_worlds_follow(OwnedWorlds *self, const Directory *survey, Database *d
             consider_taking(self, owned, entry, database);
     }
     forget_unused(self, clock_seconds());
+    trim_after_crowd(self);
 }
 
 bool owned_worlds_have_room(const OwnedWorlds *self) {

@@ -12,6 +12,8 @@ typedef struct {
     int64_t load; /* Tickers of imported worlds that are not handing over. */
     size_t ticker_count;
     size_t opening_count, imported_opening_count;
+    size_t peak_count; /* Of tickers, since memory was last trimmed. */
+    double crowded_at; /* When there were last at least half as many. */
     bool is_leaving;
     bool needs_survey;    /* Something changed that only a whole directory settles. */
     bool has_left_some;   /* For lack of room among those that are opening. */
