@@ -6,6 +6,7 @@ import random
 import statistics
 import sys
 import time
+from datetime import datetime
 from typing import Callable, Iterator
 
 from measure import Row, cpu_seconds, print_rows, require, resident_bytes
@@ -43,6 +44,12 @@ def milliseconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return 1000 * (time.perf_counter() - began)
+
+
+def start_ms(server: Server, launched_at: float) -> float:
+    """By the server's log, since the harness looks at its output only now and then."""
+    stamp = next(line.split()[0] for line in server.log.splitlines() if 'serving world "main"' in line)
+    return 1000 * (datetime.fromisoformat(stamp).timestamp() - launched_at)
 
 
 def entry(cluster: Cluster) -> list[Row]:
@@ -136,10 +143,10 @@ def idle_costs(cluster: Cluster, database: Database) -> dict[str, list[float]]:
     cluster.execute("CHECKPOINT")
     cluster.execute(f"ALTER DATABASE {database.name} SET log_statement = 'all'")
     for _ in range(WINDOWS):
-        began = time.perf_counter()
+        launched_at = time.time()
         with Server(database) as server:
-            costs["start, ms"].append(1000 * (time.perf_counter() - began))
             time.sleep(2.25)  # Until every periodic job has its connection.
+            costs["start, ms"].append(start_ms(server, launched_at))
             cpu, logged = both_cpu_seconds(cluster, server), cluster.log.count("LOG: ")
             time.sleep(4)
             costs["idle CPU, ms a second"].append(250 * (both_cpu_seconds(cluster, server) - cpu))
@@ -176,10 +183,10 @@ def command_times(database: Database) -> tuple[list[float], list[float]]:
     """Of a server's start, and from a message's call until its player has it."""
     starts, medians = [], []
     for _ in range(WINDOWS):
-        began = time.perf_counter()
+        launched_at = time.time()
         with Server(database, world="main") as server:
-            starts.append(1000 * (time.perf_counter() - began))
             ada = server.join("ada").socket()
+            starts.append(start_ms(server, launched_at))
             times = []
             for _ in range(200):
                 began = time.perf_counter()
