@@ -1,4 +1,4 @@
-"""Creates, enters, leaves and removes 10,000 worlds, and compares the server and the tables with what they were before."""
+"""Creates, enters, leaves and removes 10,000 worlds, and compares the server and the tables before and after."""
 
 import os
 import sys
