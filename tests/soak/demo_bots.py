@@ -139,7 +139,8 @@ def audit(database: Database, bots: list[Bot]) -> Counter[str]:
 
         wait_until(shows_its_bag, f"the screen of {name}")
     deeds = sum((bot.deeds for bot in bots), Counter[str]())
-    assert len(database.events("action")) == sum(bot.results for bot in bots)
+    deeds["results"] = sum(bot.results for bot in bots)
+    assert len(database.events("action")) == deeds["results"]
 
     taken = [prop_id for bot in bots for prop_id in bot.loot_taken]
     lying = database.value("SELECT count(*) FROM waystone.props WHERE world = 'demo' AND prop_id LIKE 'loot %'")
