@@ -15,11 +15,11 @@ import zlib
 from array import array
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Callable
+from typing import Callable, NamedTuple
 
 from harness import BINARY, Cluster
 from harness.first_release import find_or_build
-from measure import Row, print_rows
+from measure import Row, cpu_seconds, print_rows
 
 SIDES = (1024, 4096)
 REPEATS = 3
@@ -97,11 +97,17 @@ def write_map(path: Path, side: int) -> None:
     path.write_text(FORMATS[path.name](side))
 
 
-def import_once(cluster: Cluster, program: Path, path: Path) -> tuple[float, float]:
-    """The seconds and the peak memory in MB of an import into a new database."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # With PostgreSQL's.
+    peak_mb: float
+
+
+def import_once(cluster: Cluster, program: Path, path: Path) -> Cost:
     with cluster.create_database() as database:
         flag = f"--database={database.url}"
         subprocess.run([program, "migrate", flag], capture_output=True, check=True)
+        database_cpu = cpu_seconds(cluster.process.pid)
         start = time.perf_counter()
         process = subprocess.Popen(
             [program, "import", path, "--world=bench", flag], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -110,7 +116,9 @@ def import_once(cluster: Cluster, program: Path, path: Path) -> tuple[float, flo
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
-        return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+        seconds = time.perf_counter() - start
+        cpu = usage.ru_utime + usage.ru_stime + cpu_seconds(cluster.process.pid) - database_cpu
+        return Cost(seconds, cpu, usage.ru_maxrss * 1024 / 1e6)
 
 
 def run(build_dir: Path) -> list[Row]:
@@ -124,13 +132,14 @@ def run(build_dir: Path) -> list[Row]:
                 writer.submit(write_map, path, side).result()
             turns = [(BINARY, small_map), (BINARY, large_map), (first_release, large_map)]
             rounds = [[import_once(cluster, *turn) for turn in turns] for _ in range(REPEATS)]
-            small, large, old = ([seconds for seconds, _ in runs] for runs in zip(*rounds))
+            small, large = ([costs[turn].seconds for costs in rounds] for turn in (0, 1))
+            cpu, old_cpu = ([costs[turn].cpu_seconds for costs in rounds] for turn in (1, 2))
             work = f"Importing 4,096² tiles as {name}"
             results += [
                 Row(work, "s", large, at_most=3),
                 Row(work, "s", large, "1,024² tiles", small, at_most=16),
-                Row(work, "s", large, "the first release", old, at_most=1),
-                Row(work, "peak memory, MB", [max(peak for _, (_, peak), _ in rounds)], at_most=500),
+                Row(work, "CPU with PostgreSQL, s", cpu, "the first release", old_cpu, at_most=1),
+                Row(work, "peak memory, MB", [max(cost.peak_mb for _, cost, _ in rounds)], at_most=500),
             ]
     return results
 
