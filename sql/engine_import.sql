@@ -76,6 +76,25 @@ BEGIN
 END
 $$;
 
+-- The same for all the maps of an import, in their order. A call for each would take a quarter of a large import.
+-- The statistics know nothing of a new world, so a nested loop would look cheap.
+CREATE OR REPLACE FUNCTION waystone.number_maps(world_name text, map_ids text[]) RETURNS integer[]
+LANGUAGE sql SET search_path = pg_catalog, pg_temp SET enable_nestloop = off AS $$
+    WITH known AS (
+        SELECT map_id, map_no FROM waystone.map_names WHERE world = world_name
+    ), added AS (
+        INSERT INTO waystone.map_names (world, map_id)
+        SELECT world_name, map_id
+        FROM unnest(map_ids) WITH ORDINALITY AS given (map_id, place)
+        WHERE NOT EXISTS (SELECT FROM known WHERE known.map_id = given.map_id)
+        ORDER BY place
+        RETURNING map_id, map_no
+    )
+    SELECT array_agg(map_no ORDER BY place)
+    FROM unnest(map_ids) WITH ORDINALITY AS given (map_id, place)
+    JOIN (TABLE known UNION ALL TABLE added) AS numbered USING (map_id)
+$$;
+
 -- Makes a world's NPCs match its objects, once for each catalog, so that only an import brings a removed one back.
 -- One whose object did not change keeps its place and its orders.
 CREATE OR REPLACE FUNCTION waystone.place_npcs(world_name text) RETURNS void

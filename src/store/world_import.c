@@ -57,10 +57,11 @@ static void write_maps(Statement *statement, const Catalog *catalog) {
     statement->sql =
         "INSERT INTO waystone.catalog_maps (catalog_id, map_id, map_no, origin_x, origin_y, width, height, "
         "open_tiles, terrain_names, terrain_numbers, map_index) "
-        "SELECT " CATALOG_ID ", id, waystone.number_map($world, id), x, y, width, height, open_tiles, "
+        "SELECT " CATALOG_ID ", id, map_no, x, y, width, height, open_tiles, "
         "names::jsonb, numbers, place - 1 "
-        "FROM unnest($ids, $xs, $ys, $widths, $heights, $open_tiles, $names, $numbers) "
-        "WITH ORDINALITY AS map (id, x, y, width, height, open_tiles, names, numbers, place)";
+        "FROM unnest($ids, waystone.number_maps($world, $ids), $xs, $ys, $widths, $heights, $open_tiles, "
+        "$names, $numbers) "
+        "WITH ORDINALITY AS map (id, map_no, x, y, width, height, open_tiles, names, numbers, place)";
     TextArray ids = bind_texts(statement, "ids"), terrain_names = bind_texts(statement, "names");
     BytesArray terrain_numbers = bind_byte_strings(statement, "numbers");
     RectArrays rects = bind_rects(statement);
