@@ -104,6 +104,7 @@ class Cost(NamedTuple):
 
 
 def import_once(cluster: Cluster, program: Path, path: Path) -> Cost:
+    assert cluster.process
     with cluster.create_database() as database:
         flag = f"--database={database.url}"
         subprocess.run([program, "migrate", flag], capture_output=True, check=True)
