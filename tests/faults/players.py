@@ -174,17 +174,18 @@ class SocketPlayer(Player):
 
 
 class Visitors:
-    """New characters who log in to an instance, which may be on its way out, and take one look."""
+    """They log in to an instance, which may be on its way out, and take one look. Some do that twice."""
 
     def __init__(self, stage: Stage, seed: int) -> None:
         self.histories: list[History] = []  # Of those whose login was answered.
         self._urls, self._chance = [server.url for server in stage.servers], random.Random(f"{seed} visitors")
 
     def run(self, stop: threading.Event) -> None:
-        numbers = itertools.count()
-        while not stop.wait(self._chance.uniform(0.2, 1.2)):
+        number = 0
+        while not stop.wait(self._chance.uniform(0.1, 0.8)):
+            number += self._chance.random() < 0.7
             with contextlib.suppress(*TROUBLE):
-                self._visit(f"visitor{next(numbers)}")
+                self._visit(f"visitor{number}")
 
     def _visit(self, character_id: str) -> None:
         body = {"character_id": character_id, "world": self._chance.choice(INSTANCES)}
