@@ -127,7 +127,8 @@ static void bind_characters(Statement *statement, const WaitingList *chosen) {
             add_int64(character_nos, waiting->character_no);
 }
 
-/* Gives no command if some had strayed, since those may have come first. */
+/* Gives only the arrivals if some commands had strayed, since those may have come before the others. An
+ * arrival cannot wait: the commit may hold its character's first input. */
 static bool read_contents(Database *database, const char *world, const WaitingList *chosen,
                           CommandList *commands, Error *error) {
     enum { ID, CHARACTER_NO, CHARACTER_ID, KIND, ARGUMENTS, PAYLOAD };
@@ -140,13 +141,14 @@ static bool read_contents(Database *database, const char *world, const WaitingLi
     bool done = database_run(database, queries, COUNT_OF(queries), error);
     bool has_strays = done && PQntuples(queries[1].result);
     const PGresult *result = queries[0].result;
-    for (int row = 0; done && !has_strays && row < PQntuples(result); row++)
-        *ARRAY_ADD(commands) = (GameCommand){field_integer(result, row, ID),
-                                             field_integer(result, row, CHARACTER_NO),
-                                             text_copy(field_text(result, row, CHARACTER_ID)),
-                                             text_copy(field_text(result, row, KIND)),
-                                             json_loads(field_text(result, row, ARGUMENTS), 0, NULL),
-                                             text_copy(field_text(result, row, PAYLOAD))};
+    for (int row = 0; done && row < PQntuples(result); row++)
+        if (!has_strays || strcmp(field_text(result, row, KIND), "arrive") == 0)
+            *ARRAY_ADD(commands) = (GameCommand){field_integer(result, row, ID),
+                                                 field_integer(result, row, CHARACTER_NO),
+                                                 text_copy(field_text(result, row, CHARACTER_ID)),
+                                                 text_copy(field_text(result, row, KIND)),
+                                                 json_loads(field_text(result, row, ARGUMENTS), 0, NULL),
+                                                 text_copy(field_text(result, row, PAYLOAD))};
     statements_free(queries, COUNT_OF(queries));
     if (!has_strays)
         return done || database_finish(database, false, error);

@@ -94,3 +94,20 @@ def test_an_arrival_on_a_closed_or_held_tile_is_one_step_in_the_history(database
     steps = """SELECT kind, previous_world_tile_x, world_tile_x, world_tile_y FROM waystone.steps
                WHERE world = 'cave' AND character_id = 'ada'"""
     assert database.rows(steps) == [("teleport", None, *database.tile_of("ada"))]
+
+
+def test_a_command_left_in_the_old_world_does_not_let_a_client_in_ahead_of_its_arrival(database, serve):
+    server = two_worlds(database, serve)
+    ada = server.login("ada")
+    database.execute(  # As a tick and a transaction that was open meanwhile leave it, before any server has heard.
+        """SET LOCAL waystone.writer = on;
+           SELECT waystone.transfer_characters(array_agg(character_no), '{cave}', '{"{}"}') FROM waystone.characters;
+           INSERT INTO waystone.commands (world, character_no, kind, arguments)
+           SELECT 'main', character_no, 'stop', '{}' FROM waystone.characters"""
+    )
+    ada.expect("world_snapshot", world="cave")
+    wait_until(lambda: database.events("command_done"), "the command to follow")
+    assert database.value(
+        """SELECT s.committed_at <= e.committed_at FROM waystone.steps AS s, waystone.events AS e
+           WHERE s.world = 'cave' AND e.type = 'present'"""
+    )
