@@ -12,6 +12,7 @@ BENCHMARKS = [
     "world_churn",
     "polls",
     "crowd",
+    "edges",
     "release",
     "colyseus",
     "paths",
