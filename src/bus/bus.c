@@ -41,6 +41,16 @@ void bus_warn(Bus *bus, const char *format, ...) {
     log_warning("%s", warning.message);
 }
 
+/* A node that is cut off from the others still answers pings. If nobody at all is heard through it, there is
+ * no link to lose by trying another. */
+void bus_note_silent_owner(Bus *bus) {
+    if (bus->relay.fault || clock_seconds() < fmax(bus->heard_at, bus->moved_at) + SILENCE_SECONDS)
+        return;
+    bus->moved_at = clock_seconds();
+    bus_warn(bus, "no other server has been heard on the bus for %g seconds", SILENCE_SECONDS);
+    carrier_move(bus->carrier);
+}
+
 void bus_tell(Bus *bus, int64_t server_id, const RelayMessage *message) {
     if (bus->is_stopped)
         return;
@@ -93,6 +103,7 @@ static void take_part(void *context, const char *part, size_t size) {
     Bus *bus = context;
     BusBatch batch;
     bus->relay.bytes_received += size;
+    bus->heard_at = clock_seconds();
     PartResult result = assembly_add(&bus->assembly, part, size, clock_seconds(), &batch);
     if (result == PART_IS_OF_OTHER_VERSION)
         bus_warn(bus, "cannot read a message of version %d on the bus: this server has version %d",

@@ -15,7 +15,7 @@ enum { PING_MS = 500, MOST_PINGS_OUT = 3, CONNECT_MS = 1000, WRITE_MS = 2000, RE
 enum { STATUS_CHECK_MS = 200, MOST_URLS = 64, PART_MAX_BYTES = 256 << 10 };
 enum { BEHIND_BYTES = 32 << 20, QUEUE_MAX_BYTES = 128 << 20 }; /* Each way. */
 
-typedef enum { ORDER_SEND, ORDER_SUBSCRIBE, ORDER_UNSUBSCRIBE } OrderKind;
+typedef enum { ORDER_SEND, ORDER_SUBSCRIBE, ORDER_UNSUBSCRIBE, ORDER_MOVE } OrderKind;
 
 typedef struct {
     OrderKind kind;
@@ -43,6 +43,9 @@ struct Carrier {
     Orders orders;
 
     /* These belong to its thread. */
+    char *url_list; /* Holds the texts of the next. */
+    const char *urls[MOST_URLS];
+    int url_count;
     natsConnection *connection;
     Table subscriptions;
     int64_t batch_no;
@@ -167,6 +170,15 @@ static void publish(Carrier *self, const Order *order) {
         disconnect(self);
 }
 
+/* The library tries them in their order. */
+static bool rotate_urls(Carrier *self) {
+    const char *first = self->urls[0];
+    for (int i = 1; i < self->url_count; i++)
+        self->urls[i - 1] = self->urls[i];
+    self->urls[self->url_count - 1] = first;
+    return natsOptions_SetServers(self->options, self->urls, self->url_count) == NATS_OK;
+}
+
 static void carry_out(Carrier *self, Order *order) {
     if (order->kind == ORDER_SEND) {
         publish(self, order);
@@ -177,6 +189,9 @@ static void carry_out(Carrier *self, Order *order) {
         subscription->subject = order->subject;
         table_put(&self->subscriptions, TEXT_KEY(subscription->subject.text), subscription);
         listen_to(self, subscription);
+    } else if (order->kind == ORDER_MOVE) {
+        if (self->url_count > 1 && rotate_urls(self))
+            disconnect(self);
     } else {
         Subscription *subscription = table_get(&self->subscriptions, TEXT_KEY(order->subject.text));
         table_remove(&self->subscriptions, TEXT_KEY(order->subject.text));
@@ -237,21 +252,25 @@ static bool set_security(natsOptions *options, const Settings *settings, bool ha
                       "credentials", user, error));
 }
 
-static bool set_servers(natsOptions *options, const Settings *settings, Error *error) {
-    char *list = text_copy(settings->nats_url), *rest = NULL;
-    const char *urls[MOST_URLS];
-    int count = 0;
+static bool set_servers(Carrier *self, Error *error) {
+    const Settings *settings = self->runtime->settings;
+    char *rest = NULL;
+    self->url_list = text_copy(settings->nats_url);
     bool has_tls_url = false, is_right = true;
-    for (char *url = strtok_r(list, ", ", &rest); url && is_right; url = strtok_r(NULL, ", ", &rest)) {
+    for (char *url = strtok_r(self->url_list, ", ", &rest); url && is_right;
+         url = strtok_r(NULL, ", ", &rest)) {
         bool is_tls = strncmp(url, "tls://", 6) == 0;
         has_tls_url |= is_tls;
-        is_right = count < MOST_URLS && (is_tls || strncmp(url, "nats://", 7) == 0);
+        is_right = self->url_count < MOST_URLS && (is_tls || strncmp(url, "nats://", 7) == 0);
         if (is_right)
-            urls[count++] = url;
+            self->urls[self->url_count++] = url;
     }
-    is_right = is_right && count && natsOptions_SetServers(options, urls, count) == NATS_OK;
-    free(list);
-    return is_right ? set_security(options, settings, has_tls_url, error)
+    is_right = is_right && self->url_count;
+    /* A server's id is random, so servers spread over the nodes. */
+    for (uint64_t turns = is_right ? 1 + (uint64_t)self->runtime->server_id % (uint64_t)self->url_count : 0;
+         turns && is_right; turns--)
+        is_right = rotate_urls(self);
+    return is_right ? set_security(self->options, settings, has_tls_url, error)
                     : FAIL(error,
                            "nats must be 1 to %d URLs that start with nats:// or tls://, with commas between",
                            MOST_URLS);
@@ -274,7 +293,8 @@ static bool make_options(Carrier *self, Error *error) {
     natsOptions_SetReconnectJitter(options, RETRY_MS, RETRY_MS);
     natsOptions_SetReconnectBufSize(options, 1);
     natsOptions_SetErrorHandler(options, log_trouble, NULL);
-    return set_servers(options, self->runtime->settings, error);
+    natsOptions_SetNoRandomize(options, true);
+    return set_servers(self, error);
 }
 
 static void close_library(Carrier *self) {
@@ -312,6 +332,7 @@ void carrier_free(Carrier *carrier) {
         free(subscription);
     table_free(&carrier->subscriptions);
     buffer_free(&carrier->part);
+    free(carrier->url_list);
     pthread_cond_destroy(&carrier->has_orders);
     pthread_mutex_destroy(&carrier->lock);
     free(carrier);
@@ -330,6 +351,10 @@ void carrier_subscribe(Carrier *carrier, Subject subject) {
 
 void carrier_unsubscribe(Carrier *carrier, Subject subject) {
     give_order(carrier, (Order){.kind = ORDER_UNSUBSCRIBE, .subject = subject});
+}
+
+void carrier_move(Carrier *carrier) {
+    give_order(carrier, (Order){.kind = ORDER_MOVE});
 }
 
 void carrier_send(Carrier *carrier, Subject subject, Buffer *batch) {

@@ -25,6 +25,7 @@ void carrier_free(Carrier *carrier); /* After carrier_stop and a turn of the loo
 
 void carrier_subscribe(Carrier *carrier, Subject subject);
 void carrier_unsubscribe(Carrier *carrier, Subject subject);
+void carrier_move(Carrier *carrier); /* To the next node of the settings, if they name several. */
 /* Takes the batch. It is dropped while the bus is away, or if too much is queued. */
 void carrier_send(Carrier *carrier, Subject subject, Buffer *batch);
 bool carrier_is_behind(Carrier *carrier); /* What can wait should not be sent now. */

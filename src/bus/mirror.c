@@ -322,6 +322,7 @@ static void beat(Mirror *self, double now) {
     } else if (world ? now > self->heard_at + SILENCE_SECONDS || is_replaced(self)
                      : self->state == MIRROR_JOINING && now > self->linked_at + SILENCE_SECONDS) {
         bool had_link = has_link(self);
+        bus_note_silent_owner(self->bus);
         close_world(self);
         if (had_link)
             rest(self);

@@ -26,7 +26,7 @@ struct Bus {
     Carrier *carrier;
     Assembly assembly;
     Timer beat_timer;
-    double warned_at;
+    double warned_at, heard_at, moved_at;
     bool is_stopped;
     int64_t last_no; /* Numbers links, tickets and publications. */
 
@@ -37,6 +37,7 @@ struct Bus {
 
 Subject subject_of_world(int64_t owner_id, int64_t world_no);
 void bus_tell(Bus *bus, int64_t server_id, const RelayMessage *message);
+void bus_note_silent_owner(Bus *bus);
 void bus_send_gathered(Bus *bus, Outgoing *outgoing);
 PRINTF_LIKE(2) void bus_warn(Bus *bus, const char *format, ...); /* Not more than once in 10 seconds. */
 

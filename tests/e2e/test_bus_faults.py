@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from harness import Nats, NatsCluster, NatsProxy, field, wait_until, waystone
+from nats_operator import make_operator
 
 
 def answered(send):
@@ -108,25 +109,19 @@ def test_play_goes_on_when_a_node_of_three_is_killed_frozen_or_cut_off(database,
     with NatsCluster(3) as cluster:
         first, second, _ = cluster.nodes
         serve(field(6), nats=cluster.nodes[2].url)
-        edge = serve(nats=first.url, edge=True)
-        ada = edge.login("ada")
-        walk(ada, 1)
-        cluster.cut_off(0)
-        assert ada.post("stop").status == 503
-        cluster.rejoin(0)
-        walk(ada, 2)
-
         second.kill()
-        edge.settings["nats"] = f"{first.url},{second.url}"
-        edge.restart()
-        walk(ada, 3)
+        ada = serve(nats=f"{first.url},{second.url}", edge=True).login("ada")
+        walk(ada, 1)
         second.start()
         first.freeze()
-        walk(ada, 4)
+        walk(ada, 2)
         first.thaw()
         second.kill()
-        walk(ada, 5)
-        assert database.steps_of("ada") == [(x, 0) for x in range(1, 6)]
+        walk(ada, 3)
+        second.start()
+        cluster.cut_off(0)
+        walk(ada, 4)
+        assert database.steps_of("ada") == [(x, 0) for x in range(1, 5)]
 
 
 def make_certificate(folder, name):
@@ -156,6 +151,16 @@ def test_tls_and_passwords_are_checked_and_stay_out_of_logs(database, serve, tmp
             wait_until(lambda: "could not connect to NATS" in refused.log, "the refusal")
             assert cause in refused.http.get("/readyz").error(503) and "hunter" not in refused.log
         assert "hunter" not in owner.log + edge.log
+
+
+def test_a_creds_file_signs_in(serve, tmp_path):
+    config, credentials = make_operator()
+    (tmp_path / "game.creds").write_text(credentials)
+    with Nats(config) as nats:
+        assert (
+            serve(field(4), nats=nats.url, nats_credentials=tmp_path / "game.creds").http.get("/readyz").status == 200
+        )
+        serve(nats=nats.url, edge=True).http.get("/readyz").error(503, "unavailable")
 
 
 @pytest.mark.parametrize(

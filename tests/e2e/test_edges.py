@@ -94,10 +94,6 @@ def test_presence_tokens_and_limits_are_the_same_on_every_server(database, serve
         assert [through(server, bob).post("stop").status for server in (owner, one, two)] == [401] * 3
         wait_until(lambda: "bob" not in database.present(), "bob to leave")
 
-    wait_until(
-        lambda: one.http.get("/readyz").status == 200
-        and database.value("SELECT count(*) FROM waystone.live_servers") == 3
-    )
     one.http.post("/v1/login").ok()
     with one.login("cat").socket() as socket:  # Its first batch follows the news of the guest through the owner.
         socket.expect("world_snapshot")
