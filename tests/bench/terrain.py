@@ -67,7 +67,8 @@ def churn(cluster: Cluster) -> list[Row]:
                 FROM unnest(%s::int[], %s::int[]) WITH ORDINALITY AS each (x, y, n)"""
     seconds = 8
     with cluster.create_database() as database:
-        walls = random.Random(1).sample(set_walking(database, 600), 5 * 100 * (seconds + 1))
+        # With the walkers' own seed, the walls would be built on their starts and goals.
+        walls = random.Random(2).sample(set_walking(database, 600), 5 * 100 * (seconds + 1))
         with Server(database) as server:
             wait_for_walkers(server, WALKERS)
             tick_seconds(server, 2)
