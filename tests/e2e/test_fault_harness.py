@@ -13,9 +13,11 @@ from harness import BINARY, ROOT
 from harness.program import environment
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(450)
 def test_no_fault_breaks_a_rule_and_each_rule_catches_its_forgeries():
-    evidence = run(seed=1, fault_count=30)
+    """The suite runs twice, so one of its runs has edges and NATS, and the other has neither."""
+    is_sanitized = b"__asan_init" in BINARY.read_bytes()
+    evidence = run(seed=1, fault_count=30, edge_count=2 if is_sanitized else 0)
     assert check(evidence) == {}
     assert min(map(min, evidence.takeover_seconds().values())) > 0
 
@@ -26,11 +28,6 @@ def test_no_fault_breaks_a_rule_and_each_rule_catches_its_forgeries():
             forged = pickle.loads(original)
             forge(forged)
             assert any(rule(forged)), f"{rule.__name__} missed its forgery {number}"
-
-
-@pytest.mark.timeout(300)
-def test_no_fault_of_nats_breaks_a_rule_for_clients_of_edges():
-    assert check(run(seed=1, fault_count=5, only="NATS", edge_count=2)) == {}
 
 
 @pytest.mark.timeout(300)

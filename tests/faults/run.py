@@ -40,13 +40,11 @@ def running(tasks: Sequence[Callable[[threading.Event], None]]) -> Iterator[list
                 future.result()
 
 
-def strike(schedule: Schedule, fault_count: int, others: list[Future[None]]) -> None:
-    def is_enough() -> bool:
-        return schedule.counts.total() >= fault_count and all(schedule.counts.values())
-
+def strike(schedule: Schedule, others: list[Future[None]]) -> None:
+    patience_seconds = 200 + 3 * schedule.fault_count
     with running([functools.partial(schedule.run_lane, number) for number in range(len(schedule.lanes))]) as lanes:
         try:
-            wait_until(lambda: is_enough() or any(task.done() for task in lanes + others), "", 120 + 3 * fault_count)
+            wait_until(lambda: schedule.is_over() or any(task.done() for task in lanes + others), "", patience_seconds)
         except TimeoutError as error:
             raise TimeoutError(f"too few faults struck: {dict(schedule.counts)}") from error
 
@@ -85,11 +83,11 @@ def run(seed: int, fault_count: int, only: str = "", edge_count: int = 0) -> Evi
         kinds = [PollingPlayer, SocketPlayer]
         players = [kinds[number % 2](stage, name, seed) for number, name in enumerate(PLAYERS)]
         game, visitors = Game(stage, seed), Visitors(stage, seed)
-        schedule = Schedule(stage, seed, only, lambda: sum(player.steps_heard for player in players))
+        schedule = Schedule(stage, seed, fault_count, only, lambda: sum(player.steps_heard for player in players))
         try:
             with running([player.run for player in players]) as playing:
                 with running([*game.roles(), visitors.run]) as meddling:
-                    strike(schedule, fault_count, playing + meddling)
+                    strike(schedule, playing + meddling)
                 wind_down(stage, players)
             wait_until_finished(stage)
             for server in stage.servers:  # The crowd's rows may lag while a server runs.
