@@ -101,6 +101,18 @@ def tell_a_result_early(evidence: Evidence) -> None:
     tell(evidence, "action_result", payload)
 
 
+def deal_out_of_order(evidence: Evidence) -> None:
+    for event_id in 10**9 + 1, 10**9:
+        evidence["events"].append({"event_id": event_id, "type": "action", "world": "north", "data": {"name": "buy"}})
+        evidence["results"].append({"event_id": event_id, "payload": {"result": {}}})
+        evidence["deals"].append({"event_id": event_id, "purse": {}})
+
+
+def deal_twice(evidence: Evidence) -> None:
+    event_id = evidence["results"][0]["event_id"]
+    evidence["deals"].extend(2 * [{"event_id": event_id, "purse": {}}])
+
+
 def beg_twice(evidence: Evidence) -> None:
     for event_id in -1, -2:
         evidence["events"].append(
@@ -153,8 +165,9 @@ def tell_half_a_transaction(evidence: Evidence) -> None:
     )
 
 
-def take_every_coin_twice(evidence: Evidence) -> None:
-    evidence["pickups"].extend(2 * evidence["coins"])
+def take_a_coin_twice(evidence: Evidence) -> None:
+    evidence["coins"].append({"prop_id": "forged"})
+    evidence["pickups"].extend(2 * [{"prop_id": "forged"}])
 
 
 FORGERIES: dict[Callable[[Evidence], Breaches], list[Forgery]] = {
@@ -195,8 +208,8 @@ FORGERIES: dict[Callable[[Evidence], Breaches], list[Forgery]] = {
     handlers.each_handler_runs_once_and_in_order: [
         double("results"),
         double("rings"),
-        lambda evidence: evidence["deals"].extend(evidence["deals"]),
-        lambda evidence: evidence["deals"].reverse(),
+        deal_twice,
+        deal_out_of_order,
         add("handler_failures", event_id=-1, world="north", handler="buy", sqlstate="XX000"),
     ],
     handlers.each_result_reaches_its_client: [
@@ -224,7 +237,7 @@ FORGERIES: dict[Callable[[Evidence], Breaches], list[Forgery]] = {
         replay_the_first_batches,
         stop_listening_at_once,
     ],
-    scenery.each_coin_is_taken_once: [take_every_coin_twice],
+    scenery.each_coin_is_taken_once: [take_a_coin_twice],
     scenery.nobody_stands_on_a_rock_or_a_body: [
         lambda evidence: retell_a_snapshot(evidence, put_everyone_on_a_rock),
         lambda evidence: retell_a_snapshot(evidence, give_everyone_a_twin),

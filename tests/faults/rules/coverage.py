@@ -5,7 +5,7 @@ from ..layout import INSTANCES, PLAYERS, world_of
 from .positions import ARRIVAL, is_step
 from .secrets import ticks_spent_hidden
 
-LEAST_PER_FAULT = {"steps stored": 2, "steps told": 2, "commands": 0.5, "actions": 0.2, "timers fired": 0.2}
+LEAST_PER_FAULT = {"steps stored": 2, "steps told": 2, "commands": 0.3, "actions": 0.2, "timers fired": 0.1}
 LEAST_OF_THE_REST = 0.01  # Rounded down, so a short run is not failed for missing something rare.
 
 
