@@ -1,11 +1,12 @@
 # NAME_fuzz.c starts from the inputs in NAME_seeds. "./bootstrap fuzz" configures the clang build that these need.
-FUZZ_TARGETS = message cursor map ldtk stream_schema
+FUZZ_TARGETS = message cursor map ldtk stream_schema bus
 FUZZ_SECONDS = 600
 FUZZ_LIBS = $(UNIT_LIBS)
 
 EXTRA_DIST += $(call FIND_FILES,$(FUZZ_TARGETS:%=tests/fuzz/%_seeds),*)
 EXTRA_PROGRAMS += tests/fuzz/message_fuzz tests/fuzz/cursor_fuzz tests/fuzz/map_fuzz tests/fuzz/stream_schema_fuzz
-EXTRA_PROGRAMS += tests/fuzz/ldtk_fuzz
+EXTRA_PROGRAMS += tests/fuzz/ldtk_fuzz tests/fuzz/bus_fuzz
+tests_fuzz_bus_fuzz_LDADD = $(FUZZ_LIBS)
 tests_fuzz_message_fuzz_LDADD = $(FUZZ_LIBS)
 tests_fuzz_cursor_fuzz_LDADD = $(FUZZ_LIBS)
 tests_fuzz_map_fuzz_SOURCES = tests/fuzz/map_fuzz.c tests/fuzz/import_checks.c tests/fuzz/import_checks.h
