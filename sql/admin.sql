@@ -9,7 +9,7 @@ FROM (VALUES
         'grant_access', 'revoke_access', 'reset_access', 'send_to_character', 'send_to_map', 'send_to_world',
         'remove_world', 'set_hidden', 'kick', 'mute', 'set_movement',
         'move_npc', 'teleport_npc', 'set_npc_target', 'set_npc_metadata']),
-    ('change', ARRAY[
+    ('write', ARRAY[
         'create_character', 'issue_token', 'revoke_token', 'take_events',
         'define_stream', 'remove_stream', 'set_stream_state', 'clear_stream_state',
         'set_stream_fast', 'stream_urgent',

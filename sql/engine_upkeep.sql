@@ -96,3 +96,29 @@ BEGIN
     DELETE FROM waystone.servers WHERE expires_at < now() - interval '1 hour';
 END
 $$;
+
+-- Deletes the catalogs that no world uses any more. One that create_world holds is looked at again later.
+CREATE OR REPLACE FUNCTION waystone.drop_unused_catalogs() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '100ms' SET enable_seqscan = off SET jit = off
+AS $$
+DECLARE
+    released record;
+    finished integer := 0;
+BEGIN
+    FOR released IN SELECT * FROM waystone.released_catalogs ORDER BY release_no LIMIT 500 FOR UPDATE SKIP LOCKED LOOP
+        IF NOT EXISTS (SELECT FROM waystone.worlds WHERE catalog_id = released.catalog_id) THEN
+            PERFORM FROM waystone.catalogs WHERE catalog_id = released.catalog_id FOR UPDATE SKIP LOCKED;
+            CONTINUE WHEN NOT FOUND AND EXISTS (SELECT FROM waystone.catalogs WHERE catalog_id = released.catalog_id);
+            DELETE FROM waystone.catalogs
+            WHERE catalog_id = released.catalog_id
+                AND NOT EXISTS (SELECT FROM waystone.worlds WHERE catalog_id = released.catalog_id);
+        END IF;
+        DELETE FROM waystone.released_catalogs WHERE release_no = released.release_no;
+        finished := finished + 1;
+        IF clock_timestamp() > now() + interval '0.5 seconds' THEN
+            RETURN true;
+        END IF;
+    END LOOP;
+    RETURN finished = 500;
+END
+$$;

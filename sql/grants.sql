@@ -42,7 +42,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
     PERFORM waystone.grant_reader_role(role);
-    PERFORM waystone.grant_functions(role, 'command', 'change', 'handler');
+    PERFORM waystone.grant_functions(role, 'command', 'write', 'handler');
     EXECUTE format('GRANT REFERENCES (world) ON waystone.worlds TO %I', role);
     -- The guard still refuses every update, but with its hint in place of a bare "permission denied".
     EXECUTE format(

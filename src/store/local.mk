@@ -76,6 +76,7 @@ SQL_FILES = \
 	sql/world_settings.sql \
 	sql/world_creation.sql \
 	sql/world_grids.sql \
+	sql/world_deletion.sql \
 	sql/world_removal.sql \
 	sql/handler_runs.sql \
 	sql/handlers.sql \
