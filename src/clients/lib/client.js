@@ -1,25 +1,26 @@
-// The connection: it logs in, receives by socket or by polls, sends, and reconnects.
+// The connection: it logs in, receives by socket or by polls, and reconnects.
 import { ActionResults } from "./action_results.js";
 import { Body } from "./body.js";
 import { WaystoneError } from "./errors.js";
 import { ANSWER_SECONDS, login, request } from "./http.js";
+import { Listeners } from "./listeners.js";
 import { MOVEMENT_TYPES, Outbox } from "./outbox.js";
 import { backOffSeconds, sleep } from "./retry.js";
+import { Sender } from "./sender.js";
 import { ServerClock } from "./server_clock.js";
 import { Socket } from "./socket.js";
 import { decodePacket } from "./stream_packet.js";
 import { View } from "./view.js";
-import { World } from "./world.js";
+import { WorldLoader } from "./world_loader.js";
 
-/** @import { PendingMessage } from "./outbox.js" */
 /** @import { Batch, Emit, Events, Message, Options, RequestOptions, Status, Target } from "./types.js" */
+/** @import { World } from "./world.js" */
 
 const HEARTBEAT_SECONDS = 4;
 const LONGEST_POLL_SECONDS = 25;
 const OPEN_SOCKET_SECONDS = 5;
 /** The outbox never uses 0. A server that does not know the type answers with an error, which is as good. */
 const PING = { type: "ping", sequence: 0 };
-const TARGETED_ACTION_SECONDS = 600;
 
 /** @param {Target} thing */
 function targetOf(thing) {
@@ -41,11 +42,16 @@ export class Client {
   #urls;
   /** @type {string | undefined} What the world's owner calls itself. A proxy may have given us another name. */
   #ownerUrl;
-  /** @type {Map<string, Set<Function>>} */
-  #listeners = new Map();
+  #listeners = new Listeners();
   #clock = new ServerClock();
   #outbox = new Outbox();
   #closing = new AbortController();
+  #sender = new Sender(
+    this.#outbox,
+    () => this.#route(),
+    (body, seconds) => this.request(`/v1/messages${this.#query({})}`, { body, seconds }),
+    this.#closing.signal,
+  );
   #polling = new AbortController();
   /** @type {Socket | null} */
   #socket = null;
@@ -56,12 +62,8 @@ export class Client {
   #heldInput = null;
   #heartbeatSeconds;
   #results = new ActionResults();
-  #catalogs = new Map();
-  /** @type {number | undefined} */
-  #definitionsVersion;
+  #worldLoader = new WorldLoader((path, options) => this.request(path, options));
   #failures = 0;
-  #sendFailures = 0;
-  #sendingPauses = 0;
   /** @type {Promise<void> | undefined} */
   #connected;
   /** @type {WaystoneError | null} */
@@ -81,7 +83,7 @@ export class Client {
     this.#heartbeatSeconds = heartbeatSeconds;
     this.url = this.#urls[0];
     this.token = options.token;
-    const emit = /** @type {Emit} */ (type, ...values) => this.#emit(type, ...values);
+    const emit = /** @type {Emit} */ (type, ...values) => this.#listeners.emit(type, ...values);
     this.view = new View(emit, () => this.serverTime(), options.delayMs);
   }
 
@@ -90,9 +92,7 @@ export class Client {
    * @param {K} type @param {(...values: Events[K]) => void} listener @returns {() => void} Stops listening.
    */
   on(type, listener) {
-    const listeners = this.#listeners.get(type) ?? new Set();
-    this.#listeners.set(type, listeners.add(listener));
-    return () => void listeners.delete(listener);
+    return this.#listeners.add(type, listener);
   }
 
   /** @param {string} name @param {(state: any, serverTime: number) => void} listener Gets null for no state. */
@@ -100,20 +100,6 @@ export class Client {
     const held = this.view.streams.get(name);
     if (held && held.state !== null) listener(held.state, held.server_time);
     return this.on("stream", (stream, state, serverTime) => stream === name && listener(state, serverTime));
-  }
-
-  /** @template {keyof Events} K @param {K} type @param {Events[K]} values */
-  #emit(type, ...values) {
-    for (const listener of this.#listeners.get(type) ?? []) {
-      try {
-        listener(...values);
-      } catch (error) {
-        // Reported as uncaught, but the rest of the batch is still applied.
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
   }
 
   /** In Unix seconds. It trails the server's clock by the least delay of the network. */
@@ -200,7 +186,7 @@ export class Client {
     if (MOVEMENT_TYPES.includes(type) || (type === "action" && payload?.target)) {
       this.#heldInput = type === "movement_input" && (payload?.dx || payload?.dy) ? payload : null;
     }
-    this.#flush();
+    this.#sender.flush();
     // This also lets a game leave the promise of each key press alone.
     answer.catch(() => {
       if (this.#heldInput === payload) this.#heldInput = heldBefore === payload ? null : heldBefore;
@@ -281,7 +267,7 @@ export class Client {
     this.status = status;
     this.view.setFrozen(status !== "connected" || globalThis.document?.hidden);
     if (status === "connected") this.#repeatHeldInput();
-    this.#emit("status", status, error);
+    this.#listeners.emit("status", status, error);
   }
 
   #onVisibility() {
@@ -377,7 +363,7 @@ export class Client {
       this.transport = "socket";
       if (this.#cursor) this.#repeatHeldInput();
       if (this.#cursor && this.#snapshotRequest) socket.send({ type: this.#snapshotRequest, payload: {} });
-      this.#flush();
+      this.#sender.flush();
     };
     const socket = (this.#socket = new Socket(Type, address, this.#clock, onOpen));
     try {
@@ -389,20 +375,7 @@ export class Client {
     } finally {
       socket.close();
       this.#socket = null;
-      this.#takeBackSent(socket.refusedMessage);
-    }
-  }
-
-  /**
-   * Queues again what the socket has not answered.
-   * @param {boolean} needsHttp One of them was refused. Over HTTP, each gets an answer that is surely its own.
-   */
-  #takeBackSent(needsHttp) {
-    const lost = new WaystoneError("unreachable", "the connection was lost");
-    for (const pending of this.#outbox.unanswered) {
-      if (!pending.inFlight || pending.needsHttp) continue;
-      pending.needsHttp = needsHttp;
-      this.#outbox.settle(pending, lost);
+      this.#sender.takeBackSent(socket.refusedMessage);
     }
   }
 
@@ -438,57 +411,30 @@ export class Client {
       if (own !== index || !schema) continue;
       const message = { type: "stream_state", payload: { stream, ...decodePacket(frame, schema, this.serverTime()) } };
       this.view.apply(message);
-      this.#emit("message", message);
+      this.#listeners.emit("message", message);
     }
   }
 
   /** @param {Batch} batch */
   async #applyBatch({ cursor, messages }) {
     // Whatever can fail comes first, so that a batch is applied whole or not at all.
-    const worlds = await this.#fetchWorlds(messages);
+    const worlds = await this.#worldLoader.load(messages, this.view.world);
     if (this.#closedBy) return;
     this.#cursor = cursor;
     for (const message of messages) {
       if (message.type === "world_snapshot") this.#applySnapshot(message, worlds.get(message));
       else if (message.type === "world_changed") this.#followWorld(message.payload.url);
       else if (message.type === "action_result") {
-        if (this.#results.add(message.payload)) this.#emit("result", message.payload);
+        if (this.#results.add(message.payload)) this.#listeners.emit("result", message.payload);
       } else if (message.reply_to === undefined) this.view.apply(message);
       if (message.reply_to !== undefined) this.#onSocketAnswer(message);
-      this.#emit("message", message);
+      this.#listeners.emit("message", message);
     }
     if (this.#closedBy) return;
     this.view.settle();
     if (this.view.hasGap) this.resync();
     if (this.view.world) this.#setStatus("connected", null);
-    this.#flush();
-  }
-
-  /** Fetches the descriptions that a batch needs. @param {Message[]} messages @returns The world of each snapshot. */
-  async #fetchWorlds(messages) {
-    const worlds = new Map();
-    let [world, version] = [this.view.world, this.#definitionsVersion];
-    try {
-      for (const message of messages) {
-        const { type, payload } = message;
-        if (type !== "world_snapshot" && type !== "definitions_changed") continue;
-        const held = world?.description;
-        const isHeld = /** @type {const} */ (["world", "catalog_version", "tick_ms"]).every(
-          (name) => held?.[name] === payload[name],
-        );
-        if (type === "world_snapshot" && !isHeld) {
-          world = await World.load(payload.world, (path, options) => this.request(path, options), this.#catalogs);
-        } else if (payload.definitions_version !== version) await world?.reloadDefinitions();
-        version = payload.definitions_version;
-        worlds.set(message, world);
-      }
-    } catch (error) {
-      // The character has already moved on from a world that is private or gone. A new snapshot says where to.
-      if (!(error instanceof WaystoneError && [403, 404].includes(error.status))) throw error;
-      throw new WaystoneError("bad_answer", error.message);
-    }
-    this.#definitionsVersion = version;
-    return worlds;
+    this.#sender.flush();
   }
 
   /** @param {Message} snapshot @param {World} world */
@@ -500,9 +446,9 @@ export class Client {
     this.#outbox.lastSequence = Math.max(this.#outbox.lastSequence, snapshot.payload.last_sequence ?? 0);
     if (isNew) {
       this.#repeatHeldInput();
-      this.#emit("world", world);
+      this.#listeners.emit("world", world);
     }
-    this.#emit("snapshot");
+    this.#listeners.emit("snapshot");
   }
 
   /** @param {string | null} url Null while no server has the world. */
@@ -519,8 +465,8 @@ export class Client {
     );
     const { code, message, retry_after_ms = 0 } = answer.payload ?? {};
     const error = answer.type === "error" && new WaystoneError(code, message, { retryAfter: retry_after_ms / 1000 });
-    if (pending) this.#settle(pending, error || answer);
-    else if (error && !error.passing && answer.reply_to === null) this.#takeBackSent(true);
+    if (pending) this.#sender.settle(pending, error || answer);
+    else if (error && !error.passing && answer.reply_to === null) this.#sender.takeBackSent(true);
     else if (error && this.#snapshotRequest) void this.#repeatSnapshotRequest();
   }
 
@@ -529,44 +475,10 @@ export class Client {
     if (this.#snapshotRequest && this.#socket?.opened) this.#socket.send({ type: this.#snapshotRequest, payload: {} });
   }
 
-  /** @param {PendingMessage} pending @param {Message | WaystoneError} outcome */
-  #settle(pending, outcome) {
-    this.#outbox.settle(pending, outcome);
-    if (outcome instanceof WaystoneError && this.#outbox.unanswered.includes(pending)) {
-      void this.#pauseSending(sleep(outcome.retryAfter + backOffSeconds(this.#sendFailures++), this.#closing.signal));
-    } else {
-      this.#sendFailures = 0;
-      this.#flush();
-    }
-  }
-
-  /** @param {Promise<unknown>} until */
-  async #pauseSending(until) {
-    this.#sendingPauses++;
-    await until;
-    this.#sendingPauses--;
-    this.#flush();
-  }
-
-  #flush() {
-    const socket = this.#socket;
-    if (this.#closedBy || this.#sendingPauses > 0 || !this.#cursor || (socket && !socket.opened)) return;
-    while (socket && this.#outbox.next && !this.#outbox.next.needsHttp) socket.send(this.#outbox.take()?.message);
-    if (socket || (this.status === "connected" && this.transport === "poll")) {
-      const pending = this.#outbox.take();
-      if (pending) void this.#pauseSending(this.#post(pending));
-    }
-  }
-
-  /** Ends when the next message may follow. @param {PendingMessage} pending */
-  async #post(pending) {
-    const { message } = pending;
-    // Such an action is answered only after its walk, which the player must be able to cancel.
-    const walks = message.type === "action" && message.payload?.target;
-    const seconds = walks ? TARGETED_ACTION_SECONDS : ANSWER_SECONDS;
-    const settled = this.request(`/v1/messages${this.#query({})}`, { body: message, seconds })
-      .catch((error) => error)
-      .then((outcome) => this.#settle(pending, outcome));
-    await (walks ? Promise.race([settled, sleep(0.5, this.#closing.signal)]) : settled);
+  /** @returns {Socket | "http" | null} How a message can be sent now. */
+  #route() {
+    if (this.#closedBy || !this.#cursor) return null;
+    if (this.#socket) return this.#socket.opened ? this.#socket : null;
+    return this.status === "connected" && this.transport === "poll" ? "http" : null;
   }
 }
