@@ -119,7 +119,7 @@ bool feed_write_snapshot(Feed *feed, Buffer *out, const SnapshotRequest *request
 
 bool feed_write_missed_ending(const Feed *feed, Buffer *out, int64_t character_no, Cursor cursor) {
     const Occupant *occupant = table_get(&feed->characters_by_no, VALUE_KEY(character_no));
-    const Ending *ending = occupant->ending;
+    const WalkEnding *ending = occupant->ending;
     if (!ending || cursor.world_no != (uint64_t)feed->rules.world_no ||
         (cursor.feed_id == feed->feed_id && cursor.serial >= ending->serial))
         return false;

@@ -45,7 +45,7 @@ static void note_move(const Feed *feed, Occupant *occupant, const Change *move, 
     occupant->ending = NULL;
     if (move->status == STATUS_STEPPING || move->teleported)
         return;
-    occupant->ending = memory_copy(&(Ending){*move, feed->serial, tick}, sizeof(Ending));
+    occupant->ending = memory_copy(&(WalkEnding){*move, feed->serial, tick}, sizeof(WalkEnding));
 }
 
 void view_restore_ending(Feed *feed, const Change *move) {

@@ -10,7 +10,7 @@ typedef struct {
     Change change;
     uint64_t serial;
     int64_t tick;
-} Ending;
+} WalkEnding;
 
 /* What only a character's own clients are told, or are answered from. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct Occupant {
     VisibleActor visible;
-    Ending *ending;
+    WalkEnding *ending;
     uint32_t map;
     Link in_map;
     Viewer *viewer;

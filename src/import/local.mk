@@ -30,6 +30,7 @@ libwaystone_a_SOURCES += \
 	src/import/reach.c src/import/reach.h \
 	src/import/review.c src/import/review.h \
 	src/import/shape.c src/import/shape.h \
+	src/import/solid_hint.c src/import/solid_hint.h \
 	src/import/solid_rules.c src/import/solid_rules.h \
 	src/import/solids.c src/import/solids.h \
 	src/import/source.c src/import/source.h \

@@ -1,17 +1,14 @@
 #include "import/solid_rules.h"
 
 #include "import/names.h"
+#include "import/solid_hint.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #define UNUSED "looks like collision data and is not used"
 
 static const char *const usual_properties[] = {"collides", "collide", "collision", "collidable",
                                                "solid",    "isSolid", "blocked",   "ge_collide"};
-
-/* What a name suggests. From LOOK_SUSPECT on, a name that is not used gets a warning. */
-typedef enum { LOOK_PLAIN, LOOK_NEGATED, LOOK_PASSABLE, LOOK_SUSPECT, LOOK_WALL, LOOK_SOLID } Look;
 
 struct SolidRules {
     Importer *importer;
@@ -20,7 +17,7 @@ struct SolidRules {
     size_t property_count;
     /* These keep their keys in order of arrival. */
     json_t *layers_seen, *values_seen, *warnings;
-    json_t *properties_seen; /* To each one's Look. */
+    json_t *properties_seen; /* To each one's SolidHint. */
 };
 
 SolidRules *solid_rules_new(Importer *importer, bool walls_count) {
@@ -77,60 +74,9 @@ static void remember(SolidRules *rules, char *warning) {
     free(warning);
 }
 
-static bool text_before_ends_with(const char *name, const char *at, const char *words) {
-    char *before = memory_copy(name, (size_t)(at - name));
-    bool found = name_ends_with(before, words);
-    free(before);
-    return found;
-}
-
-/* As in "no collision", "nonblocking" and "Solid_off". */
-static bool is_negated(const char *name, const char *word) {
-    return text_before_ends_with(name, word, "no|non|not|un|never|without|dont|don't|ignore|disable") ||
-           name_ends_with(word, "off|free|none|false|disabled|collisionless");
-}
-
-static Look look_of_clean(const char *name) {
-    static const struct {
-        const char *part;
-        Look look;
-    } parts[] = {
-        {"collision", LOOK_SOLID},   {"collid", LOOK_SOLID},      {"blocking", LOOK_SOLID},
-        {"obstacle", LOOK_SOLID},    {"impassable", LOOK_SOLID},  {"solid", LOOK_SOLID},
-        {"walkable", LOOK_PASSABLE}, {"passable", LOOK_PASSABLE}, {"colis", LOOK_SUSPECT},
-        {"block", LOOK_SUSPECT},     {"barrier", LOOK_SUSPECT},   {"hitbox", LOOK_SUSPECT},
-        {"boundar", LOOK_SUSPECT},   {"nowalk", LOOK_SUSPECT},    {"wall", LOOK_SUSPECT},
-    };
-    if (name_is(name, "blocked"))
-        return LOOK_SOLID;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const char *word = strcasestr(name, parts[i].part);
-        if (!word || (strcmp(parts[i].part, "solid") == 0 && strcasestr(name, "consolid")))
-            continue;
-        if (parts[i].look == LOOK_PASSABLE)
-            return is_negated(name, word) ? LOOK_SUSPECT : LOOK_PASSABLE;
-        if (is_negated(name, word))
-            return LOOK_NEGATED;
-        return parts[i].look == LOOK_SUSPECT && name_ends_with(name, "wall|walls") ? LOOK_WALL
-                                                                                   : parts[i].look;
-    }
-    return LOOK_PLAIN;
-}
-
-/* A number at the end, as in "Walls 2", changes nothing. */
-static Look look_of(const char *name) {
-    size_t length = strnlen(name, NAME_MAX_BYTES);
-    while (length && isdigit((unsigned char)name[length - 1]))
-        length--;
-    char *clean = memory_copy(name, length);
-    Look look = look_of_clean(clean);
-    free(clean);
-    return look;
-}
-
-static bool guess_takes(SolidRules *rules, Look look) {
-    rules->has_seen_walls |= look == LOOK_WALL;
-    return rules->is_guessing && (look == LOOK_SOLID || (look == LOOK_WALL && rules->walls_count));
+static bool guess_takes(SolidRules *rules, SolidHint hint) {
+    rules->has_seen_walls |= hint == HINT_WALL;
+    return rules->is_guessing && (hint == HINT_SOLID || (hint == HINT_WALL && rules->walls_count));
 }
 
 /* Whether "NAME" or "NAME=VALUE" is about this property. wanted is then VALUE, or NULL. */
@@ -175,9 +121,9 @@ static int judge_property(const SolidRules *rules, const char *name, const json_
     return verdict;
 }
 
-static void notice_unused_property(SolidRules *rules, const char *name, const json_t *value, Look look) {
+static void notice_unused_property(SolidRules *rules, const char *name, const json_t *value, SolidHint hint) {
     bool flag = true, is_flag = value_flag(value, &flag);
-    if (look == LOOK_PASSABLE ? flag : look < LOOK_SUSPECT || !flag)
+    if (hint == HINT_PASSABLE ? flag : hint < HINT_MAYBE_SOLID || !flag)
         return;
     if (name_ends_with(name, "left|right|up|down|top|bottom|north|south|east|west")) {
         remember(rules, text_format("property \"%.100s\" marks a one-sided wall, and those are not read; "
@@ -201,11 +147,12 @@ int solid_rules_judge_properties(SolidRules *rules, const json_t *properties) {
     const json_t *value;
     json_object_foreach ((json_t *)properties, name, value) {
         if (!json_object_get(rules->properties_seen, name))
-            json_object_set_new(rules->properties_seen, name, json_integer(look_of(name)));
+            json_object_set_new(rules->properties_seen, name, json_integer(solid_hint_of(name)));
         int own = judge_property(rules, name, value);
         if (own == VERDICT_NONE)
-            notice_unused_property(rules, name, value,
-                                   (Look)json_integer_value(json_object_get(rules->properties_seen, name)));
+            notice_unused_property(
+                rules, name, value,
+                (SolidHint)json_integer_value(json_object_get(rules->properties_seen, name)));
         else if (verdict <= VERDICT_NONE)
             verdict = own;
     }
@@ -213,13 +160,13 @@ int solid_rules_judge_properties(SolidRules *rules, const json_t *properties) {
 }
 
 /* By its name, or else by its class. */
-static Look look_of_layer(const Layer *layer) {
-    Look look = look_of(layer->name);
-    return look == LOOK_PLAIN ? look_of(node_text(layer->node, "class")) : look;
+static SolidHint hint_of_layer(const Layer *layer) {
+    SolidHint hint = solid_hint_of(layer->name);
+    return hint == HINT_NONE ? solid_hint_of(node_text(layer->node, "class")) : hint;
 }
 
 static void notice_unused_layer(SolidRules *rules, const Layer *layer) {
-    if (look_of_layer(layer) >= LOOK_SUSPECT && !rules->importer->options->solid_values.count)
+    if (hint_of_layer(layer) >= HINT_MAYBE_SOLID && !rules->importer->options->solid_values.count)
         remember(rules, text_format("layer \"%.100s\" " UNUSED "; --solid-layer \"%.100s\" would use it",
                                     layer->name, layer->name));
 }
@@ -237,17 +184,17 @@ bool solid_rules_judge_layer(SolidRules *rules, const Layer *layer) {
     if (layer->is_ignored)
         return false;
     if (layer->kind == LAYER_IMAGE) {
-        if (look_of_layer(layer) == LOOK_SOLID)
+        if (hint_of_layer(layer) == HINT_SOLID)
             remember(rules, text_format("layer \"%.100s\" " UNUSED ", as it is an image", layer->name));
         return false;
     }
     bool is_solid = false, is_negated_below = false;
     for (const Layer *part = layer; part; part = part->group) {
-        Look look = look_of_layer(part);
-        is_negated_below |= look == LOOK_NEGATED;
+        SolidHint hint = hint_of_layer(part);
+        is_negated_below |= hint == HINT_NEGATED;
         is_solid |= solid_rules_judge_properties(rules, part->properties) > VERDICT_NONE ||
                     name_list_has(&rules->importer->options->solid_layers, part->name) ||
-                    (!is_negated_below && guess_takes(rules, look));
+                    (!is_negated_below && guess_takes(rules, hint));
     }
     if (!is_solid)
         notice_unused_layer(rules, layer);
@@ -260,9 +207,9 @@ bool solid_rules_judge_object(SolidRules *rules, const Layer *layer, const char 
         return true;
     /* A designer names things freely, so only the bare word counts here: "Great Wall" is a place. */
     bool is_wall = name_is(name, "wall|walls") || name_is(type, "wall|walls");
-    if (is_wall && guess_takes(rules, LOOK_WALL))
+    if (is_wall && guess_takes(rules, HINT_WALL))
         return true;
-    if (is_wall || look_of(word) == LOOK_SOLID)
+    if (is_wall || solid_hint_of(word) == HINT_SOLID)
         remember(rules, text_format("object \"%.100s\" of layer \"%.100s\" " UNUSED
                                     "; --solid-layer \"%.100s\" would use all of that layer",
                                     is_wall ? "wall" : word, layer->name, layer->name));
@@ -291,11 +238,11 @@ bool solid_rules_judge_value(SolidRules *rules, bool in_solid_layer, int32_t num
         json_object_set_new(rules->values_seen, spellings[i], json_true());
         is_chosen |= name_list_has(&rules->importer->options->solid_values, spellings[i]);
     }
-    Look look = look_of(name) == LOOK_PLAIN ? look_of(group) : look_of(name);
-    if (is_chosen || guess_takes(rules, look) ||
-        (in_solid_layer && !(rules->is_guessing && look == LOOK_NEGATED)))
+    SolidHint hint = solid_hint_of(name) == HINT_NONE ? solid_hint_of(group) : solid_hint_of(name);
+    if (is_chosen || guess_takes(rules, hint) ||
+        (in_solid_layer && !(rules->is_guessing && hint == HINT_NEGATED)))
         return true;
-    if (look >= LOOK_SUSPECT)
+    if (hint >= HINT_MAYBE_SOLID)
         remember(rules, text_format("value \"%.100s\" " UNUSED "; --solid-value \"%.100s\" would use it",
                                     *name ? name : digits, *name ? name : digits));
     return false;

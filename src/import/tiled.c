@@ -6,7 +6,7 @@
 
 typedef struct {
     Assembly assembly;
-    Library library;
+    TiledLibrary library;
 } Tiled;
 
 static bool read_layers(Tiled *tiled, const TiledMap *map, TiledArt *art, TiledTiles *tiles) {
@@ -73,7 +73,7 @@ static bool read_world(Tiled *tiled, const char *path, const json_t *root) {
 
 static bool read_maps(Tiled *tiled, Importer *importer, const char *path, Document *document,
                       bool walls_count) {
-    tiled->library = (Library){.importer = importer};
+    tiled->library = (TiledLibrary){.importer = importer};
     if (!assembly_start(&tiled->assembly, importer, walls_count))
         return false;
     tiled->library.tilesets_optional = !solid_rules_need_tilesets(tiled->assembly.rules);

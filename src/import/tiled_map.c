@@ -74,9 +74,9 @@ static bool read_looks(Layer *layer, Error *error) {
     return true;
 }
 
-static bool read_layers(Library *library, TiledMap *map, const json_t *parent, const Layer *group);
+static bool read_layers(TiledLibrary *library, TiledMap *map, const json_t *parent, const Layer *group);
 
-static bool read_layer(Library *library, TiledMap *map, const json_t *node, const Layer *group) {
+static bool read_layer(TiledLibrary *library, TiledMap *map, const json_t *node, const Layer *group) {
     Error *error = library->importer->error;
     const char *type = node_text(node, "type");
     if (map->layers.count == MAX_LAYERS)
@@ -103,7 +103,7 @@ static bool read_layer(Library *library, TiledMap *map, const json_t *node, cons
     return ok || layer_blame(node, error);
 }
 
-static bool read_layers(Library *library, TiledMap *map, const json_t *parent, const Layer *group) {
+static bool read_layers(TiledLibrary *library, TiledMap *map, const json_t *parent, const Layer *group) {
     json_t *nodes, *node;
     if (!node_list(parent, "layers", &nodes, library->importer->error))
         return false;
@@ -165,8 +165,8 @@ static void place(Importer *importer, TiledMap *map, ShapePoint pixels, int32_t 
                                                : affine_shift(corner.x, corner.y);
 }
 
-bool tiled_map_read(Library *library, const char *path, const Document *document, ShapePoint origin_pixels,
-                    int32_t first_rows, TiledMap *map) {
+bool tiled_map_read(TiledLibrary *library, const char *path, const Document *document,
+                    ShapePoint origin_pixels, int32_t first_rows, TiledMap *map) {
     Error *error = library->importer->error;
     *map = (TiledMap){.path = path, .document = document};
     if (!read_header(map, document->root, error))

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Borrows the path and the document. first_rows is the height of the world's first map, or 0 if this is it.
  * Free the map after a failure too. */
-MUST_CHECK bool tiled_map_read(Library *library, const char *path, const Document *document,
+MUST_CHECK bool tiled_map_read(TiledLibrary *library, const char *path, const Document *document,
                                ShapePoint origin_pixels, int32_t first_rows, TiledMap *map);
 void tiled_map_free(TiledMap *map);
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct {
     Assembly *assembly;
-    Library *library;
+    TiledLibrary *library;
     const TiledMap *map;
     const Layer *layer;
     bool is_solid;
@@ -196,7 +196,7 @@ static bool read_object(LayerReader *reader, json_t *object) {
     return ok;
 }
 
-bool tiled_objects_read_layer(Assembly *assembly, Library *library, TiledArt *art, const TiledMap *map,
+bool tiled_objects_read_layer(Assembly *assembly, TiledLibrary *library, TiledArt *art, const TiledMap *map,
                               const Layer *layer, bool is_solid) {
     Error *error = assembly->importer->error;
     ShapePoint offset =

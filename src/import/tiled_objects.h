@@ -4,6 +4,6 @@
 #include "import/assembly.h"
 #include "import/tiled_art.h"
 
-MUST_CHECK bool tiled_objects_read_layer(Assembly *assembly, Library *library, TiledArt *art,
+MUST_CHECK bool tiled_objects_read_layer(Assembly *assembly, TiledLibrary *library, TiledArt *art,
                                          const TiledMap *map, const Layer *layer, bool is_solid);
 #endif

@@ -68,7 +68,7 @@ static bool read_shapes(const Tileset *tileset, TileInfo *tile, Error *error) {
     return true;
 }
 
-static bool add_tile(Library *library, Tileset *tileset, const json_t *node) {
+static bool add_tile(TiledLibrary *library, Tileset *tileset, const json_t *node) {
     Importer *importer = library->importer;
     int32_t id = 0;
     if (!node_integer(node, "id", 0, GID_MASK, &id, importer->error)) {
@@ -105,7 +105,7 @@ static void update_old_tiles(json_t *root) {
     json_decref(by_id);
 }
 
-static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
+static Tileset *add_tileset(TiledLibrary *library, const char *path, json_t *root) {
     Tileset *tileset = *ARRAY_ADD(&library->tilesets) = NEW(Tileset);
     const json_t *offset = json_object_get(root, "tileoffset");
     *tileset = (Tileset){.path = text_copy(path),
@@ -128,7 +128,7 @@ static Tileset *add_tileset(Library *library, const char *path, json_t *root) {
     return tileset;
 }
 
-static bool load_document(Library *library, const char *path, const char *type, Document *document) {
+static bool load_document(TiledLibrary *library, const char *path, const char *type, Document *document) {
     if (!document_load(library->importer, path, document))
         return false;
     const char *found = node_text(document->root, "type");
@@ -136,7 +136,7 @@ static bool load_document(Library *library, const char *path, const char *type, 
            FAIL(library->importer->error, "it holds a \"%s\", not a %s", found, type);
 }
 
-static Tileset *load_tileset(Library *library, const char *path, const char *reference) {
+static Tileset *load_tileset(TiledLibrary *library, const char *path, const char *reference) {
     Importer *importer = library->importer;
     Document document = {0};
     bool is_built_in = strncmp(reference, ":/", 2) == 0; /* Part of Tiled itself, for automapping. */
@@ -154,7 +154,7 @@ static Tileset *load_tileset(Library *library, const char *path, const char *ref
     return tileset;
 }
 
-static Tileset *find_tileset(Library *library, const char *referrer, json_t *entry) {
+static Tileset *find_tileset(TiledLibrary *library, const char *referrer, json_t *entry) {
     const char *reference = node_text(entry, "source");
     if (!*reference) {
         Tileset *embedded = add_tileset(library, referrer, entry);
@@ -169,7 +169,7 @@ static Tileset *find_tileset(Library *library, const char *referrer, json_t *ent
     return tileset;
 }
 
-static bool use_tileset(Library *library, const char *path, json_t *entry, TilesetUses *uses) {
+static bool use_tileset(TiledLibrary *library, const char *path, json_t *entry, TilesetUses *uses) {
     int32_t first_gid = 1;
     if (!node_integer(entry, "firstgid", 1, GID_MASK, &first_gid, library->importer->error))
         return false;
@@ -179,7 +179,7 @@ static bool use_tileset(Library *library, const char *path, json_t *entry, Tiles
     return tileset != NULL;
 }
 
-bool library_use_tilesets(Library *library, const char *path, const json_t *root, TilesetUses *uses) {
+bool library_use_tilesets(TiledLibrary *library, const char *path, const json_t *root, TilesetUses *uses) {
     json_t *entries, *entry = json_object_get(root, "tileset");
     if (json_is_object(entry))
         return use_tileset(library, path, entry, uses);
@@ -194,7 +194,7 @@ bool library_use_tilesets(Library *library, const char *path, const json_t *root
     return true;
 }
 
-static const Template *load_template(Library *library, const char *path) {
+static const Template *load_template(TiledLibrary *library, const char *path) {
     Error *error = library->importer->error;
     Template *template = NEW(Template);
     template->path = text_copy(path);
@@ -210,7 +210,7 @@ static const Template *load_template(Library *library, const char *path) {
     return NULL;
 }
 
-const Template *library_template(Library *library, const char *referrer, const char *reference) {
+const Template *library_template(TiledLibrary *library, const char *referrer, const char *reference) {
     char *path = path_resolve(referrer, reference);
     const Template *template = table_get(&library->templates_by_path, TEXT_KEY(path));
     template = template ? template : load_template(library, path);
@@ -218,7 +218,7 @@ const Template *library_template(Library *library, const char *referrer, const c
     return template;
 }
 
-void library_free(Library *library) {
+void library_free(TiledLibrary *library) {
     ARRAY_EACH (item, &library->tilesets) {
         Tileset *tileset = *item;
         ARRAY_EACH (tile, &tileset->tiles) {

@@ -45,14 +45,14 @@ typedef struct {
     TiledProject project;
     ARRAY(Tileset *) tilesets;
     Table tilesets_by_path, templates_by_path;
-} Library;
+} TiledLibrary;
 
-void library_free(Library *library);
+void library_free(TiledLibrary *library);
 
 /* From the "tilesets" of a map, or the "tileset" of a template, at path. */
-MUST_CHECK bool library_use_tilesets(Library *library, const char *path, const json_t *root,
+MUST_CHECK bool library_use_tilesets(TiledLibrary *library, const char *path, const json_t *root,
                                      TilesetUses *uses);
-const Template *library_template(Library *library, const char *referrer, const char *reference);
+const Template *library_template(TiledLibrary *library, const char *referrer, const char *reference);
 
 /* Takes a gid without its flip bits. NULL if no tileset has it. */
 const TilesetUse *tileset_use_of(const TilesetUses *uses, uint32_t gid);

@@ -46,7 +46,7 @@ void action_send(Channel *channel, ClientMessage *message) {
             failed->items[kept++] = *action;
     failed->count = kept;
 
-    Awaited *awaited = ARRAY_ADD(&channel->awaited);
+    PendingAnswer *awaited = ARRAY_ADD(&channel->awaited);
     snprintf(awaited->action_name, sizeof awaited->action_name, "%s", message->input.action_name);
     message->input.token_no = session->token_no; /* For its result, even if it has no sequence. */
     message->input.sequence = awaited->sequence = message->sequence;
@@ -85,7 +85,7 @@ static void note_failure(Session *session, const Receipt *receipt) {
 void action_settle(Session *session, const Receipt *receipt) {
     if (receipt->kind != RECEIPT_DONE)
         note_failure(session, receipt);
-    Awaited awaited;
+    PendingAnswer awaited;
     Channel *channel = channel_take_awaiting(session, receipt->input_number, &awaited);
     if (!channel)
         return;

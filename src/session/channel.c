@@ -107,7 +107,7 @@ void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal)
     channel_answer(channel, sequence, false);
 }
 
-Channel *channel_take_awaiting(Session *session, int64_t input_number, Awaited *taken) {
+Channel *channel_take_awaiting(Session *session, int64_t input_number, PendingAnswer *taken) {
     LIST_EACH (Channel, channel, &session->channels, in_session) {
         ARRAY_EACH (awaited, &channel->awaited) {
             if (awaited->input_number == input_number) {

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t input_number, sequence;
     char action_name[NAME_MAX_BYTES + 1];
-} Awaited;
+} PendingAnswer;
 
 /* Where a channel of an edge comes from; see holds.h. */
 typedef struct {
@@ -43,7 +43,7 @@ struct Channel {
     bool owes_snapshot;        /* As an answer, */
     int64_t snapshot_sequence; /* to this. */
     int64_t confirmation_no;   /* At an edge: what its snapshot waits for, or 0. */
-    ARRAY(Awaited) awaited;
+    ARRAY(PendingAnswer) awaited;
     Buffer answers; /* For a socket's next batch, each ended by a NUL. */
     double sent_at; /* Its last batch. For a poll, its session's last. */
     uint64_t sent_serial;
@@ -57,6 +57,6 @@ void channel_refuse(Channel *channel, Refusal refusal); /* And frees it. */
 void channel_answer(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_ack(Channel *channel, int64_t sequence, bool lazy);
 void channel_answer_refusal(Channel *channel, int64_t sequence, Refusal refusal);
-Channel *channel_take_awaiting(Session *session, int64_t input_number, Awaited *taken);
+Channel *channel_take_awaiting(Session *session, int64_t input_number, PendingAnswer *taken);
 void channel_wake(Channel *channel);
 #endif

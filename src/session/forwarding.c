@@ -72,7 +72,8 @@ void forwarding_send(Channel *channel, const ClientMessage *message, const char 
     if (message->input.kind == INPUT_DIRECTION && is_socket)
         session->held_by = channel;
     int64_t request_no = ++channel->clients->input_number;
-    *ARRAY_ADD(&channel->awaited) = (Awaited){.input_number = request_no, .sequence = message->sequence};
+    *ARRAY_ADD(&channel->awaited) =
+        (PendingAnswer){.input_number = request_no, .sequence = message->sequence};
     if (is_socket && channel->awaited.count == MOST_UNANSWERED)
         socket_set_reading(channel->socket, false);
     send_in_turn(session, (RelayMessage){.kind = RELAY_CLIENT_MESSAGE,
@@ -109,7 +110,7 @@ static void take_end(Session *session, const RelayMessage *message) {
 }
 
 static void take_answer(Session *session, const RelayMessage *message) {
-    Awaited awaited;
+    PendingAnswer awaited;
     Channel *channel = channel_take_awaiting(session, message->request_no, &awaited);
     if (!channel)
         return;

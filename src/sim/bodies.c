@@ -55,13 +55,13 @@ Actor *bodies_holder(const Sim *sim, const Actor *actor, Tile tile) {
     return holder;
 }
 
-bool tile_is_held(void *onlooker, Tile tile) {
-    const Onlooker *self = onlooker;
+bool tile_is_held(void *query, Tile tile) {
+    const BodyQuery *self = query;
     return bodies_holder(self->sim, self->actor, tile);
 }
 
-bool tile_is_closed(void *onlooker, Tile tile) {
-    const Onlooker *self = onlooker;
+bool tile_is_closed(void *query, Tile tile) {
+    const BodyQuery *self = query;
     const Actor *holder = bodies_holder(self->sim, self->actor, tile);
     return holder && !body_is_walking(holder);
 }

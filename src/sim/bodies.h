@@ -22,10 +22,10 @@ bool body_is_walking(const Actor *actor);
 typedef struct {
     const Sim *sim;
     const Actor *actor;
-} Onlooker;
+} BodyQuery;
 
-bool tile_is_held(void *onlooker, Tile tile);
-bool tile_is_closed(void *onlooker, Tile tile);
+bool tile_is_held(void *query, Tile tile);
+bool tile_is_closed(void *query, Tile tile);
 
 void bodies_advance(Sim *sim); /* In place of tile_walk_advance, for everyone. */
 void bodies_free(Bodies *bodies);

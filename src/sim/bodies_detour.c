@@ -41,7 +41,7 @@ static bool find_detour(Detours *detours, const Actor *actor, bool (*held)(void 
                              .start = actor->tile,
                              .steps = actor->route.steps + actor->route.next,
                              .step_count = route_left(&actor->route),
-                             .held = {held, &(Onlooker){sim, actor}},
+                             .held = {held, &(BodyQuery){sim, actor}},
                              .ends = {pursuit.target ? is_in_reach : NULL, &pursuit},
                              .radius = radius};
     bool found = detour_find(&request, &detours->detour);

@@ -29,7 +29,7 @@ Mover actor_mover(Sim *sim, const Actor *actor, Tile standing) {
 /* With no free tile at all, it shares one. */
 static bool find_place(const Sim *sim, const Actor *actor, const Mover *mover, Tile tile, Tile *place) {
     return (bodies_block(sim) &&
-            mover_place(mover, tile, (TileSet){tile_is_held, &(Onlooker){sim, actor}}, place)) ||
+            mover_place(mover, tile, (TileSet){tile_is_held, &(BodyQuery){sim, actor}}, place)) ||
            mover_place(mover, tile, NO_TILES, place);
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     Profile *profile;
     Tile tile;
     uint32_t map;
-} Noticed;
+} NoticedCharacter;
 
 struct Npc {
     NpcState state;
@@ -44,7 +44,7 @@ struct Npc {
     Tile last_seen;
     int64_t caught_no; /* Caught once, until it gets away. A character's number, or for an NPC below 0. */
     double next_catch_ms;
-    ARRAY(Noticed) noticed;
+    ARRAY(NoticedCharacter) noticed;
 };
 
 /* ---- npc_settings.c ---- */

@@ -54,7 +54,7 @@ static bool is_chasing(const Npc *npc, const Actor *character) {
            strcmp(npc->quarry.id, character->profile->id) == 0;
 }
 
-static bool keeps_track(Sim *sim, const Actor *actor, Noticed *noticed) {
+static bool keeps_track(Sim *sim, const Actor *actor, NoticedCharacter *noticed) {
     const Actor *character = table_get(&sim->characters_by_no, VALUE_KEY(noticed->profile->character_no));
     if (!character || !character->present || character->hidden)
         return false;
@@ -97,7 +97,7 @@ void npc_notice(Sim *sim, Actor *actor) {
     Actor *character;
     while (npc->noticed.count < NPC_MAX_NOTICED && (character = npc_nearest(sim, actor, is_unnoticed))) {
         *ARRAY_ADD(&npc->noticed) =
-            (Noticed){profile_retain(character->profile), character->tile, character->map};
+            (NoticedCharacter){profile_retain(character->profile), character->tile, character->map};
         npc_tell(sim, "npc_noticed", actor, character);
     }
 }

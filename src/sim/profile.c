@@ -70,11 +70,6 @@ ProfileFields profile_fields(const Profile *profile) {
                            profile->npc_metadata, profile->movement, profile->speed};
 }
 
-Profile *profile_new(int64_t character_no, const char *id, const char *display_name, const char *detail) {
-    return profile_from((ProfileFields){
-        .character_no = character_no, .id = id, .display_name = display_name, .detail = detail});
-}
-
 int32_t speed_from_factor(double factor) {
     return (int32_t)lround(fmin(fmax(factor * SPEED_NORMAL, MIN_SPEED), MAX_SPEED));
 }

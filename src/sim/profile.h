@@ -34,10 +34,9 @@ typedef struct {
 
 Profile *profile_from(ProfileFields fields);
 ProfileFields profile_fields(const Profile *profile); /* Borrows its texts. */
-Profile *profile_new(int64_t character_no, const char *id, const char *display_name, const char *detail);
-int32_t speed_from_factor(double factor);  /* Clamped to the limits. */
-Profile *profile_retain(Profile *profile); /* Accepts NULL. */
-void profile_release(Profile *profile);    /* Accepts NULL. */
+int32_t speed_from_factor(double factor);             /* Clamped to the limits. */
+Profile *profile_retain(Profile *profile);            /* Accepts NULL. */
+void profile_release(Profile *profile);               /* Accepts NULL. */
 
 /* As plain bytes, for a tick: so many texts, and then the speed. The first returns where they start. */
 enum { PROFILE_TEXT_COUNT = 5 };

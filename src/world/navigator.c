@@ -83,17 +83,6 @@ void navigator_keep_reachable(const Navigator *navigator, const IndexList *close
         zones_keep_reachable(navigator->zones, closed, start, goals);
 }
 
-bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal) {
-    TileList goals = {.items = &goal, .count = 1};
-    navigator_keep_reachable(navigator, closed, start, &goals);
-    return goals.count > 0;
-}
-
-void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
-                       TileList *closest) {
-    navigator_closest_free(navigator, closed, start, target, NO_TILES, closest);
-}
-
 void navigator_closest_free(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
                             TileSet held, TileList *closest) {
     uint32_t region = regions_at(navigator->regions, start);

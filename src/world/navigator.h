@@ -20,17 +20,12 @@ size_t navigator_bytes(const Navigator *navigator);               /* Without the
 const TileCounts *navigator_terrain_counts(const Navigator *navigator); /* By terrain number. */
 bool navigator_has_portals(const Navigator *navigator);
 
-/* Never searches tiles. */
-bool navigator_can_reach(const Navigator *navigator, const IndexList *closed, Tile start, Tile goal);
-/* The same for many goals at once: removes the others from the list. */
+/* Removes the goals that cannot be reached from start. Never searches tiles. */
 void navigator_keep_reachable(const Navigator *navigator, const IndexList *closed, Tile start,
                               TileList *goals);
 
-/* Replaces `closest` with every tile reachable from start, which is open, at the least Manhattan distance
- * from target, which is in bounds. */
-void navigator_closest(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
-                       TileList *closest);
-/* The same among the tiles that are not held, of which there may be none. */
+/* Replaces `closest` with every tile that is not held and is reachable from start, which is open, at the
+ * least Manhattan distance from target, which is in bounds. There may be none. */
 void navigator_closest_free(const Navigator *navigator, const IndexList *closed, Tile start, Tile target,
                             TileSet held, TileList *closest);
 

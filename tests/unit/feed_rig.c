@@ -27,7 +27,9 @@ FeedRig *feed_rig_new(const char *grid, bool free_motion, int64_t count) {
     for (int64_t number = 1; number <= count; number++) {
         char id[24];
         snprintf(id, sizeof id, "c%lld", (long long)number);
-        CharacterRow row = {.profile = profile_new(number, id, id, "{}"), .present = true};
+        CharacterRow row = {.profile = profile_from((ProfileFields){
+                                .character_no = number, .id = id, .display_name = id, .detail = "{}"}),
+                            .present = true};
         sim_add_character(rig->sim, &row);
         character_row_free(&row);
     }

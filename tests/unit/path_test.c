@@ -212,8 +212,10 @@ static size_t check_search(const Walker *walker, PathFinder *finder, const Tile 
     int32_t shortest = UNREACHED;
     for (size_t i = 0; i < goal_count; i++) {
         int32_t distance = distance_to(walker, goals[i]);
-        REQUIRE(navigator_can_reach(walker->navigator, &walker->closed, walker->start, goals[i]) ==
-                (distance != UNREACHED));
+        Tile goal = goals[i];
+        TileList reachable = {.items = &goal, .count = 1};
+        navigator_keep_reachable(walker->navigator, &walker->closed, walker->start, &reachable);
+        REQUIRE(reachable.count == (distance != UNREACHED));
         if (distance != UNREACHED && (shortest == UNREACHED || distance < shortest))
             shortest = distance;
     }
@@ -286,7 +288,7 @@ static void check_closest(const Walker *walker, Random *random, PathFinder *find
     TileList closest = {0};
     for (int round = 0; round < 10; round++) {
         Tile target = random_tile(random, walker->catalog->bounds);
-        navigator_closest(walker->navigator, &walker->closed, walker->start, target, &closest);
+        navigator_closest_free(walker->navigator, &walker->closed, walker->start, target, NO_TILES, &closest);
         REQUIRE(closest.count > 0);
         int32_t distance = tile_distance(closest.items[0], target);
         size_t tie_count = 0;

@@ -68,7 +68,10 @@ int64_t play_number_of(const char *id) {
 
 CharacterRow play_row(const char *id, int32_t x, int32_t y) {
     return (CharacterRow){
-        .profile = profile_new(play_number_of(id), id, id, "{}"), .tile = {x, y}, .present = true};
+        .profile = profile_from((ProfileFields){
+            .character_no = play_number_of(id), .id = id, .display_name = id, .detail = "{}"}),
+        .tile = {x, y},
+        .present = true};
 }
 
 void play_load(SimRig *rig, CharacterRow row) {

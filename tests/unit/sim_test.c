@@ -65,8 +65,10 @@ static Rig *rig_new(bool free_motion) {
         rig->revisions[map] = 1;
     for (int64_t number = 1; number <= CHARACTERS; number++) {
         char id[] = {(char)('0' + number), '\0'};
-        CharacterRow row = {
-            .profile = profile_new(number, id, id, "{}"), .present = true, .has_position = free_motion};
+        CharacterRow row = {.profile = profile_from((ProfileFields){
+                                .character_no = number, .id = id, .display_name = id, .detail = "{}"}),
+                            .present = true,
+                            .has_position = free_motion};
         sim_add_character(rig->sim, &row);
         character_row_free(&row);
     }
