@@ -26,8 +26,10 @@ def test_help_lists_every_command_and_each_explains_itself():
 
 
 def test_manual_and_sample_name_every_setting():
-    documented = set(re.findall(r"--([a-z-]+)", (ROOT / "docs" / "commands.md").read_text()))
-    assert flags_of("serve") | flags_of("import") | flags_of("dev") <= documented
+    flags = set().union(*map(flags_of, COMMANDS))
+    for page in "commands.md", "waystone.1":
+        text = (ROOT / "docs" / page).read_text().replace("\\-", "-")
+        assert flags - set(re.findall(r"--([a-z-]+)", text)) == set(), page
     keys = {key.replace("_", "-") for key in re.findall(r"^;(\w+) =", SAMPLE.read_text(), re.M)}
     assert keys == flags_of("serve") - {"config"}
 
