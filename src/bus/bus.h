@@ -11,8 +11,8 @@ typedef struct {
 } BusCalls;
 
 Bus *bus_start(Clients *clients, BusCalls calls, Error *error); /* Becomes the clients' relay. */
-void bus_receive(void *bus, const OwnerMessage *message); /* For an Outbox, in place of clients_receive. */
-void bus_flush(Bus *bus);                                 /* Sends what has gathered since the last time. */
-void bus_stop(Bus *bus); /* Once this server's own worlds have closed. Closes the others. */
-void bus_free(Bus *bus); /* After the pools have stopped, and a turn of the loop. */
+void bus_receive(void *context, const OwnerMessage *message);   /* Replaces clients_receive in an Outbox. */
+void bus_flush(Bus *bus); /* Sends what has gathered since the last time. */
+void bus_stop(Bus *bus);  /* Once this server's own worlds have closed. Closes the others. */
+void bus_free(Bus *bus);  /* After the pools have stopped, and a turn of the loop. */
 #endif

@@ -8,8 +8,8 @@ Bus *bus_start(Clients *clients, BusCalls calls, Error *error) {
     return NULL;
 }
 
-void bus_receive(void *bus, const OwnerMessage *message) {
-    (void)bus;
+void bus_receive(void *context, const OwnerMessage *message) {
+    (void)context;
     (void)message;
 }
 

@@ -7,6 +7,7 @@
 #include "session/pacing.h"
 #include "stream_service/stream_relay.h"
 
+#include <assert.h>
 #include <math.h>
 
 static const double SHORTEST_REST_SECONDS = 0.005, LONGEST_REST_SECONDS = 0.5;
@@ -88,6 +89,7 @@ static void leave(Mirror *self) {
         return;
     if (clock_seconds() > self->linked_at + 2 * LONGEST_REST_SECONDS)
         self->rest_seconds = 0;
+    assert(self->world); /* The view that made the link opened it. */
     self->world->is_linked = false;
     forwarding_give_up(self->world);
     stream_runner_give_up(self->world->stream_runner);

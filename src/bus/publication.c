@@ -88,9 +88,8 @@ static Publication *publication_new(Bus *bus, ServedWorld *world) {
     return self;
 }
 
-static void publication_free(Publication *self, PartReason reason) {
-    LIST_EACH (EdgeLink, link, &self->links, in_publication)
-        end_link(link, reason);
+/* Once it has no links. */
+static void publication_free(Publication *self) {
     streams_relay_changes(self->world->streams, NULL);
     bus_send_gathered(self->bus, &self->outgoing);
     table_remove(&self->bus->publications, TEXT_KEY(name_of(self)));
@@ -99,8 +98,11 @@ static void publication_free(Publication *self, PartReason reason) {
 
 void publication_end(Bus *bus, const char *world, PartReason reason) {
     Publication *self = table_get(&bus->publications, TEXT_KEY(world));
-    if (self)
-        publication_free(self, reason);
+    if (!self)
+        return;
+    LIST_EACH (EdgeLink, link, &self->links, in_publication)
+        end_link(link, reason);
+    publication_free(self);
 }
 
 static void send_tick(Peer *peer, RelayMessage message, const CommittedTick *tick) {
@@ -214,6 +216,6 @@ void publications_beat(Bus *bus) {
             *ARRAY_ADD(&unwanted) = publication;
     }
     ARRAY_EACH (each, &unwanted)
-        publication_free(*each, PART_JOIN_AGAIN);
+        publication_free(*each);
     ARRAY_FREE(&unwanted);
 }

@@ -81,7 +81,7 @@ static uint32_t keep(Publisher *publisher, const Change *change, Viewer *owner, 
         owner->kept_serial = publisher->page->serial;
     if (change_has_text(change) || change->kind == CHANGE_TILES)
         item->change.text_at = keep_text(publisher, change);
-    if (change_has_profile(change))
+    if (publisher->profile && change_has_profile(change))
         publisher->page->bytes += strlen(publisher->profile->about_json);
     return (uint32_t)publisher->items.count - 1;
 }

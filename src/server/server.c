@@ -115,7 +115,7 @@ static bool serve(Server *server, Loop *loop, const Settings *settings, Error *e
     if (server->router && (server->bus || !settings->nats_url))
         server->coordinator = coordinator_start(server->runtime, outbox, server->housekeeping,
                                                 (CoordinatorCalls){take_ready, take_stopped, server}, error);
-    while (server->coordinator && !server->stopped)
+    while (server->router && server->coordinator && !server->stopped)
         turn(server);
     loop_unwatch(loop, &server->signal_watch, server->signal_fd);
     if (server->coordinator)

@@ -103,10 +103,10 @@ void world_dismiss_if_cut_off(ServedWorld *world) {
 }
 
 bool world_is_paused(const ServedWorld *world, Error *reason) {
+    if (world->owner && !world->clients->runtime->stopping)
+        return false; /* The owner says so, in its answers. */
     if (world->clients->runtime->stopping)
         error_set(reason, "the server is stopping");
-    else if (world->owner)
-        return false; /* The owner says so, in its answers. */
     else if (world->clients->runtime->database_fault)
         error_set(reason, "%s", world->clients->runtime->database_fault);
     else if (world_may_be_stale(world))
