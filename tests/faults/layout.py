@@ -11,6 +11,7 @@ TEMPLATE = "crypt"
 
 WIDTH, HEIGHT, TICK_MS = 12, 6, 80
 PORTAL_ON, PORTAL_BACK, PORTAL_DOWN = (WIDTH - 1, 2), (0, 3), (WIDTH - 1, 5)
+PORTAL_EXITS = {"on": PORTAL_BACK, "back": PORTAL_ON, "down": (0, 0)}
 QUARRY = [(x, y) for x in (5, 6) for y in range(1, 5)]  # Where rocks grow, on both sides of a border between maps.
 
 # The crowd is the least that makes a tick heavy. It walks down a lane on a map of its own, out of the listeners' sight.

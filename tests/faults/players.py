@@ -199,6 +199,7 @@ class Visitors:
         with connect(url) as connection:
             batch = request(connection, "/v1/messages?wait=0", login["token"])
         if "error" in batch:
-            assert batch["error"]["code"] in TRY_AGAIN, batch
+            # Its earlier login, which it gave up waiting for, may have landed after this one.
+            assert batch["error"]["code"] in (*TRY_AGAIN, "token_replaced"), batch
         else:
             self.histories[-1].batches.append((url, json.dumps(batch["messages"])))

@@ -7,7 +7,7 @@ from typing import Iterator
 from harness import Json
 
 from ..evidence import Breaches, Evidence, Row, grouped
-from ..layout import CROWD_SIZE, LANE_TILES, RUNNER, world_of
+from ..layout import CROWD_SIZE, LANE_TILES, PORTAL_EXITS, RUNNER, world_of
 
 ARRIVAL = [None, None]  # The previous tile of a spawn, and of an arrival from another world.
 
@@ -32,7 +32,18 @@ def positions_in(message: Json) -> Iterator[tuple[str, str, int | None, list[int
         yield payload["character_id"], world_of(payload), payload.get("tick"), tile_of(payload)
 
 
+def destinations(evidence: Evidence) -> set[tuple[str, str, tuple[int, ...]]]:
+    """Where changes of world put rows. The arrival may then land elsewhere, or be overtaken by a removal."""
+    teleports = (order for order in evidence["orders"] if order["kind"] == "teleport")
+    return {(order["character_id"], order["world"], tuple(order["tile"])) for order in teleports} | {
+        (event["character_id"], event["data"]["to_world"], PORTAL_EXITS[event["data"]["portal"]])
+        for event in evidence.events_of("portal_used")
+    }
+
+
 def nothing_told_is_missing(evidence: Evidence) -> Breaches:
+    """Only an answer may be read from the row of a character who has not arrived yet."""
+    on_the_way = destinations(evidence)
     tracks = grouped(evidence["steps"], "character_id", "world")
     tiles = {key: {tuple(step["tile"]) for step in steps} for key, steps in tracks.items()}
     for _, message in evidence.told():
@@ -41,7 +52,7 @@ def nothing_told_is_missing(evidence: Evidence) -> Breaches:
                 stored = tuple(tile) in tiles.get((character_id, world), ())
             else:
                 stored = tile in [step["tile"] for step in explaining(message, tracks[character_id, world], tick)]
-            if not stored:
+            if not stored and not ("reply_to" in message and (character_id, world, tuple(tile)) in on_the_way):
                 yield f"{message['type']} put {character_id} on {tile} in {world} at tick {tick}; steps do not"
 
 
