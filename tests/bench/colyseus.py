@@ -23,7 +23,7 @@ from loads import (
     waystone_on,
 )
 from measure import Row, print_rows, require
-from peers import install_peers
+from peers import colyseus_command
 
 ROOM_TILES = 32
 WINDOW_SECONDS = 1.6
@@ -39,17 +39,19 @@ class Case:
     judged: bool = False
 
     @property
-    def name(self) -> str:
-        rooms = self.rooms_across * self.rooms_down
-        return (
-            f"{self.clients:,} sockets in {f'{rooms} rooms' if rooms > 1 else 'one room'} at {self.ticks_a_second} Hz"
-        )
+    def rooms(self) -> int:
+        return self.rooms_across * self.rooms_down
 
     @property
-    def grid(self) -> str:
-        wall, floor = "#" * ROOM_TILES, "#" + "." * (ROOM_TILES - 2) + "#"
-        room = [wall, *[floor] * (ROOM_TILES - 2), wall]
-        return "\n".join(row * self.rooms_across for row in room * self.rooms_down)
+    def name(self) -> str:
+        rooms = f"{self.rooms} rooms" if self.rooms > 1 else "one room"
+        return f"{self.clients:,} sockets in {rooms} at {self.ticks_a_second} Hz"
+
+
+def walled_rooms(across: int, down: int) -> str:
+    wall, floor = "#" * ROOM_TILES, "#" + "." * (ROOM_TILES - 2) + "#"
+    room = [wall, *[floor] * (ROOM_TILES - 2), wall]
+    return "\n".join(row * across for row in room * down)
 
 
 # One Colyseus process cannot send to 5,000 clients 15 times a second.
@@ -60,14 +62,14 @@ def our_ticks(window: Window, clients: int) -> float:
     return min(window.rate(TICKS), window.seen_rate("batches") / clients)  # Two ticks in one batch count as one.
 
 
-def run_round(build_dir: Path, script: Path, cluster: Cluster, case: Case, seconds: float) -> tuple[Window, Window]:
+def run_round(build_dir: Path, command: list[object], cluster: Cluster, case: Case, seconds: float) -> tuple[Window, Window]:
     """Ours for that long, then the peer. Each gives its last three windows as one."""
     clients = case.clients
     settings = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / case.ticks_a_second}
-    with waystone_on(cluster, case.grid, **settings) as (_, target):
+    with waystone_on(cluster, walled_rooms(case.rooms_across, case.rooms_down), **settings) as (_, target):
         program, count = build_dir / "waystone-load", round(seconds / WINDOW_SECONDS)
         ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, walk="turns", encoding="binary")
-    with stand_in(["node", script], target.world, metrics=True) as peer:
+    with stand_in(command, target.world, 2 * clients // case.rooms, metrics=True) as peer:
         program = build_dir / "tests/bench/colyseus_load"
         # The warm-up is for its compiler.
         theirs = put_load(program, peer, WINDOW_SECONDS, clients=clients, walk="turns", warm_up_seconds=3)
@@ -79,10 +81,10 @@ def run_round(build_dir: Path, script: Path, cluster: Cluster, case: Case, secon
     return joined(ours[-WINDOWS:]), joined(theirs)
 
 
-def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list[Row]:
+def measure(build_dir: Path, command: list[object], cluster: Cluster, case: Case) -> list[Row]:
     work, clients, short = case.name, case.clients, WINDOWS * WINDOW_SECONDS
     lengths = [BACKLOG_SECONDS, *[short] * (ROUNDS - 1)] if case.judged else [short] * 3
-    ours, theirs = zip(*(run_round(build_dir, script, cluster, case, seconds) for seconds in lengths), strict=True)
+    ours, theirs = zip(*(run_round(build_dir, command, cluster, case, seconds) for seconds in lengths), strict=True)
     our_rates = [our_ticks(window, clients) for window in ours]
     their_rates = [window.seen_rate("batches") / clients for window in theirs]
 
@@ -116,9 +118,9 @@ def measure(build_dir: Path, script: Path, cluster: Cluster, case: Case) -> list
 
 def run(build_dir: Path) -> list[Row]:
     build(build_dir, "tests/bench/colyseus_load")
-    script = install_peers(build_dir, "colyseus_server.mjs")
+    command = colyseus_command(build_dir)
     with Cluster() as cluster:
-        return [row for case in CASES for row in measure(build_dir, script, cluster, case)]
+        return [row for case in CASES for row in measure(build_dir, command, cluster, case)]
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-/* waystone-load's players, speaking Colyseus 0.16 on their sockets. They log in at colyseus_server.mjs. */
+/* waystone-load's players, speaking Colyseus 0.18 on their sockets. They log in at colyseus_server.mjs. */
 #include "load/load.h"
 
 enum { JOIN_ROOM = 10, ROOM_STATE = 14, ROOM_STATE_PATCH = 15, ROOM_DATA_BYTES = 17, STEER = 0 };

@@ -102,8 +102,8 @@ def stand_in(program: Sequence[object], world: str, *arguments: object, metrics:
         url = process.wait_for_output(r"listening on (\S+)\n")[1]
 
         def read_metrics() -> dict[str, float]:
-            name, value = Http(url).get("/metrics").body.decode().split()
-            return {name: float(value)}
+            lines = Http(url).get("/metrics").body.decode().splitlines()
+            return {name: float(value) for name, value in map(str.split, lines)}
 
         yield Target(url, process.popen.pid, world, read_metrics if metrics else dict)
     finally:

@@ -9,5 +9,6 @@ tests_bench_terrain_paths_SOURCES = tests/bench/terrain_paths.c tests/bench/path
 
 EXTRA_PROGRAMS += tests/bench/bare_polls tests/bench/colyseus_load tests/bench/every_position
 tests_bench_colyseus_load_SOURCES = $(LOAD_FILES) tests/bench/colyseus_load.c
-EXTRA_DIST += tests/bench/colyseus.py tests/bench/colyseus_server.mjs tests/bench/crowd.py tests/bench/loads.py \
-	tests/bench/peers.py tests/bench/polls.py
+
+EXTRA_PROGRAMS += tests/bench/rooms_load
+tests_bench_rooms_load_SOURCES = $(LOAD_FILES) tests/bench/rooms_load.c

@@ -96,6 +96,10 @@ def resident_bytes(pid: int) -> int:
     return int(_stat(pid)[21]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def peak_resident_bytes(pid: int) -> int:
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
 def require(condition: object, failure: str) -> None:
     """For the checks that a side really did the work."""
     if not condition:

@@ -15,6 +15,7 @@ BENCHMARKS = [
     "edges",
     "release",
     "colyseus",
+    "rooms",
     "paths",
     "terrain_paths",
     "terrain",
