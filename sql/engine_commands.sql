@@ -55,7 +55,8 @@ $$;
 
 -- A command waits under its character's world. Puts that right for these, and returns the worlds that got any.
 CREATE OR REPLACE FUNCTION waystone.reroute_commands(character_nos bigint[]) RETURNS SETOF text
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     RETURN QUERY
     WITH rerouted AS (
@@ -93,7 +94,8 @@ $$;
 -- Moves rows to other worlds and queues their arrivals. A landing names an object or a tile, else the spawn is used.
 CREATE OR REPLACE FUNCTION waystone.transfer_characters(character_nos bigint[], world_names text[], landings jsonb[])
 RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     SELECT * INTO character_nos, world_names, landings
     FROM waystone.admit_transfers(character_nos, world_names, landings);
