@@ -13,7 +13,7 @@ AC_DEFINE([_GNU_SOURCE])
 
 PKG_CHECK_MODULES([DEPS],
     [libpq >= 14 libmicrohttpd >= 0.9.75 jansson >= 2.13 libsodium inih expat zlib libzstd libpcre2-8 gnutls nettle
-     libjwt >= 1.10 libjwt < 2])
+     libjwt >= 1.10 libjwt < 2 liburing >= 2.2])
 AC_CHECK_LIB([wslay], [wslay_event_recv], [], [AC_MSG_ERROR([wslay is missing (Debian: libwslay-dev)])])
 AC_CHECK_DECLS([ini_max_line], [], [], [[#include <ini.h>]])
 AC_ARG_WITH([nats], [AS_HELP_STRING([--without-nats], [leave out --nats and --edge, and with them libnats])])

@@ -58,6 +58,8 @@ const Flag server_flags[] = {
     {"movement-debug", NULL, "log how each step was resolved", FLAG_SWITCH, SETTING(movement_debug)},
     {"max-connections", "N", "the most HTTP and WebSocket connections (100000)", FLAG_INTEGER,
      SETTING(max_connections), .least = 1, .most = 10000000},
+    {"no-io-uring", NULL, "write to each WebSocket with a system call of its own", FLAG_SWITCH,
+     SETTING(no_io_uring)},
     {"idle-seconds", "N", "how long a connection may take to bring a whole request (75)", FLAG_INTEGER,
      SETTING(idle_seconds), .least = 1, .most = 86400},
     {"messages-per-second", "N", "what one token may send (40)", FLAG_INTEGER, SETTING(messages_per_second),

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "net/listener.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <microhttpd.h>
@@ -15,6 +16,7 @@ enum {
         28 << 10, /* Cookies count twice, and 64 bytes each. This holds the 8 KB that proxies pass. */
     CROWDED_IDLE_SECONDS = 2, /* After this, an idle connection gives way to one that has no room. */
     MOST_DISCARDED_BYTES = 4 << 20,
+    SHARED_BODY_BYTES = 64 << 10,
     REFUSAL_ROOM = 16, /* Connections past the limit, so that they can be told why. */
 };
 
@@ -29,6 +31,11 @@ struct Http {
     size_t leaving_count; /* Connections that were refused or dropped, and are not closed yet. */
     Link idle, refused;   /* Peers that owe us a whole request, the oldest first. */
     UnreadPool unread;
+    PostponedWrites postponed;
+    /* Most answers are written as soon as they are made, so one buffer, still in the cache, serves them in
+     * turn. */
+    char shared_body[SHARED_BODY_BYTES];
+    const Request *shared_body_holder;
     bool has_work;
     double due_at, warned_at;
 };
@@ -155,7 +162,9 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
         return;
     if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK && request->status != MHD_HTTP_SWITCHING_PROTOCOLS)
         await_request(context, request->peer);
-    ((Http *)context)->request_count--;
+    request->http->request_count--;
+    if (request->http->shared_body_holder == request)
+        request->http->shared_body_holder = NULL;
     if (request->recalled && request->hung_up)
         request->hung_up(request->owner);
     if (request->ended)
@@ -238,13 +247,21 @@ void request_answer_with(Request *request, unsigned status, struct MHD_Response 
     resume(request);
 }
 
+static struct MHD_Response *copy_into_response(Request *request, const char *body, size_t size) {
+    Http *http = request->http;
+    if (!request->recalled || request->suspended || http->shared_body_holder || !size ||
+        size > SHARED_BODY_BYTES)
+        return MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+    http->shared_body_holder = request;
+    return MHD_create_response_from_buffer(size, memcpy(http->shared_body, body, size),
+                                           MHD_RESPMEM_PERSISTENT);
+}
+
 void request_answer(Request *request, unsigned status, const char *body, size_t size,
                     const char *const *headers) {
     Http *http = request->http;
     Room room = unread_add(&http->unread, &request->unread, request->account, request->peer->fd, size);
-    struct MHD_Response *response =
-        room == ROOM_FOUND ? MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY)
-                           : NULL;
+    struct MHD_Response *response = room == ROOM_FOUND ? copy_into_response(request, body, size) : NULL;
     if (!response) {
         unread_release(&request->unread);
         if (size > UNREAD_FREE_BYTES)
@@ -271,6 +288,7 @@ void http_wake(Http *http) {
 }
 
 double http_run(Http *http) {
+    sockets_write_postponed(&http->postponed);
     while (drop_longest_idle(http, &http->idle, http->options.idle_seconds) ||
            drop_longest_idle(http, &http->refused, CROWDED_IDLE_SECONDS))
         http_wake(http);
@@ -281,7 +299,7 @@ double http_run(Http *http) {
         MHD_get_timeout(http->daemon, &milliseconds);
         http->due_at = clock_seconds() + (double)(milliseconds < 1000 ? milliseconds : 1000) / 1000;
     }
-    return http->has_work ? 0 : http->due_at - clock_seconds();
+    return http->has_work || http->postponed.count ? 0 : http->due_at - clock_seconds();
 }
 
 Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
@@ -297,6 +315,8 @@ Http *http_new(Loop *loop, const HttpOptions *options, Error *error) {
         free(http);
         return NULL;
     }
+    if (options->uses_io_uring && !(http->postponed.ring = send_ring_new()))
+        log_info("cannot use io_uring, so each socket gets a system call of its own: %s", strerror(errno));
     size_t wanted = (size_t)options->max_connections + REFUSAL_ROOM;
     http->connection_limit = listener_capacity(wanted, (size_t)options->spare_descriptors) - REFUSAL_ROOM;
     http->daemon =
@@ -325,6 +345,7 @@ void http_free(Http *http) {
         MHD_stop_daemon(http->daemon);
     listener_free(http->listener);
     unread_pool_free(&http->unread);
+    send_ring_free(http->postponed.ring);
     free(http);
 }
 
@@ -346,4 +367,8 @@ size_t http_request_count(const Http *http) {
 
 UnreadPool *http_unread(Http *http) {
     return &http->unread;
+}
+
+PostponedWrites *http_postponed(Http *http) {
+    return &http->postponed;
 }

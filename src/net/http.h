@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "net/loop.h"
+#include "net/send_ring.h"
 #include "net/unread.h"
 
 enum { HTTP_MAX_BODY_BYTES = 64 << 10 };
@@ -55,6 +56,7 @@ typedef struct {
     RequestHandler *handle;
     void (*lacks_room)(Request *request, Room room); /* Gives a short answer in place of a long one. */
     void *context;
+    bool uses_io_uring; /* Where it is allowed. */
 } HttpOptions;
 
 Http *http_new(Loop *loop, const HttpOptions *options, Error *error);
@@ -83,6 +85,15 @@ void request_answer(Request *request, unsigned status, const char *body, size_t 
 void request_recall(Request *request, void (*recalled)(void *owner));
 
 /* The rest is this folder's. */
+typedef struct {
+    SendRing *ring; /* Without one, none is postponed. */
+    Link sockets;
+    size_t count;
+} PostponedWrites;
+
+PostponedWrites *http_postponed(Http *http);
+void sockets_write_postponed(PostponedWrites *postponed);
+
 void request_decode(Request *request, const char *path);
 void request_free_decoded(Request *request);
 void request_answer_with(Request *request, unsigned status, struct MHD_Response *response);

@@ -4,5 +4,6 @@ libwaystone_a_SOURCES += \
 	src/net/listener.c src/net/listener.h \
 	src/net/loop.c src/net/loop.h \
 	src/net/request.c \
+	src/net/send_ring.c src/net/send_ring.h \
 	src/net/socket.c src/net/socket.h \
 	src/net/unread.c src/net/unread.h

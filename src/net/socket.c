@@ -15,6 +15,7 @@ enum {
     SILENT_SECONDS = 45,
     CLOSING_SECONDS = 1,
     READ_BYTES_A_TURN = 16 << 10,
+    MOST_POSTPONED_BYTES = 4 << 10, /* More is written at once, while it is in the cache. */
     KERNEL_UNSENT_BYTES = 64 << 10, /* What waits beyond it stays with us, where it can be dropped. */
 };
 
@@ -30,6 +31,7 @@ struct Socket {
     void *owner;  /* NULL once it is closing. */
     Buffer early; /* What came with the handshake. */
     size_t sent;  /* Of the framing's output. */
+    Link in_postponed;
     uint64_t account;
     UnreadAnswer unread;
     bool reading, failed;
@@ -40,9 +42,15 @@ static Loop *loop_of(const Socket *socket) {
     return http_loop(socket->http);
 }
 
+static void leave_postponed(Socket *socket) {
+    http_postponed(socket->http)->count -= link_is_listed(&socket->in_postponed);
+    link_remove(&socket->in_postponed);
+}
+
 static void destroy(Socket *socket) {
     if (socket->owner)
         socket->handlers->closed(socket->owner);
+    leave_postponed(socket);
     loop_cancel_timer(loop_of(socket), &socket->timer);
     loop_unwatch(loop_of(socket), &socket->watch, socket->fd);
     if (socket->fd >= 0)
@@ -53,7 +61,9 @@ static void destroy(Socket *socket) {
     free(socket);
 }
 
-bool socket_is_congested(const Socket *socket) {
+bool socket_is_congested(Socket *socket) {
+    if (link_is_listed(&socket->in_postponed))
+        socket_flush(socket);
     return socket->handshake || socket->framing.output.size || socket->failed;
 }
 
@@ -79,23 +89,62 @@ static void rewatch(Socket *socket) {
         loop_set_timer(loop_of(socket), &socket->timer, 0);
 }
 
+static Send begin_send(Socket *socket) {
+    const Buffer *output = &socket->framing.output;
+    leave_postponed(socket);
+    return (Send){
+        .fd = socket->fd, .bytes = output->data + socket->sent, .size = output->size - socket->sent};
+}
+
+static void end_send(Socket *socket, ssize_t result) {
+    socket->failed |= result < 0 && result != -EAGAIN && result != -EINTR;
+    socket->sent += result > 0 ? (size_t)result : 0;
+    if (socket->sent == socket->framing.output.size) {
+        buffer_free(&socket->framing.output);
+        unread_release(&socket->unread);
+        socket->sent = 0;
+    }
+}
+
 void socket_flush(Socket *socket) {
-    Buffer *output = &socket->framing.output;
     if (socket->handshake)
         return;
     socket->failed |= socket->framing.failed;
-    if (output->size) {
-        ssize_t count =
-            send(socket->fd, output->data + socket->sent, output->size - socket->sent, MSG_NOSIGNAL);
-        socket->failed |= count < 0 && errno != EAGAIN && errno != EINTR;
-        socket->sent += count > 0 ? (size_t)count : 0;
-        if (socket->sent == output->size) {
-            buffer_free(output);
-            unread_release(&socket->unread);
-            socket->sent = 0;
-        }
+    if (socket->framing.output.size) {
+        Send send = begin_send(socket);
+        send_all(NULL, &send, 1);
+        end_send(socket, send.result);
     }
     rewatch(socket);
+}
+
+void sockets_write_postponed(PostponedWrites *postponed) {
+    Socket *sockets[SEND_RING_MOST_SENDS];
+    Send sends[SEND_RING_MOST_SENDS];
+    size_t count = 0;
+    LIST_EACH (Socket, socket, &postponed->sockets, in_postponed) {
+        sockets[count] = socket;
+        sends[count++] = begin_send(socket);
+    }
+    send_all(postponed->ring, sends, count);
+    for (size_t i = 0; i < count; i++) {
+        end_send(sockets[i], sends[i].result);
+        rewatch(sockets[i]);
+    }
+}
+
+void socket_flush_soon(Socket *socket) {
+    PostponedWrites *postponed = http_postponed(socket->http);
+    size_t size = socket->framing.output.size;
+    if (!postponed->ring || socket->handshake || socket->framing.failed || !size ||
+        size > MOST_POSTPONED_BYTES) {
+        socket_flush(socket);
+        return;
+    }
+    leave_postponed(socket);
+    list_append(&postponed->sockets, &socket->in_postponed);
+    if (++postponed->count == SEND_RING_MOST_SENDS)
+        sockets_write_postponed(postponed);
 }
 
 static void pass_on(Framing *framing, const char *bytes, size_t size) {
@@ -150,6 +199,8 @@ static void finish(Socket *socket) {
 
 static void take_events(Watch *watch, uint32_t events) {
     Socket *socket = CONTAINER_OF(watch, Socket, watch);
+    if (link_is_listed(&socket->in_postponed))
+        socket_flush(socket);
     /* A client that is always behind is never watched for input, and so is read each time that it drains. */
     bool took_more = events & EPOLLOUT && socket->framing.output.size;
     if (took_more) {

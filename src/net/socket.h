@@ -20,8 +20,10 @@ void socket_set_reading(Socket *socket, bool reading);
 /* Counts bytes that are about to be queued as unread, for the handshake's account, until all is sent. */
 Room socket_make_room(Socket *socket, size_t size);
 void socket_queue(Socket *socket, bool binary, const char *bytes, size_t size);
-void socket_flush(Socket *socket);              /* One write for all that was queued. */
-bool socket_is_congested(const Socket *socket); /* Queue no more until it has drained. */
+void socket_flush(Socket *socket);      /* One write for all that was queued. */
+void socket_flush_soon(Socket *socket); /* The same by the next http_run, together with other sockets'. */
+/* Queue no more until it has drained. A write that was still to be tried is tried now. */
+bool socket_is_congested(Socket *socket);
 
 /* Sends what is queued, then closes. No handler is called again. */
 void socket_close(Socket *socket, unsigned code, const char *reason);

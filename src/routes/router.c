@@ -126,7 +126,7 @@ Router *router_new(Clients *clients, Error *error) {
         &(HttpOptions){host, settings->listen_port, settings->max_connections,
                        SPARE_DESCRIPTORS + settings->database_connections + settings->handler_connections,
                        settings->idle_seconds, (size_t)settings->unread_megabytes << 20, dispatch,
-                       refuse_for_room, router},
+                       refuse_for_room, router, !settings->no_io_uring},
         error);
     if (!router->http) {
         free(router);

@@ -23,6 +23,7 @@ typedef struct {
     const char *admin_key;     /* NULL: no admin routes. */
     int proxies; /* A client's address is this far from the end of X-Forwarded-For. 0: the peer's own. */
     int max_connections, idle_seconds;
+    bool no_io_uring;
 
     JwtKeys jwt_keys;                      /* Empty: no JWT signs in. */
     const char *jwt_claim;                 /* Holds the character's id. */

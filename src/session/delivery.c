@@ -305,7 +305,7 @@ static bool deliver_to_socket(Delivery *delivery) {
         socket_queue(channel->socket, true, packets->data + at + sizeof size, size);
         channel->clients->bytes_sent += size;
     }
-    socket_flush(channel->socket);
+    socket_flush_soon(channel->socket);
     if (!channel->timer.when.place || delivery->retry_at < channel->timer.when.due)
         loop_set_timer(channel->clients->loop, &channel->timer,
                        fmin(delivery->retry_at, delivery->now + CURSOR_REFRESH_SECONDS));

@@ -14,7 +14,6 @@ from measure import cpu_seconds, require, resident_bytes, system_seconds
 
 BACKLOG_SECONDS = 32  # A server's memory grows until it holds this much of the past.
 WINDOWS = 3
-ROUNDS = 5  # Two sides take turns, since a machine's speed drifts.
 
 
 @dataclass

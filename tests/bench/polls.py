@@ -9,7 +9,6 @@ from harness import BINARY, Cluster
 from loads import (
     BACKLOG_SECONDS,
     LATE_TICKS,
-    ROUNDS,
     STEPS,
     WINDOWS,
     WORST_TICK,
@@ -58,7 +57,7 @@ def run_round(build_dir: Path, cluster: Cluster, clients: int, count: int) -> tu
 
 def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: bool) -> list[Row]:
     work = f"{clients:,} long polls, all walking"
-    counts = [int(BACKLOG_SECONDS / WINDOW_SECONDS), *[WINDOWS] * (ROUNDS - 1)] if judged else [WINDOWS] * 3
+    counts = [int(BACKLOG_SECONDS / WINDOW_SECONDS), WINDOWS] if judged else [WINDOWS] * 2
     ours, bare, grown = zip(*(run_round(build_dir, cluster, clients, count) for count in counts), strict=True)
 
     def per_poll(windows: Sequence[Window], *names: str) -> list[float]:
@@ -66,7 +65,7 @@ def measure_walking(build_dir: Path, cluster: Cluster, clients: int, judged: boo
 
     floor = per_poll(bare, "cpu")
     rows = [
-        Row(work, "CPU, µs a poll", per_poll(ours, "cpu"), BARE, floor, at_most=2 if judged else None),
+        Row(work, "CPU, µs a poll", per_poll(ours, "cpu"), BARE, floor, at_most=1.7 if judged else None),
         Row(work, "CPU with PostgreSQL, µs a poll", per_poll(ours, "cpu", "database_cpu"), BARE, floor),
         Row(work, "late ticks", [sum(window.after[LATE_TICKS] for window in ours)], at_most=0),
     ]

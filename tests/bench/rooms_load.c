@@ -1,4 +1,5 @@
-/* waystone-load's players, four to each of the worlds room-0, room-1 and so on. --world names their template. */
+/* waystone-load's players, four to each of the worlds room-0, room-1 and so on. --world names their template.
+ */
 #include "load/load.h"
 
 #include <stdio.h>

@@ -32,8 +32,9 @@ def test_client_switches_transport_in_mid_walk_and_loses_nothing(serve):
     assert client.model.snapshots == 1
 
 
-def test_sockets_and_polls_share_a_token(serve):
-    client = serve(field(4)).join("ada")
+@pytest.mark.parametrize("no_io_uring", [False, True])
+def test_sockets_and_polls_share_a_token(serve, no_io_uring):
+    client = serve(field(4), no_io_uring=no_io_uring).join("ada")
     with client.socket() as first, client.socket() as second:
         first.walk_to(3, 0)
         assert second.walk_end() == client.walk_end()

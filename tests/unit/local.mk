@@ -13,6 +13,9 @@ tests_unit_base_test_LDADD = $(UNIT_LIBS)
 UNIT_TESTS += tests/unit/framing_test
 tests_unit_framing_test_LDADD = $(UNIT_LIBS)
 
+UNIT_TESTS += tests/unit/send_ring_test
+tests_unit_send_ring_test_LDADD = $(UNIT_LIBS)
+
 UNIT_TESTS += tests/unit/path_test
 tests_unit_path_test_LDADD = $(UNIT_LIBS)
 
