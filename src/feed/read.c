@@ -83,6 +83,8 @@ static bool encode_messages(const Reader *reader, ItemList *list) {
     const uint32_t *indexes = page->indexes + list->first;
     for (size_t i = 0; i < list->count; i++)
         __builtin_prefetch(&page->items[indexes[i]]);
+    for (size_t i = 0; i < list->count; i++)
+        __builtin_prefetch(page->items[indexes[i]].profile);
     for (size_t i = 0; i < list->count; i++) {
         uint32_t at = (uint32_t)encodings->bytes.size;
         if (!write_item(reader, &encodings->bytes, &page->items[indexes[i]], false)) {

@@ -7,3 +7,4 @@ libwaystone_a_SOURCES += \
 	src/net/send_ring.c src/net/send_ring.h \
 	src/net/socket.c src/net/socket.h \
 	src/net/unread.c src/net/unread.h
+EXTRA_DIST += src/net/README

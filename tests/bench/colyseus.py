@@ -7,7 +7,7 @@ Arguments choose cases by their number of clients.
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Any, Sequence
 
 from harness import BINARY, Cluster
 from loads import BACKLOG_SECONDS, STEPS, TICKS, Window, build, mean_rate, put_load, stand_in, waystone_on
@@ -30,6 +30,10 @@ class Case:
     @property
     def rooms(self) -> int:
         return self.rooms_across * self.rooms_down
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"motion": "free", "view_distance": 1, "tick_ms": 1000 / self.ticks_a_second}
 
     @property
     def name(self) -> str:
@@ -61,8 +65,7 @@ def run_both(build_dir: Path, command: list[object], cluster: Cluster, case: Cas
             # The warm-up is for its compiler.
             return put_load(program, peer, WINDOW_SECONDS, 1, clients=clients, walk="turns", warm_up_seconds=3)
 
-    settings = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / case.ticks_a_second}
-    with waystone_on(cluster, walled_rooms(case.rooms_across, case.rooms_down), **settings) as (_, target):
+    with waystone_on(cluster, walled_rooms(case.rooms_across, case.rooms_down), **case.settings) as (_, target):
         theirs = run_peer(target.world) if case.most_cpu else []
         program, count = build_dir / "waystone-load", int(BACKLOG_SECONDS / WINDOW_SECONDS) if case.most_cpu else 1
         ours = put_load(program, target, WINDOW_SECONDS, count, clients=clients, walk="turns", encoding="binary")

@@ -81,13 +81,15 @@ def open_grid(side: int) -> str:
 
 
 @contextlib.contextmanager
-def waystone_on(cluster: Cluster, grid: str, **flags: object) -> Iterator[tuple[Server, Target]]:
-    """Keywords are import's flags. PostgreSQL is reached through its Unix socket."""
+def waystone_on(
+    cluster: Cluster, grid: str, serving: dict[str, Any] | None = None, **flags: Any
+) -> Iterator[tuple[Server, Target]]:
+    """`serving` has the server's settings, and keywords are import's flags. PostgreSQL is on its Unix socket."""
     assert cluster.process
     with cluster.create_database() as database:
         flags.setdefault("tick_ms", None)
         database.import_grid(grid, "main", None, **flags)
-        with Server(f"{database.url}?host={cluster.folder}") as server:
+        with Server(f"{database.url}?host={cluster.folder}", **(serving or {})) as server:
             world = server.admin.get("/v1/worlds/main").ok() | {"maps": []}
             yield server, Target(server.url, server.pid, json.dumps(world), server.metrics, cluster.process.pid)
     cluster.execute(f"DROP DATABASE {database.name} WITH (FORCE)")  # So that its vacuum is not counted later.

@@ -6,7 +6,7 @@ The CPU time is that of the whole life: creating each room over HTTP, logging in
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Any, Callable
 
 from colyseus import PEER, walled_rooms
 from harness import ADMIN_KEY, BINARY, Cluster, Http, wait_until
@@ -39,7 +39,7 @@ def live(program: Path, target: Target, rooms: int, remove: Callable[[list[str]]
 
 
 def measure(build_dir: Path, command: list[object], cluster: Cluster, rooms: int) -> list[Row]:
-    settings = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / TICKS_A_SECOND}
+    settings: dict[str, Any] = {"motion": "free", "view_distance": 1, "tick_ms": 1000 / TICKS_A_SECOND}
     with waystone_on(cluster, walled_rooms(1, 1), **settings) as (server, target):
 
         def remove(names: list[str]) -> None:

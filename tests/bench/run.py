@@ -16,6 +16,7 @@ BENCHMARKS = [
     "release",
     "colyseus",
     "rooms",
+    "io_uring",
     "paths",
     "terrain_paths",
     "terrain",
