@@ -55,7 +55,7 @@ bool tick_is_empty(const Tick *tick) {
 
 size_t tick_row_count(const Tick *tick) {
     return tick->moves.count + tick->rows.count + tick->events.count + tick->commands.count +
-           2 * tick->transfers.count + tick->npcs.count + tick->removed_npcs.count +
+           5 * tick->transfers.count + tick->npcs.count + tick->removed_npcs.count +
            tick->cooldown_writes.count;
 }
 

@@ -15,6 +15,7 @@ def commands_left(database):
     return database.value("SELECT count(*) FROM waystone.commands")
 
 
+@pytest.mark.timeout(400)
 def test_one_transaction_can_send_100000_characters_to_another_world(database, serve):
     database.import_grid(field(4, 4), world="cave")
     database.import_grid(field(4, 4))

@@ -55,6 +55,7 @@ def test_readyz_fails_while_logins_cannot_connect_or_write(cluster, database, se
 
     def assert_neither_works(cause):
         server.admin.post("/v1/login", {"character_id": "ada"}).error(503)
+        wait_until(lambda: readiness() == 503, "the last good answer to age")
         assert cause in server.http.get("/readyz").error(503)
         server.http.get("/readyz", world="main").ok()
 
