@@ -104,7 +104,8 @@ static bool store_worlds(Dev *dev, Error *error) {
         return imported;
     }
     Database *database = config_open_database(&dev->config, error);
-    bool stored = database && demo_worlds_import(database, &dev->spawn, error) && demo_game_install(database, error);
+    bool stored =
+        database && demo_worlds_import(database, &dev->spawn, error) && demo_game_install(database, error);
     database_close(database);
     return stored;
 }

@@ -47,7 +47,8 @@ static TargetKind read_target_kind(const char *name) {
 static ActionDefinition read_action(const char *name, const json_t *action) {
     return (ActionDefinition){text_copy(name),
                               (int32_t)number_or(json_object_get(action, "reach"), 0, ACTION_MAX_REACH, 1),
-                              flag_or(action, "needs_sight", false), flag_or(action, "has_handler", false),
+                              flag_or(action, "needs_sight", false),
+                              flag_or(action, "has_handler", false),
                               number_or(json_object_get(action, "cooldown_ms"), 0, JSON_MAX_WHOLE, 0),
                               read_target_kind(json_string_value(json_object_get(action, "target")))};
 }

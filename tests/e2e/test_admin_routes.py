@@ -108,7 +108,9 @@ def test_a_wrong_call_names_its_cause_and_changes_nothing(town, database):
 
 def test_the_manual_names_every_public_function(database):
     database.migrate()
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("sql.md", "streams.md", "terrain.md", "npcs.md", "worlds.md"))
+    manual = "".join(
+        (ROOT / "docs" / page).read_text() for page in ("sql.md", "streams.md", "terrain.md", "npcs.md", "worlds.md")
+    )
     names = {name for name, in database.rows("SELECT name FROM waystone.public_functions")}
     assert names - set(re.findall(r"`(\w+)\(", manual)) == set()
 
