@@ -64,6 +64,8 @@ def wind_down(stage: Stage, players: list[Player]) -> None:
     heard = {player: player.steps_heard for player in players}
     with stage.march():
         wait_until(lambda: all(player.steps_heard > heard[player] for player in players), "every player to walk again")
+    with stage.connect() as connection:  # Else a world could expire, and move someone, while the servers stop.
+        connection.execute("UPDATE waystone.worlds SET remove_after_seconds = NULL WHERE remove_after_seconds > 0")
     for player in players:
         player.is_silent = True
     wait_until(lambda: all(player.is_at_rest for player in players), "every action to be answered")
