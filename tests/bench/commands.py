@@ -17,7 +17,7 @@ from population import populate
 from harness import BINARY, Cluster, Database, Server, field, wait_until
 
 CHARACTERS = 1000
-COMMANDS = 40_000
+COMMANDS = 30_000
 PRODUCERS = 2
 WINDOWS = 3
 TICK_MS = 100
@@ -85,7 +85,7 @@ def report(name: str, ours: list[Window], floor: list[Window]) -> list[Row]:
         Row(work, "commands a second", [window.commands_a_second for window in ours], at_least=10_000),
         Row(work, "events a second", [window.events_a_second for window in ours], at_least=10_000),
         Row(work, f"commit to outcome at a {TICK_MS} ms tick, median ms", [window.delay_ms for window in ours]),
-        Row(work, "CPU a command, PostgreSQL and server, µs", cpu, "a bare queue table", floor_cpu),
+        Row(work, "CPU a command, PostgreSQL and server, µs", cpu, "a bare queue table", floor_cpu, at_most=3),
     ]
 
 

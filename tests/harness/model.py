@@ -134,7 +134,7 @@ class Model:
 
     @property
     def tiles(self) -> dict[tuple[int, int], str]:
-        """The terrains that the server has named, by world tile. One that was restored stays, with the import's name."""
+        """The terrains that the server has named, by world tile. A restored one stays, with the import's name."""
         return {
             (held["origin_x"] + x, held["origin_y"] + y): terrain
             for held in self.maps.values()
