@@ -42,8 +42,8 @@ def persist(attempt: Callable[[], T | None]) -> T:
 
 
 class Bot:
-    def __init__(self, client: Client, seed: int) -> None:
-        self.client, self.chance = client, random.Random(seed)
+    def __init__(self, client: Client, seed: int, stairs_chance: float = 0.03) -> None:
+        self.client, self.chance, self.stairs_chance = client, random.Random(seed), stairs_chance
         self.bag = Counter(gold=10, potion=1, bomb=1)
         self.deeds: Counter[str] = Counter()
         self.loot_taken: list[str] = []
@@ -78,7 +78,7 @@ class Bot:
         if self.bag["stone"]:
             moves += [("build", None, tile(pick(BUILDING_SITE)))] * 6
         moves.append(("trade", pick(["stone", *PRICES]), {"npc_id": "shopkeeper"}))
-        return ("use", None, {"prop_id": "stairs"}) if self.chance.random() < 0.03 else pick(moves)
+        return ("use", None, {"prop_id": "stairs"}) if self.chance.random() < self.stairs_chance else pick(moves)
 
     def note(self, move: Move, world: str | None, result: Json) -> None:
         name, data, target = move

@@ -9,11 +9,13 @@ import time
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
+from adventurers import play_demo
 from crowd import SIDE, WORLDS, Crowd
 
 from harness import Cluster, Database, Server, field
 
 SEATS = 24
+DEMO_SEATS = 6
 SAMPLE_SECONDS = 5
 LEAST_SECONDS = 600  # The slowest clean-up and autovacuum need the first third to settle.
 # Growth from nothing at a steady rate makes the last third 67% larger than the middle one.
@@ -28,7 +30,8 @@ def measure(database: Database, server: Server) -> Sample:
     assert memory
     tables = database.rows(
         """SELECT coalesce(pg_partition_root(oid), oid)::regclass::text, sum(pg_total_relation_size(oid)) / 1024
-           FROM pg_class WHERE relnamespace = 'waystone'::regnamespace AND relkind = 'r' GROUP BY 1 ORDER BY 1"""
+           FROM pg_class WHERE relnamespace::regnamespace::text IN ('waystone', 'demo') AND relkind = 'r'
+           GROUP BY 1 ORDER BY 1"""
     )
     return {
         ("memory", "KiB"): int(memory[1]),
@@ -39,10 +42,11 @@ def measure(database: Database, server: Server) -> Sample:
 
 def soak(database: Database, server: Server, seconds: float) -> list[Sample]:
     crowd, samples, end = Crowd(database, server), [], time.monotonic() + seconds
-    with ThreadPoolExecutor(SEATS + 1) as pool:
+    with ThreadPoolExecutor(SEATS + DEMO_SEATS + 1) as pool:
         work = [pool.submit(crowd.run_game), *(pool.submit(crowd.play, seat) for seat in range(SEATS))]
+        games = [pool.submit(play_demo, database, server, seat, crowd.stopping) for seat in range(DEMO_SEATS)]
         try:
-            while time.monotonic() < end and not wait(work, SAMPLE_SECONDS, FIRST_EXCEPTION).done:
+            while time.monotonic() < end and not wait([*work, *games], SAMPLE_SECONDS, FIRST_EXCEPTION).done:
                 samples.append(measure(database, server))
                 if len(samples) % 12 == 0:
                     memory, descriptors, *tables = samples[-1].values()
@@ -51,8 +55,11 @@ def soak(database: Database, server: Server, seconds: float) -> list[Sample]:
             crowd.stopping.set()
     for part in work:
         part.result()
+    for game in games:
+        crowd.done.update(game.result())
     crowd.done["steps"] = int(sum(server.metrics()[f'waystone_steps_total{{world="{world}"}}'] for world in WORLDS))
     print(", ".join(f"{count} {what}" for what, count in sorted(crowd.done.items())))
+    assert all(crowd.done.values()), "a part of the game was never played"
     return samples
 
 
@@ -79,6 +86,7 @@ def main() -> int:
         database.import_grid(field(SIDE, SIDE), "free", tick_ms=None, chunk_size=16, motion="free", guests=True)
         with Server(
             database,
+            demo_game=True,
             guests=True,
             guest_logins_per_minute=10000,
             grace_seconds=2,
