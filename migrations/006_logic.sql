@@ -44,7 +44,7 @@ CREATE TABLE waystone.action_results (
     payload jsonb NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (character_no, event_id)
-) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 100, vacuum_truncate = false);
 COMMENT ON TABLE waystone.action_results IS 'Internal: recent results, which follow a snapshot.';
 
 ALTER TABLE waystone.events ADD token_no bigint, ADD sequence bigint;
