@@ -129,7 +129,9 @@ DECLARE
     player demo.players;
 BEGIN
     UPDATE demo.players SET hp = least(hp + change, full_hp) WHERE character_id = who RETURNING * INTO player;
-    IF player.hp <= 0 THEN
+    IF NOT FOUND THEN
+        RETURN; -- The character was deleted while its timer ran.
+    ELSIF player.hp <= 0 THEN
         UPDATE demo.players SET hp = full_hp WHERE character_id = who;
         PERFORM demo.send_home(who), waystone.send_to_character(who, '{"text": "You faint, and wake in the square."}');
     ELSIF player.hp < player.full_hp THEN

@@ -122,6 +122,12 @@ def test_a_rat_notices_bites_flees_drops_gold_for_one_player_and_comes_back(db, 
     assert bob.expect("npc_state_update", npc_id=rat)["metadata"]["bars"] == [{"value": 6, "max": 6}]
 
 
+def test_healing_a_character_that_was_deleted_does_not_fail(shared, db):
+    name = shared[1].join(fresh("player")).character_id
+    assert db.command("delete_character(%s)", name) == "done"
+    assert db.rows("SELECT demo.change_hp(%s, 6)", name) == [("",)]
+
+
 def test_a_bow_shoots_from_afar_and_only_what_is_in_sight(db, join):
     ada = join((81, 39), bow=1)
     assert not call(db, "can_see('demo', 81, 39, 83, 44)")
