@@ -131,7 +131,9 @@ def test_client_stays_on_its_server_through_other_servers_worlds(database, serve
         ada.expect("world_snapshot", world="main")
     create_world(database, "den", "cave")
     database.execute("SELECT waystone.set_tiles('den', 1, 0, 'solid')")
-    assert here.join("bob", world="den").intend(2, 0)["movement_status"] == "blocked"
+    bob = here.join("bob", world="den")
+    bob.poll_until(lambda: (1, 0) in bob.model.tiles)
+    assert bob.intend(2, 0)["movement_status"] == "blocked"
 
 
 def test_edge_follows_a_new_import(database, serve, nats):

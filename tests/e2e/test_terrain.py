@@ -144,6 +144,7 @@ def test_first_releases_rule_places_a_fast_walker_in_mud_and_through_a_mined_wal
     ada = server.join("ada")
     database.execute("SELECT waystone.set_tiles('main', 3, 0, 'mud', 2), waystone.set_tiles('main', 6, 0, 'open')")
     database.command("set_movement('ada', speed => 1.5)")
+    ada.poll_until(lambda: (6, 0) in ada.model.tiles)  # An intent is answered from what clients have been shown.
     ada.walk_to(13, 0)
     ends = {step["tick"]: (step["world_tile_x"], 0) for step in ada.payloads("movement_applied", character_id="ada")}
     watcher.expect("movement_records", tick=max(ends))
