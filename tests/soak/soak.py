@@ -6,8 +6,9 @@ import re
 import statistics
 import sys
 import time
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
 from adventurers import play_demo
 from crowd import SIDE, WORLDS, Crowd
@@ -43,10 +44,11 @@ def measure(database: Database, server: Server) -> Sample:
 def soak(database: Database, server: Server, seconds: float) -> list[Sample]:
     crowd, samples, end = Crowd(database, server), [], time.monotonic() + seconds
     with ThreadPoolExecutor(SEATS + DEMO_SEATS + 1) as pool:
-        work = [pool.submit(crowd.run_game), *(pool.submit(crowd.play, seat) for seat in range(SEATS))]
         games = [pool.submit(play_demo, database, server, seat, crowd.stopping) for seat in range(DEMO_SEATS)]
+        work: list[Future[Any]] = [*games, pool.submit(crowd.run_game)]
+        work += [pool.submit(crowd.play, seat) for seat in range(SEATS)]
         try:
-            while time.monotonic() < end and not wait([*work, *games], SAMPLE_SECONDS, FIRST_EXCEPTION).done:
+            while time.monotonic() < end and not wait(work, SAMPLE_SECONDS, FIRST_EXCEPTION).done:
                 samples.append(measure(database, server))
                 if len(samples) % 12 == 0:
                     memory, descriptors, *tables = samples[-1].values()
@@ -95,7 +97,9 @@ def main() -> int:
             event_retention_seconds=30,
         ) as server:
             try:
-                return 0 if levels_off(soak(database, server, seconds)) else 1
+                level = levels_off(soak(database, server, seconds))
+                assert not re.search(r'handler ".*" failed', server.log), "a handler of the demo's game failed"
+                return 0 if level else 1
             finally:
                 print(server.log, file=sys.stderr)
 
