@@ -45,10 +45,11 @@ static void apply_intent(Sim *sim, Actor *actor, const Input *input) {
 
 static void follow(Sim *sim, Actor *actor, Target target) {
     if (target_is_in_view(sim, actor, target))
-        errand_start(sim, actor,
-                     (Errand){.kind = ERRAND_FOLLOW,
-                              .requested = actor->tile,
-                              .target = {target.kind, text_copy(target.id), target.tile}});
+        errand_start(
+            sim, actor,
+            (Errand){.kind = ERRAND_FOLLOW,
+                     .requested = actor->tile,
+                     .target = {.kind = target.kind, .id = text_copy(target.id), .tile = target.tile}});
 }
 
 /* The client side refuses these too, but it may have let one through just before a mute. */

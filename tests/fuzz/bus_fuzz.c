@@ -72,7 +72,8 @@ static void record_real_batch(void) {
     Sim *sim = sim_new(navigator, &RULES, (SimStart){.grace_seconds = 1e6, .seed = 1});
     first_revision = sim_first_revision(sim);
     for (int i = 0; i < CHARACTERS; i++) {
-        CharacterRow row = {.profile = profile_new(i + 1, ids[i], ids[i], "{}"), .present = true};
+        ProfileFields fields = {.character_no = i + 1, .id = ids[i], .display_name = ids[i], .detail = "{}"};
+        CharacterRow row = {.profile = profile_from(fields), .present = true};
         sim_add_character(sim, &row);
         character_row_free(&row);
     }
