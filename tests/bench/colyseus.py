@@ -72,8 +72,9 @@ def run_both(build_dir: Path, command: list[object], cluster: Cluster, case: Cas
     theirs += run_peer(target.world)
 
     our_pace = mean_rate(ours, STEPS) / mean_rate(ours, TICKS)
-    their_pace = mean_rate(theirs, "tiles_walked") / (mean_rate(theirs, "batches") / clients)
-    require(0.75 < our_pace / their_pace < 1.33, f"{case.name}: {our_pace:.0f} steps a tick against {their_pace:.0f}")
+    for window in theirs:
+        pace = window.rate("tiles_walked") / (window.seen_rate("batches") / clients)
+        require(0.75 < our_pace / pace < 1.33, f"{case.name}: {our_pace:.0f} steps a tick against {pace:.0f}")
     require(mean_rate(ours, "records") > 0, f"{case.name}: the watchers saw no records")
     return ours, theirs
 
