@@ -21,11 +21,13 @@ BENCHMARKS = [
     "terrain_paths",
     "terrain",
     "commands",
+    "transactions",
     "handlers",
     "neighbours",
     "bystanders",
     "streams",
     "imports",
+    "upgrade",
     "page",
 ]
 
