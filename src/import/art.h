@@ -48,7 +48,7 @@ enum { ART_FLIP_Y = 2, ART_FLIP_X = 4 };
 void art_begin_block(Art *art, Rect rect);
 void art_add_cells(Art *art, const uint32_t *cells, size_t count);
 void art_end_block(Art *art);
-void art_add_sprite(Art *art, uint32_t tile, Affine picture_to_screen, double opacity);
+void art_add_sprite(Art *art, uint32_t tile, Affine place, double opacity); /* From picture to screen. */
 
 /* Completes the import's assets, and says what was found. */
 void art_finish(Art *art, const char *project_path);

@@ -135,7 +135,7 @@ static bool run_a_group(Workers *self, double now) {
         size_t count = 0;
         for (size_t rows = 0; group->count && count < GROUP_MAX_TASKS && rows < GROUP_MAX_ROWS;
              group->count--) {
-            Task *task = tasks[count++] = LIST_FIRST_OF(&group->tasks, Task, in_queue);
+            Task *task = tasks[count++] = CONTAINER_OF(group->tasks.next, Task, in_queue);
             link_remove(&task->in_queue);
             rows += task->rows;
             group->rows -= task->rows;

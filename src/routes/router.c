@@ -55,11 +55,11 @@ static void refuse_size(Request *request, size_t most_bytes) {
 }
 
 static void answer_preflight(Request *request) {
+    const char *allowed = "Authorization, Content-Type, If-None-Match, " CURSOR_HEADER ", *";
     request_answer(request, 204, "", 0,
                    (const char *const[]){"Access-Control-Allow-Methods", "GET, POST, PUT, DELETE",
-                                         "Access-Control-Allow-Headers",
-                                         "Authorization, Content-Type, If-None-Match, " CURSOR_HEADER ", *",
-                                         "Access-Control-Max-Age", "86400", NULL});
+                                         "Access-Control-Allow-Headers", allowed, "Access-Control-Max-Age",
+                                         "86400", NULL});
 }
 
 static void refuse_route(Request *request, const char *allowed) {

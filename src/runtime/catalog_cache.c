@@ -149,7 +149,7 @@ SharedCatalog *catalog_cache_hold(CatalogCache *cache, const CatalogKey *key, In
         else
             finish(&shared->job);
     }
-    return shared;
+    return shared; /* NOLINT(clang-analyzer-unix.Malloc): finish released the job's hold, not the caller's. */
 }
 
 bool shared_catalog_has_key(const SharedCatalog *shared, const CatalogKey *key) {

@@ -314,6 +314,7 @@ static size_t count_at(const TickWrites *writes, size_t offset) {
     return count;
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): member is a designator. */
 #define ANY(member) count_at(writes, offsetof(Tick, member.count))
 
 static void write_characters(Statements *list, const TickWrites *writes) {

@@ -4,6 +4,8 @@
 #include "world/path_finder.h"
 #include "world/workspace.h"
 
+#include <assert.h>
+
 /* Each goal costs the corner search a scan of its surroundings; it costs a sweep one bit. */
 enum { MAX_CORNER_GOALS = 64, GOAL_WORK = 4, MAX_IDLE_ITEMS = 256 };
 
@@ -286,6 +288,7 @@ static bool trial_stands(PathFinder *finder) {
  */
 static Stage check_answer(PathFinder *finder) {
     bool has_steps = finder->stage == STAGE_ANSWERED;
+    assert(finder->mover.landscape || !finder->is_trial);
     if (finder->is_trial) {
         if (!has_steps || !trial_stands(finder))
             return begin_on_landscape(finder, false);

@@ -33,7 +33,7 @@ typedef struct {
 static const char *description;
 static ARRAY(Body *) bodies;
 static Square *squares;
-static Atlas atlas;
+static MapNames map_names;
 static int side; /* In maps. */
 static double tick_seconds, step_px;
 static int64_t tick;
@@ -104,7 +104,7 @@ static void add_map(Batch *batch, uint32_t map) {
     if (!square->present.count)
         return;
     if (!encoded->size)
-        records_write(encoded, &atlas,
+        records_write(encoded, &map_names,
                       &(RecordSet){map, tick - 1, tick, tick, batch->server_time, square->present.items,
                                    square->present.count},
                       batch->binary);
@@ -145,9 +145,9 @@ static void read_world(void) {
                   json_array_get(json_object_get(json_object_get(world, "free_motion"), "steps"), 0)) /
               1000;
     squares = memory_zeroed((size_t)side * (size_t)side, sizeof(Square));
-    atlas.map_ids = memory_zeroed((size_t)side * (size_t)side, sizeof(char *));
+    map_names.map_ids = memory_zeroed((size_t)side * (size_t)side, sizeof(char *));
     for (int map = 0; map < side * side; map++)
-        atlas.map_ids[map] = text_format("\"main@%d,%d\"", map % side, map / side);
+        map_names.map_ids[map] = text_format("\"main@%d,%d\"", map % side, map / side);
     json_decref(world);
 }
 

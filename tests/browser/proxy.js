@@ -12,7 +12,8 @@ export const TOO_LARGE = Symbol("refuse it for its size");
 
 /** Listens until the test ends. */
 export async function listen(t, handler) {
-  const server = createServer(handler).listen(0, "127.0.0.1");
+  // A failed hook skips the later ones, and this must not then keep the process alive.
+  const server = createServer(handler).listen(0, "127.0.0.1").unref();
   await once(server, "listening");
   t.after(() => server.close().closeAllConnections());
   return { server, url: `http://127.0.0.1:${server.address().port}` };

@@ -20,7 +20,11 @@ export async function openTab(t, owner, url, options) {
   const tab = await (owner.newContext ? await newProfile(t, owner, options) : owner).newPage();
   const faults = [];
   tab.setDefaultTimeout(PATIENCE_MS);
-  tab.on("pageerror", (error) => faults.push(error.stack));
+  // Firefox reports a socket that cannot connect in the same way, and a test's server ends before its tabs.
+  tab.on(
+    "pageerror",
+    ({ stack }) => /^Firefox can.t establish|^The connection to ws:/.test(stack) || faults.push(stack),
+  );
   tab.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
   t.after(async () => {
     await tab.close();

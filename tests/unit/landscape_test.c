@@ -294,7 +294,7 @@ static size_t check_same_as_navigator(Model *model, Visitor *visitor, PathFinder
     PathFinder *plain = path_finder_new();
     size_t found_count = 0;
     for (int round = 0; round < 20; round++) {
-        Tile goals[MAX_GOALS];
+        Tile goals[MAX_GOALS] = {0};
         size_t goal_count = random_goals(model, goals);
         Path path, expected;
         model_set_tile(model, goals[0], random_below(model->random, MODEL_TERRAINS));
