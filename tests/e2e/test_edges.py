@@ -91,7 +91,8 @@ def test_presence_tokens_and_limits_are_the_same_on_every_server(database, serve
             socket.expect("world_snapshot")
             end(bob)
             assert socket.wait_closed()[0] == 4401
-        assert [through(server, bob).post("stop").status for server in (owner, one, two)] == [401] * 3
+        for elsewhere in (through(server, bob) for server in (owner, one, two)):  # Each hears of it by itself.
+            wait_until(lambda client=elsewhere: client.post("stop").status == 401, "the token to be refused")
         wait_until(lambda: "bob" not in database.present(), "bob to leave")
 
     one.http.post("/v1/login").ok()

@@ -112,7 +112,7 @@ def test_npcs_see_exactly_whom_can_see_says_after_any_changes(database, start):
     chance, side = random.Random(1), 14
     tiles = chance.sample([(x, y) for x in range(side) for y in range(1, side)], side * (side - 1))
     npcs, characters, doors, rest = tiles[:7], tiles[7:14], tiles[14:20], tiles[20:]
-    senses = {"npc_notices": True, "npc_needs_sight": True, "sight_range": 2 * side}
+    senses = {"behavior": "idle", "npc_notices": True, "npc_needs_sight": True, "sight_range": 2 * side}
     objects = [placed("NpcSpawn", f"npc {x},{y}", x, y, **senses) for x, y in npcs]
     objects += [placed("Door", f"door {x},{y}", x, y) for x, y in doors]
     server = start(field(side, side), objects, chunk_size=5, grace_seconds=600)
