@@ -61,6 +61,7 @@ void actor_free(Sim *sim, Actor *actor) {
     table_remove(&sim->characters_by_no, VALUE_KEY(actor->character_no));
     sim->actors.items[actor->record_id] = NULL;
     *ARRAY_ADD(&sim->free_record_ids) = actor->record_id;
+    actor->touched = true; /* So that nothing below lists it for the next commit. */
     planner_cancel(sim, actor);
     link_remove(&actor->in_map);
     sim->unfinished_commands -= actor->errand.command_id != 0;

@@ -14,6 +14,9 @@ static void discard(Sim *sim, Actor *actor) {
         bodies_leave(sim, actor);
         sim->present_count -= !actor->npc;
     }
+    for (size_t i = actor->touched ? sim->touched.count : 0; i--;)
+        if (sim->touched.items[i] == actor)
+            sim->touched.items[i] = sim->touched.items[--sim->touched.count];
     actor_free(sim, actor);
 }
 
