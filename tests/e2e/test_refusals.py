@@ -1,5 +1,7 @@
 """What a game's own constraints and triggers refuse is not told, and stops nobody else."""
 
+import random
+
 import pytest
 
 from harness import field, wait_until
@@ -160,3 +162,42 @@ def test_a_trigger_that_only_adds_to_a_row_refuses_nothing(database, serve):
     add_trigger(database, "NEW.metadata := NEW.metadata || jsonb_build_object('seen', now()); RETURN NEW;")
     assert database.command("""set_metadata('ada', '{"hat": 1}')""") == "done"
     assert ada.walk_to(4, 0)["movement_status"] == "reached"
+
+
+@pytest.mark.parametrize("bodies_block", [False, True])
+def test_under_random_refusals_every_command_ends_once_and_clients_see_the_tables(database, serve, bodies_block):
+    chance, players = random.Random(1), ["ada", "bob", "cy", "di"]
+    server = serve(field(8, 8))
+    database.execute("UPDATE waystone.worlds SET bodies_block = %s", bodies_block)
+    database.command("""spawn_npc('main', 'rat', 0, 7, '{"durable": true}')""")
+    clients = [server.join(name, at=(0, y)) for y, name in enumerate(players)]
+    add_trigger(database, "IF NEW.world_tile_x = 3 OR NEW.display_name = 'rude' THEN RAISE 'no'; END IF; RETURN NEW;")
+    database.execute("ALTER TABLE waystone.npcs ADD CHECK (world_tile_y <> 3)")
+    commands = [
+        "move('{who}', {x}, {y})",
+        "teleport('{who}', {x}, {y})",
+        "set_display_name('{who}', 'rude')",
+        "set_display_name('{who}', 'kind {x}')",
+        "follow_npc('{who}', 'rat')",
+        "move_npc('main', 'rat', {x}, {y})",
+        "teleport_npc('main', 'rat', {x}, {y})",
+    ]
+    ids = []
+    for _ in range(30):
+        with database.connect() as game:
+            for call in chance.choices(commands, k=3):
+                call = call.format(who=chance.choice(players), x=chance.randrange(8), y=chance.randrange(8))
+                ids.append(game.execute(f"SELECT waystone.{call}").fetchone()[0])
+        client = chance.choice(clients)
+        client.post("movement_intent", target_tile_x=chance.randrange(8), target_tile_y=chance.randrange(8))
+        client.poll(0.05)
+    outcomes(database, *(f"freeze('{name}')" for name in players), "remove_npc('main', 'rat')")
+    wait_until(lambda: len(database.rows(OUTCOMES, ids)) >= len(ids), "every outcome")
+    ended = [outcome for outcome, _ in database.rows(OUTCOMES, ids)]
+    assert len(ended) == len(ids) and {"refused", "reached", "done"} <= set(ended)
+
+    stored = [database.tile_of(name) for name in players]
+    for client in clients:
+        client.poll_until(lambda model=client.model: [model.tile_of(name) for name in players] == stored)
+        assert all(step["world_tile_x"] != 3 for step in client.payloads("movement_applied"))
+    assert "reloading" not in server.log
