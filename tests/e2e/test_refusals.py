@@ -197,7 +197,9 @@ def test_under_random_refusals_every_command_ends_once_and_clients_see_the_table
     assert len(ended) == len(ids) and {"refused", "reached", "done"} <= set(ended)
 
     stored = [database.tile_of(name) for name in players]
+    history = set(database.rows("SELECT character_id, world_tile_x, world_tile_y FROM waystone.steps"))
     for client in clients:
         client.poll_until(lambda model=client.model: [model.tile_of(name) for name in players] == stored)
-        assert all(step["world_tile_x"] != 3 for step in client.payloads("movement_applied"))
+        for step in client.payloads("movement_applied"):
+            assert (step["character_id"], step["world_tile_x"], step["world_tile_y"]) in history
     assert "reloading" not in server.log
